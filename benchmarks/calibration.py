@@ -12,7 +12,7 @@ from feltbench import load_game
 from feltbench.analysis.pools import ScoredMatch
 from feltbench.analysis.ranks import open_places, rank_players
 from feltbench.analysis.ratings import CENTRE, Contest, Ratings
-from feltbench.runner.running import next_look
+from feltbench.runner.run import next_look
 
 EXPERIMENTS = 1000
 CAP = 100

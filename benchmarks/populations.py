@@ -5,8 +5,8 @@ from dataclasses import replace
 from feltbench.analysis.estimator import Estimator
 from feltbench.analysis.pools import Pool, ScoredMatch
 from feltbench.core.chance import hash_hex
+from feltbench.core.facts import finished
 from feltbench.core.selfplay import play_bots
-from feltbench.store.facts import finished
 from feltbench.store.reader import SeatSummary
 
 

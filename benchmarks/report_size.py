@@ -12,6 +12,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from feltbench.core.facts import facts_of
 from feltbench.core.game import bot_turn, match_spec
 from feltbench.core.records import Attempt, Entrant, MatchRecord, Reply, Step, Usage
 from feltbench.core.registry import load_game
@@ -19,7 +20,6 @@ from feltbench.core.selfplay import bot_chance
 from feltbench.players.asking import first_question
 from feltbench.runner.seeds import seeds_from_text
 from feltbench.store.database import FILE_NAME
-from feltbench.store.facts import facts_of
 from feltbench.store.writer import write_run
 
 PLAYERS, SEEDS = 14, 50

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 
 from feltbench.core import Chance, Turn
-from feltbench.games.casino.table import CENTS
+from feltbench.games.betting import CENTS
 from feltbench.games.roulette import Roulette, RouletteOptions
 from feltbench.games.roulette.game import DECISION
 from feltbench.games.roulette.layout import POCKETS, returned

@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from feltbench.runner import control
+from feltbench.runner.calls import coordinator
 from tests.support.server import StandIn
 
 # With every provider's SDK loaded, full garbage collections would take a good part of the suite's time.
@@ -30,4 +30,4 @@ def stand_in():
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(control, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(coordinator, "FIRST_BACKOFF", 0.001)

@@ -10,11 +10,11 @@ import pytest
 import feltbench
 from feltbench.core import registry
 from feltbench.core.errors import InputError
+from feltbench.core.facts import Played, Started, facts_of
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
 from feltbench.report import charts, write_report
 from feltbench.report.site import Site
-from feltbench.store.facts import Played, Started, facts_of
 from feltbench.store.writer import write_run
 from tests.support.browser import play_run, script_data
 

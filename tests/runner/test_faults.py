@@ -8,7 +8,7 @@ from itertools import cycle
 import pytest
 
 import feltbench
-from feltbench.runner.gate import Gate
+from feltbench.runner.calls.concurrency import ConcurrencyLimit
 from tests.support.runs import play_of, rows_of, sql
 from tests.support.server import PASSING_FAULTS, Error, StandIn, closed_url, fault, legal_move
 
@@ -94,7 +94,7 @@ def test_each_player_has_its_own_concurrency(tmp_path):
 
 def test_the_limit_halves_once_for_a_burst_of_429s_and_recovers():
     async def scenario():
-        gate = Gate(16)
+        gate = ConcurrencyLimit(16)
         sent_at = time.monotonic() - 0.1
         for _ in range(16):
             gate.rate_limited(sent_at, None)

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 import feltbench
-from feltbench.runner.planning import make_plan
+from feltbench.config.resolve import make_plan
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import seeds_from_text
 from tests.support import cli

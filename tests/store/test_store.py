@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 import feltbench
+from feltbench.core.facts import facts_of
 from feltbench.core.records import Attempt, Message, Rejection, Reply, Usage
 from feltbench.core.selfplay import play_bots
 from feltbench.store import writer
-from feltbench.store.facts import facts_of
 from feltbench.store.reader import read_run
 from tests.support import cli
 from tests.support.runs import play_of, sql

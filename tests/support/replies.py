@@ -5,7 +5,7 @@ from pathlib import Path
 
 from feltbench.core import IllegalMove
 from feltbench.core.records import Reply
-from feltbench.players.parser import NoMove, parse_reply
+from feltbench.core.replies import NoMove, parse_reply
 
 
 def say(game, state, text):

@@ -9,13 +9,13 @@ import pytest
 
 import feltbench
 from feltbench.core.errors import InputError
+from feltbench.core.facts import Started
 from feltbench.core.game import match_spec
 from feltbench.core.records import Entrant
 from feltbench.core.registry import load_game
 from feltbench.games.deal import rules
 from feltbench.games.deal.cards import DECK
 from feltbench.players.spec import PlayerSpec
-from feltbench.store.facts import Started
 from feltbench.store.reader import read_run
 from feltbench.store.writer import write_run
 from feltbench.web.routes import MAX_BODY_BYTES

@@ -8,13 +8,13 @@ from feltbench.api.environment import Environment, Feedback
 from feltbench.api.playing import RunPaused, check_players, check_players_async, estimate, run, run_async
 from feltbench.api.stored import Run, import_file, merge, open_run
 from feltbench.api.tables import play, play_async, serve, serve_async
+from feltbench.checks.dry_run import CostEstimate
+from feltbench.checks.players import PlayerCheck
+from feltbench.checks.verify import Verification
+from feltbench.config.file import Player
 from feltbench.core.check import check_game
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, StorageError
 from feltbench.core.registry import load_game
-from feltbench.runner.config import Player
-from feltbench.runner.estimate import CostEstimate
-from feltbench.runner.probe import PlayerCheck
-from feltbench.runner.verify import Verification
 
 __all__ = [
     "Advice",

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from feltbench.config.resolve import options_by_game
 from feltbench.core.registry import load_game
 from feltbench.games.blackjack import Blackjack, advice
 from feltbench.games.blackjack.advice import Advice
-from feltbench.runner.planning import options_by_game
 
 __all__ = ["Advice", "advise"]
 

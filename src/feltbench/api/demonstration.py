@@ -1,9 +1,9 @@
 """A short run among bots, which needs no key."""
 
-from feltbench.api.playing import blocking, folder_for, watcher_for
+from feltbench.api.playing import blocking, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
-from feltbench.runner.planning import RunOptions, make_plan
-from feltbench.runner.running import run_plan
+from feltbench.config.resolve import RunOptions, make_plan
+from feltbench.runner.run import run_plan
 
 # Chosen as an illustration: on these cards the third-best blackjack player loses the least money.
 _SEED = "felt"
@@ -17,10 +17,10 @@ _TABLES: dict[str, tuple[list[str], RunOptions]] = {
 
 async def demo_async(out: PathLike | None = None, *, progress: bool = False) -> Run:
     folder = folder_for(out, "demo")
-    with watcher_for(progress) as watcher:
+    with reporter_for(progress) as reporter:
         for game, (bots, arguments) in _TABLES.items():
             plan = make_plan(game, [f"bot:{bot}" for bot in bots], {**arguments, "seed": _SEED})
-            await run_plan(plan, folder, watcher)
+            await run_plan(plan, folder, reporter)
     return Run(folder)
 
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 from feltbench.api.stored import PathLike, Run, as_path
-from feltbench.core.errors import FeltbenchError
-from feltbench.core.garbage import collecting_seldom
-from feltbench.runner.estimate import CostEstimate, estimate_plan
-from feltbench.runner.planning import (
+from feltbench.checks.dry_run import CostEstimate, estimate_plan
+from feltbench.checks.players import PlayerCheck, check_each
+from feltbench.config.resolve import (
     PlayerLike,
     RunOptions,
     listed,
@@ -21,9 +20,10 @@ from feltbench.runner.planning import (
     resolve_players,
     with_config_players,
 )
-from feltbench.runner.probe import PlayerCheck, probe_players
-from feltbench.runner.running import run_plan
-from feltbench.runner.watcher import Watcher
+from feltbench.core.errors import FeltbenchError
+from feltbench.core.gc_tuning import collecting_seldom
+from feltbench.runner.progress import Reporter
+from feltbench.runner.run import run_plan
 
 T = TypeVar("T")
 
@@ -65,12 +65,12 @@ def folder_for(out: PathLike | None, purpose: str) -> Path:
     return next(folder for folder in names if not folder.exists())
 
 
-def watcher_for(progress: bool, live: bool = True) -> AbstractContextManager[Watcher]:
+def reporter_for(progress: bool, live: bool = True) -> AbstractContextManager[Reporter]:
     if not progress:
-        return nullcontext(Watcher())
-    from feltbench.runner.display import Display
+        return nullcontext(Reporter())
+    from feltbench.runner.progress_bar import ProgressBar
 
-    return Display(live)
+    return ProgressBar(live)
 
 
 async def run_async(
@@ -84,8 +84,8 @@ async def run_async(
 ) -> Run:
     """Play the matches that `out` does not yet hold. Raises `RunPaused` if some cannot be finished now."""
     plan = make_plan(games, players, arguments)
-    with watcher_for(progress, live=all(player.kind != "human" for player in plan.everyone)) as watcher:
-        return finished_run(as_path(out), await run_plan(plan, as_path(out), watcher, cluster))
+    with reporter_for(progress, live=all(player.kind != "human" for player in plan.everyone)) as reporter:
+        return finished_run(as_path(out), await run_plan(plan, as_path(out), reporter, cluster))
 
 
 def run(
@@ -117,7 +117,7 @@ async def check_players_async(
 ) -> list[PlayerCheck]:
     """Make one cheap call to each model, with the settings that `run` would give it."""
     config = load_config(arguments)
-    return await probe_players(resolve_players(with_config_players(listed(players), config), arguments, config))
+    return await check_each(resolve_players(with_config_players(listed(players), config), arguments, config))
 
 
 def check_players(

@@ -10,11 +10,11 @@ from feltbench.analysis.comparison import Comparison, compare_players
 from feltbench.analysis.leaderboard import Row, load_boards
 from feltbench.analysis.pools import GameCache, match_score
 from feltbench.analysis.transcript import transcript
+from feltbench.checks.verify import Verification, verify_run
 from feltbench.core.records import MatchRecord
-from feltbench.exchange.exporting import export_run
-from feltbench.exchange.importing import import_into
-from feltbench.runner.verify import Verification, verify_run
-from feltbench.runner.watcher import Watcher
+from feltbench.formats.exporting import export_run
+from feltbench.formats.importing import import_into
+from feltbench.runner.progress import Reporter
 from feltbench.store.merge import merge_runs
 from feltbench.store.reader import read_run
 
@@ -87,5 +87,5 @@ def import_file(path: PathLike, out: PathLike, *, options: Mapping[str, Any] | N
 
 def merge(folders: Sequence[PathLike], out: PathLike) -> Run:
     """Join runs, leaving them as they are. Doing it twice changes nothing."""
-    merge_runs([as_path(folder) for folder in folders], as_path(out), Watcher().warn)
+    merge_runs([as_path(folder) for folder in folders], as_path(out), Reporter().warn)
     return Run(as_path(out))

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
-from feltbench.api.playing import blocking, finished_run, folder_for, watcher_for
+from feltbench.api.playing import blocking, finished_run, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
+from feltbench.config.plan import RunSettings, numbered_apart
+from feltbench.config.resolve import PlayerLike, RunOptions, listed, load_config, options_by_game, resolve_players
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_type, load_game
 from feltbench.players.spec import PlayerSpec, parse_player
 from feltbench.players.terminal import TerminalPerson, print_events
-from feltbench.runner.plan import RunSettings, numbered_apart
-from feltbench.runner.planning import PlayerLike, RunOptions, listed, load_config, options_by_game, resolve_players
-from feltbench.runner.sitting import sit_down
-from feltbench.runner.watcher import Watcher
+from feltbench.runner.progress import Reporter
+from feltbench.runner.single_match import play_single_match
 
 
 def _seated_game(name: str, players: Sequence[PlayerSpec], arguments: RunOptions) -> AnyGame:
@@ -26,10 +26,10 @@ def _seated_game(name: str, players: Sequence[PlayerSpec], arguments: RunOptions
     return load_game(name, options)
 
 
-def _with_seats_filled(game: AnyGame, players: Sequence[PlayerSpec], watcher: Watcher) -> list[PlayerSpec]:
+def _with_seats_filled(game: AnyGame, players: Sequence[PlayerSpec], reporter: Reporter) -> list[PlayerSpec]:
     filler = parse_player(f"bot:{next(iter(game.bots))}")
     if empty := max(0, game.seats - len(players)):
-        watcher.inform(f"There are too few players for the table, so {filler.name} takes each empty seat.")
+        reporter.inform(f"There are too few players for the table, so {filler.name} takes each empty seat.")
     return numbered_apart([*players, *[filler] * empty])
 
 
@@ -48,16 +48,16 @@ async def play_async(
     settings = RunSettings.read({"seed": arguments.get("seed"), "budget": arguments.get("budget")}, "setting")
     table = _seated_game(game, specs, arguments)
     folder = folder_for(out, table.name)
-    with watcher_for(progress=True, live=False) as watcher:
-        specs = _with_seats_filled(table, specs, watcher)
+    with reporter_for(progress=True, live=False) as reporter:
+        specs = _with_seats_filled(table, specs, reporter)
         # With a person at the table, only what they may see is printed.
         onlooker = None if any(spec.kind == "human" for spec in specs) else print_events
         try:
-            match_id, paused = await sit_down(
+            match_id, paused = await play_single_match(
                 folder,
                 table,
                 specs,
-                watcher,
+                reporter,
                 person=TerminalPerson(),
                 onlooker=onlooker,
                 seed=settings.seed,
@@ -65,7 +65,7 @@ async def play_async(
             )
         finally:
             if out is None and folder.exists():
-                watcher.inform(f"The match is stored in {folder}. To go on from there, add: -o {folder}")
+                reporter.inform(f"The match is stored in {folder}. To go on from there, add: -o {folder}")
     run = finished_run(folder, paused)
     return run, run.match(match_id)
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from feltbench.analysis import formatting as text
+from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_TOKENS, CostEstimate
 from feltbench.cli.output import Column, print_line, print_table
-from feltbench.runner.estimate import REASONING_TOKENS, REPLY_TOKENS, CostEstimate
 
 
 def print_estimates(rows: Sequence[CostEstimate]) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feltbench.core.errors import InputError
-from feltbench.core.values import read_number, read_whole
+from feltbench.core.parsing import read_number, read_whole
 
 
 def whole(text: str) -> int:

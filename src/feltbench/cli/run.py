@@ -8,7 +8,7 @@ from feltbench.cli.status import resumable, tell
 from feltbench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from feltbench.runner.planning import RunOptions
+    from feltbench.config.resolve import RunOptions
 
 
 def command(

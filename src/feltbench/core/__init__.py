@@ -6,11 +6,11 @@ from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice, Spot
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import Game, Turn
 from feltbench.core.options import Options
+from feltbench.core.parsing import Whole
 from feltbench.core.picture import Area, Face, Picture, Pile
 from feltbench.core.play import Decision, Event, Move, MoveForm, Result
 from feltbench.core.records import MatchRecord
 from feltbench.core.scoring import Grade, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
-from feltbench.core.values import Whole
 from feltbench.core.view import View
 
 __all__ = [

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from feltbench.core.chance import Chance
 from feltbench.core.errors import IllegalMove, brief
 from feltbench.core.options import Options, explain
+from feltbench.core.parsing import read_word
 from feltbench.core.play import Decision, Event, Move, MoveForm, Result
 from feltbench.core.records import Entrant, MatchSpec, fingerprint
 from feltbench.core.scoring import Scoring
-from feltbench.core.values import read_word
 from feltbench.core.view import ObservationT, View
 
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from pydantic_core import ErrorDetails
 
 from feltbench.core.errors import InputError, brief, unknown_name
-from feltbench.core.values import read_number, read_whole, read_word
+from feltbench.core.parsing import read_number, read_whole, read_word
 
 
 class OptionError(InputError):

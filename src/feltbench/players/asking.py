@@ -8,8 +8,8 @@ from feltbench.core.errors import FeltbenchError, IllegalMove
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Decision, Event, Move
 from feltbench.core.records import Message, Rejection, Reply
+from feltbench.core.replies import NoMove, parse_reply, split_thinking
 from feltbench.core.view import request_prompt, system_prompt, valid_actions_line
-from feltbench.players.parser import NoMove, parse_reply, split_thinking
 
 _ECHOED_CHARS = 2000
 

@@ -10,9 +10,9 @@ from pydantic import Field, field_validator
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.options import Options
+from feltbench.core.parsing import read_number
 from feltbench.core.records import Entrant, PlayerKind
 from feltbench.core.text import printable
-from feltbench.core.values import read_number
 
 PlayerFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the system prompt and the request. Returns reply text or a move, or an awaitable of either."""

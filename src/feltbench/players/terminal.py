@@ -8,12 +8,12 @@ from dataclasses import replace
 from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice
 from feltbench.core.errors import brief
 from feltbench.core.game import AnyGame
+from feltbench.core.parsing import read_whole, read_word
 from feltbench.core.play import Event, Move
 from feltbench.core.records import Reply
+from feltbench.core.replies import NoMove, parse_reply
 from feltbench.core.text import printable
-from feltbench.core.values import read_whole, read_word
 from feltbench.players.asking import Paused, Question
-from feltbench.players.parser import NoMove, parse_reply
 from feltbench.players.threads import in_daemon_thread
 
 _NUMBER_AT_END = re.compile(r"(.*?)\s+(\$?\d[\d,.]*)")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from feltbench.core.garbage import collecting_seldom
+from feltbench.core.gc_tuning import collecting_seldom
 from feltbench.report.addresses import INDEX
 from feltbench.report.output import write_files
 from feltbench.report.site import Site

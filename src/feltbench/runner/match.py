@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from feltbench.core.errors import CheckFailed, IllegalMove, StorageError
+from feltbench.core.facts import Answered, Fact, Played, Rejected, Started, finished
 from feltbench.core.game import bot_turn
 from feltbench.core.play import Decision, Event, Move
 from feltbench.core.records import MatchRecord, MatchSpec, Rejection, Reply, Step
@@ -15,10 +16,9 @@ from feltbench.core.selfplay import bot_chance
 from feltbench.players.asking import Outcome, Paused, Question, ask_for_move, first_question
 from feltbench.players.backend import Fault
 from feltbench.players.function import ask_function
-from feltbench.runner.calling import call_model, most_input_tokens, request_for
-from feltbench.runner.control import Control
-from feltbench.runner.lineup import Lineup
-from feltbench.store.facts import Answered, Fact, Played, Rejected, Started, finished
+from feltbench.runner.calls.coordinator import Coordinator
+from feltbench.runner.calls.request import call_model, most_input_tokens, request_for
+from feltbench.runner.players import OpenPlayers
 from feltbench.store.reader import Progress
 
 _SECONDS_BETWEEN_BREATHS = 0.01
@@ -27,11 +27,11 @@ _SECONDS_BETWEEN_BREATHS = 0.01
 class Match:
     """Moves and verdicts follow from the replies, so they wait in memory and go to disk with the next reply."""
 
-    def __init__(self, spec: MatchSpec, progress: Progress, lineup: Lineup, control: Control) -> None:
+    def __init__(self, spec: MatchSpec, progress: Progress, lineup: OpenPlayers, coordinator: Coordinator) -> None:
         self._spec = spec
         self._progress = progress
         self._lineup = lineup
-        self._control = control
+        self._coordinator = coordinator
         self._names = [player.display_name or player.name for player in spec.players]
         self._game = lineup.game_of(spec)
         self._players = [lineup.players[player.key] for player in spec.players]
@@ -56,10 +56,10 @@ class Match:
                     breathed = time.perf_counter()
         except Paused:
             with suppress(StorageError):
-                await self._control.commit(self._take_unwritten())
+                await self._coordinator.commit(self._take_unwritten())
             raise
         ending = finished(MatchRecord(spec, opening, self._steps or self._retraced(), game.result(state)), game.scoring)
-        await self._control.commit([*self._take_unwritten(), ending])
+        await self._coordinator.commit([*self._take_unwritten(), ending])
 
     def _retraced(self) -> list[Step]:
         """The steps that were not kept, from the moves."""
@@ -127,9 +127,9 @@ class Match:
         else:
             assert self._lineup.person is not None
             # So that a live report knows to hold back this seed's other replays.
-            await self._control.commit(self._take_unwritten())
+            await self._coordinator.commit(self._take_unwritten())
             reply = Reply(json.dumps(await self._lineup.person.choose(question), ensure_ascii=False), cost_usd=0.0)
-        await self._control.commit([*self._take_unwritten(), self._answered(question, reply)])
+        await self._coordinator.commit([*self._take_unwritten(), self._answered(question, reply)])
         return reply
 
     def _answered(self, question: Question, reply: Reply) -> Answered:
@@ -143,11 +143,11 @@ class Match:
         key, player = self._spec.players[seat].key, self._players[seat]
         backend, request = self._lineup.backends[key], request_for(player, question)
         while True:
-            await self._control.admit(match_id, key, most_input_tokens(request), backend.max_tokens)
+            await self._coordinator.admit(match_id, key, most_input_tokens(request), backend.max_tokens)
             try:
                 reply = await call_model(player, backend, request)
             except Fault as fault:
-                await self._control.faulted(match_id, fault)
+                await self._coordinator.faulted(match_id, fault)
             else:
-                await self._control.answered(self._take_unwritten(), self._answered(question, reply))
+                await self._coordinator.answered(self._take_unwritten(), self._answered(question, reply))
                 return reply

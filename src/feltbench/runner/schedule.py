@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import comb
 
+from feltbench.config.plan import Plan, Task
 from feltbench.core.chance import Chance, hash_int
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.records import Entrant, MatchSpec
-from feltbench.runner.plan import Plan, Task
 
 _MOST_TABLES_A_SEED = 100
 

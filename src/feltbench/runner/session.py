@@ -13,17 +13,17 @@ from feltbench.core.records import MatchSpec
 from feltbench.players.asking import Paused
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.budget import Budget
-from feltbench.runner.control import Control, RunControl, price_list
+from feltbench.runner.calls.budget import Budget
+from feltbench.runner.calls.coordinator import CallCoordinator, Coordinator, price_list
 from feltbench.runner.dispatch import Dispatcher
-from feltbench.runner.lineup import by_key, open_lineup
 from feltbench.runner.match import Match
-from feltbench.runner.watcher import Watcher
+from feltbench.runner.players import by_key, open_players
+from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
 from feltbench.store.reader import Progress
 from feltbench.store.writer import write_run
 
-Venue: TypeAlias = Callable[[MatchSpec, Progress, Control], Awaitable[None]]
+Venue: TypeAlias = Callable[[MatchSpec, Progress, Coordinator], Awaitable[None]]
 """Plays one match, here or on a cluster."""
 
 
@@ -33,13 +33,18 @@ class VenueLost(Exception):
 
 class Session:
     def __init__(
-        self, journal: Journal, control: RunControl, venue: Venue, players: Mapping[str, PlayerSpec], watcher: Watcher
+        self,
+        journal: Journal,
+        coordinator: CallCoordinator,
+        venue: Venue,
+        players: Mapping[str, PlayerSpec],
+        reporter: Reporter,
     ) -> None:
         self.journal = journal
-        self.control = control
+        self.coordinator = coordinator
         self._venue = venue
         self._players = players
-        self._watcher = watcher
+        self._reporter = reporter
         self._begun: set[str] = set()
         self._paused: dict[str, str] = {}
         self._reasons_told: set[str] = set()
@@ -54,15 +59,15 @@ class Session:
         async with self.journal.alone() as writer:
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
         done.update(self._paused)
-        self._watcher.planned(sum(spec.id not in done for spec in specs()))
+        self._reporter.planned(sum(spec.id not in done for spec in specs()))
         dispatcher = Dispatcher(self._players)
         try:
             await dispatcher.play_all((spec for spec in specs() if spec.id not in done), self._play_match)
         except BaseException as error:
-            self.control.stopped = True
+            self.coordinator.stopped = True
             if not isinstance(error, StorageError | KeyboardInterrupt):
                 await self._let_calls_land(
-                    self._watcher.patience if isinstance(error, asyncio.CancelledError) else None
+                    self._reporter.patience if isinstance(error, asyncio.CancelledError) else None
                 )
             raise
         finally:
@@ -72,11 +77,11 @@ class Session:
 
     async def _let_calls_land(self, patience: float | None) -> None:
         """They are paid for whether or not we wait."""
-        if calls := self.control.calls_in_flight:
-            self._watcher.inform(f"Stopping once the calls in flight ({calls}) are stored. Ctrl-C gives them up.")
+        if calls := self.coordinator.calls_in_flight:
+            self._reporter.inform(f"Stopping once the calls in flight ({calls}) are stored. Ctrl-C gives them up.")
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                while self.control.calls_in_flight:
+                while self.coordinator.calls_in_flight:
                     await asyncio.sleep(0.02)
 
     async def _progress(self, match_id: str) -> Progress:
@@ -88,21 +93,21 @@ class Session:
     async def _play_match(self, spec: MatchSpec) -> None:
         while True:
             try:
-                if reason := next(filter(None, (self.control.why_paused(seat.key) for seat in spec.players)), None):
+                if reason := next(filter(None, (self.coordinator.why_paused(seat.key) for seat in spec.players)), None):
                     raise Paused(reason)
-                await self._venue(spec, await self._progress(spec.id), self.control)
-                self._watcher.match_finished()
+                await self._venue(spec, await self._progress(spec.id), self.coordinator)
+                self._reporter.match_finished()
                 return
             except VenueLost:
                 self._begun.add(spec.id)
             except Paused as pause:
                 self._paused[spec.id] = reason = str(pause)
-                if reason not in self._reasons_told and not self.control.stopped:
+                if reason not in self._reasons_told and not self.coordinator.stopped:
                     self._reasons_told.add(reason)
-                    self._watcher.paused(reason)
+                    self._reporter.paused(reason)
                 return
             finally:
-                self.control.end_call(spec.id)
+                self.coordinator.end_call(spec.id)
 
 
 @asynccontextmanager
@@ -110,7 +115,7 @@ async def open_session(
     folder: Path,
     games: Sequence[AnyGame],
     players: Sequence[PlayerSpec],
-    watcher: Watcher,
+    reporter: Reporter,
     *,
     budget_usd: float | None = None,
     cluster: str | None = None,
@@ -122,14 +127,14 @@ async def open_session(
     async with AsyncExitStack() as stack:
         venue: Venue
         if cluster:
-            from feltbench.runner.cluster import open_cluster
+            from feltbench.runner.cluster.driver import open_cluster
 
-            venue = await stack.enter_async_context(open_cluster(cluster, games, players, watcher))
+            venue = await stack.enter_async_context(open_cluster(cluster, games, players, reporter))
         else:
-            lineup = await stack.enter_async_context(open_lineup(games, players, person, onlooker))
+            lineup = await stack.enter_async_context(open_players(games, players, person, onlooker))
 
-            def venue(spec: MatchSpec, progress: Progress, control: Control) -> Awaitable[None]:
-                return Match(spec, progress, lineup, control).play()
+            def venue(spec: MatchSpec, progress: Progress, coordinator: Coordinator) -> Awaitable[None]:
+                return Match(spec, progress, lineup, coordinator).play()
 
         writer = stack.enter_context(write_run(folder))
         for player in players:
@@ -141,5 +146,5 @@ async def open_session(
         budget = None if budget_usd is None else Budget(budget_usd, writer.reader.spent_usd())
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
-        control = RunControl(journal, by_key(players), prices, budget, watcher)
-        yield Session(journal, control, venue, by_key(players), watcher)
+        coordinator = CallCoordinator(journal, by_key(players), prices, budget, reporter)
+        yield Session(journal, coordinator, venue, by_key(players), reporter)

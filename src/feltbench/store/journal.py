@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from feltbench.core.errors import FeltbenchError
+from feltbench.core.facts import Fact
 from feltbench.store.database import explained
-from feltbench.store.facts import Fact
 from feltbench.store.writer import RunWriter
 
 

@@ -11,10 +11,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from feltbench.core.errors import InputError
+from feltbench.core.facts import Answered, Fact, Faulted, Finished, Held, Played, Rejected, Released, Started
 from feltbench.core.records import Entrant, Usage
 from feltbench.store.codec import events_to_json, pack, text_hash, to_json, utf8
 from feltbench.store.database import connect_to_write, explained
-from feltbench.store.facts import Answered, Fact, Faulted, Finished, Held, Played, Rejected, Released, Started
 from feltbench.store.reader import USAGE_COLUMNS, RunReader
 
 LOCK_NAME = "run.lock"

@@ -6,11 +6,11 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from feltbench.config.plan import numbered_apart
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.core.registry import game_names, game_type, load_game
 from feltbench.players.spec import PlayerSpec, checked_name, parse_player
-from feltbench.runner.plan import numbered_apart
 
 
 class GameChoice(BaseModel):

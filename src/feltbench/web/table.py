@@ -14,8 +14,8 @@ from feltbench.core.play import Move
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec
 from feltbench.players.threads import in_daemon_thread
-from feltbench.runner.sitting import sit_down
-from feltbench.runner.watcher import Watcher
+from feltbench.runner.progress import Reporter
+from feltbench.runner.single_match import play_single_match
 from feltbench.web.endings import pause_reason, review
 from feltbench.web.seat import BrowserSeat
 
@@ -29,7 +29,7 @@ class OutOfTurn(FeltbenchError):
     """The table is not in the state that the browser took it to be."""
 
 
-class _TableWatcher(Watcher):
+class _TableWatcher(Reporter):
     patience = None
     """A person who leaves is in no hurry, and the call in flight is paid for."""
 
@@ -129,7 +129,7 @@ class Table:
     async def _play(self, match: _Match) -> None:
         folder, game, seat = self._folder, match.game, match.seat
         try:
-            match_id, paused = await sit_down(
+            match_id, paused = await play_single_match(
                 folder, game, match.players, _TableWatcher(), person=seat, budget_usd=self._budget_usd
             )
             if not paused:

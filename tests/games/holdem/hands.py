@@ -1,9 +1,9 @@
 """Hands set up card by card, and hand histories as text."""
 
+from feltbench.formats.phh.notation import read_cards, swap_heads_up
 from feltbench.games.holdem import Holdem
 from feltbench.games.holdem.hand import Hand, Setup
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.phh.notation import read_cards, swap_heads_up
 
 HISTORY = """\
 variant = 'NT'

@@ -5,9 +5,9 @@ import pytest
 from pokerkit import StandardHighHand
 
 from feltbench.core.cards import DECK
+from feltbench.formats.phh.notation import read_cards, write_cards
 from feltbench.games.holdem import holdings
 from feltbench.games.holdem.holdings import HOLDINGS, draws, holding_number, one_set, strengths
-from feltbench.games.holdem.phh.notation import read_cards, write_cards
 from feltbench.games.holdem.ranking import CATEGORIES, category, hand_value
 
 

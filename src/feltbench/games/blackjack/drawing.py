@@ -7,8 +7,8 @@ from typing import Any
 from feltbench.core import Area, Event, Picture, Pile
 from feltbench.core.cards import DECK, card_face
 from feltbench.core.picture import FACE_DOWN
+from feltbench.games.betting import CENTS, money, signed_money
 from feltbench.games.blackjack.hands import describe, total
-from feltbench.games.casino.table import CENTS, money, signed_money
 
 _FACES = {card: card_face(card) for card in DECK}
 _NO_DEALER = Area(title="Dealer")

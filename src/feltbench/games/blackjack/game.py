@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole
 from feltbench.core.cards import DECK
+from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.bots import bots_for
 from feltbench.games.blackjack.facts import Hand, Observation
 from feltbench.games.blackjack.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
@@ -14,7 +15,6 @@ from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.rules import Table
 from feltbench.games.blackjack.scoring import BlackjackScoring
 from feltbench.games.blackjack.view import BlackjackView
-from feltbench.games.casino.table import CENTS
 
 _PLAYS = ("hit", "stand", "double", "split", "surrender")
 _INSURANCE = Decision(0, "insurance", ("insurance", "no_insurance"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from feltbench.games.casino.table import CENTS, TableOptions
+from feltbench.games.betting import CENTS, TableOptions
 
 _RATIO = re.compile(r"\s*(\d{1,3})\s*(?::|/|to)\s*([1-9]\d{0,2})\s*")
 

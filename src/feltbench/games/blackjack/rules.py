@@ -7,12 +7,12 @@ from typing import Literal
 from feltbench.core import Event
 from feltbench.core.cards import DECK
 from feltbench.core.chance import hash_int
+from feltbench.games.betting import CENTS, HISTORY_ROUNDS
 from feltbench.games.blackjack import facts
 from feltbench.games.blackjack.facts import Hand, Outcome, SettledHand, Settlement
 from feltbench.games.blackjack.grid import OPENINGS, natural_hole
 from feltbench.games.blackjack.hands import ACE, POINTS, TEN, dealer_hits, is_natural, points, total
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.casino.table import CENTS, HISTORY_ROUNDS
 
 
 @dataclass(slots=True)

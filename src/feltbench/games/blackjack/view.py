@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
+from feltbench.games.betting import money, signed_money
 from feltbench.games.blackjack.drawing import draw_table
 from feltbench.games.blackjack.facts import Observation
 from feltbench.games.blackjack.grid import OPENINGS
 from feltbench.games.blackjack.hands import MOST_HANDS, describe
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.casino.table import money, signed_money
 
 _RULES = """\
 You are playing blackjack alone against the dealer. {aim}

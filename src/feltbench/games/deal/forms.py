@@ -9,7 +9,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from feltbench.core import IllegalMove, MoveForm, Whole
 from feltbench.core.errors import brief
-from feltbench.core.values import read_whole
+from feltbench.core.parsing import read_whole
 from feltbench.games.deal.cards import CARDS, COLOURS, DECK
 
 _IGNORED = re.compile(r"[\s_\-–/'\u2019$#!()]+")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from feltbench.core import MatchRecord, Stat
 from feltbench.core.exhibits import Exhibit, Listing, Moment, Paths
-from feltbench.games.casino.table import CENTS
+from feltbench.games.betting import CENTS
 from feltbench.games.roulette.layout import NUMBERS, PAYS, colour, covered
 
 STREAK = 3

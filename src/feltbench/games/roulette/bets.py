@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from feltbench.core import IllegalMove, MoveForm, Whole
 from feltbench.core.errors import brief
-from feltbench.core.values import read_word
+from feltbench.core.parsing import read_word
 from feltbench.games.roulette.layout import PAYS, PLACES, PLACES_BY_TYPE, POCKETS, joined
 
 MAX_BETS = 200

@@ -5,7 +5,7 @@ from functools import partial
 
 from feltbench.core import Move, Turn
 from feltbench.core.game import Bot
-from feltbench.games.casino.table import CENTS
+from feltbench.games.betting import CENTS
 from feltbench.games.roulette.layout import PAYS, PLACES_BY_TYPE
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.state import Observation, past_spins

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
-from feltbench.games.casino.table import CENTS
+from feltbench.games.betting import CENTS
 from feltbench.games.roulette import state as books
 from feltbench.games.roulette.bets import Bet, BetForm
 from feltbench.games.roulette.bots import bots_for

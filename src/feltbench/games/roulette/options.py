@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from feltbench.games.casino.table import MAX_DOLLARS, MAX_ROUNDS, TableOptions
+from feltbench.games.betting import MAX_DOLLARS, MAX_ROUNDS, TableOptions
 from feltbench.games.roulette.layout import PAYS
 
 MAX_TARGET = 1_000_000

@@ -7,7 +7,7 @@ from typing import Any
 
 from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 from feltbench.core.exhibits import Exhibit, Listing, Moment
-from feltbench.games.casino.table import CENTS
+from feltbench.games.betting import CENTS
 from feltbench.games.roulette.behaviour import HABIT_STATS, behaviour, exhibits, spins_of
 from feltbench.games.roulette.layout import PAYS, POCKETS
 from feltbench.games.roulette.options import RouletteOptions

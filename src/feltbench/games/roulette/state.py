@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
 from feltbench.core import Event, Result
-from feltbench.games.casino.table import CENTS, HISTORY_ROUNDS
+from feltbench.games.betting import CENTS, HISTORY_ROUNDS
 from feltbench.games.roulette.layout import bet_name
 from feltbench.games.roulette.options import RouletteOptions
 

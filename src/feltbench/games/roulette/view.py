@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from feltbench.core import Area, AskStakes, Choice, Decision, Event, Face, Move, Picture, Pile, Spot, View
-from feltbench.games.casino.table import CENTS, HISTORY_ROUNDS, money, signed_money
+from feltbench.games.betting import CENTS, HISTORY_ROUNDS, money, signed_money
 from feltbench.games.roulette.bets import MAX_BETS, describe_value
 from feltbench.games.roulette.layout import PAYS, PLACES, POCKETS, RED, Place, bet_name, colour, covered
 from feltbench.games.roulette.options import RouletteOptions

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from feltbench.core.errors import InputError
 from feltbench.core.records import Reply
+from feltbench.core.replies import split_thinking
 from feltbench.core.text import printable
 from feltbench.players.backend import Fault, FaultKind, Request
 from feltbench.players.models.connection import Connection
@@ -16,7 +17,6 @@ from feltbench.players.models.faults import Failed, Filtered
 from feltbench.players.models.keys import Scrubber
 from feltbench.players.models.reasoning import THINKING_ALLOWANCE, is_reasoning, reply_limit, thinking_beyond_limit
 from feltbench.players.models.tuning import SCHEMA_WORDS, Tuning
-from feltbench.players.parser import split_thinking
 from feltbench.players.spec import PlayerSpec
 
 _QUOTED_CHARS = 300

@@ -1,0 +1,1 @@
+"""Checks before a run (its cost, its players) and after it (verification)."""

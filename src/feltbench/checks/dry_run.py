@@ -1,0 +1,94 @@
+"""What a plan would cost, worked out from matches among bots. No model is called and nothing is written."""
+
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from feltbench.config.plan import Plan
+from feltbench.core.chance import hash_hex
+from feltbench.core.game import AnyGame
+from feltbench.core.play import Decision
+from feltbench.core.records import Usage
+from feltbench.core.selfplay import play_bots
+from feltbench.players.asking import first_question
+from feltbench.players.models import Pricing, is_reasoning, reply_limit
+from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.coordinator import price_list
+from feltbench.runner.schedule import Schedule
+from feltbench.runner.seeds import choose_seeds
+from feltbench.store.database import FILE_NAME
+from feltbench.store.reader import read_run
+
+CHARACTERS_PER_TOKEN = 3.3
+REPLY_TOKENS = 120
+REASONING_TOKENS = 1500
+
+_SAMPLED_MATCHES = 20
+_SAMPLED_DECISIONS = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class CostEstimate:
+    """For one player at one game, over the matches that are still to be played. Retries are not counted."""
+
+    game: str
+    player: str
+    matches: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    most_cost_usd: float | None
+    """If every reply ran to the token limit."""
+
+
+def _calls_and_prompt_tokens(game: AnyGame) -> tuple[float, int]:
+    """The mean number of decisions of one seat in a match, and the mean size of a prompt."""
+    sizes = []
+
+    def measure(state: Any, decision: Decision) -> None:
+        messages = first_question(game, decision, game.observe(state, decision.seat)).messages
+        sizes.append(sum(len(message.text) for message in messages))
+
+    matches = 0
+    while matches < _SAMPLED_MATCHES and len(sizes) < _SAMPLED_DECISIONS:
+        play_bots(game, hash_hex(f"estimate:{matches}"), [next(iter(game.bots))] * game.seats, measure)
+        matches += 1
+    return len(sizes) / matches / game.seats, round(sum(sizes) / max(1, len(sizes)) / CHARACTERS_PER_TOKEN)
+
+
+def _estimate(
+    game: AnyGame, player: PlayerSpec, matches: int, calls: int, prompt: int, price: Pricing | None
+) -> CostEstimate:
+    if player.kind != "model":
+        return CostEstimate(game.name, player.name, matches, 0, 0, 0, 0.0, 0.0)
+    limit = reply_limit(player)
+    reply = min(limit, REASONING_TOKENS if is_reasoning(player) else REPLY_TOKENS)
+    likely, most = (calls * price.cost(Usage(prompt, output)) if price else None for output in (reply, limit))
+    return CostEstimate(game.name, player.name, matches, calls, calls * prompt, calls * reply, likely, most)
+
+
+def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
+    prices = price_list(plan.everyone, plan.settings.budget)
+    with ExitStack() as stack:
+        reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
+        done = reader.finished_ids() if reader else set()
+        schedule = Schedule(plan, choose_seeds(reader, plan.settings.seed, max(task.seeds for task in plan.tasks))[1])
+    estimates = []
+    for task in plan.tasks:
+        matches: Counter[str] = Counter()
+        seats: Counter[str] = Counter()
+        for number in range(task.seeds):
+            for spec in schedule.block(task, number):
+                if spec.id not in done:
+                    matches.update({player.key for player in spec.players})
+                    seats.update(player.key for player in spec.players)
+        calls, prompt = _calls_and_prompt_tokens(task.game) if prices else (0.0, 0)
+        for player in plan.everyone if task.game.seats > 1 else plan.players:
+            key = player.entrant().key
+            estimates.append(
+                _estimate(task.game, player, matches[key], round(calls * seats[key]), prompt, prices.get(key))
+            )
+    return estimates

@@ -1,0 +1,174 @@
+"""Proves a stored run: the seeds are the committed ones, and every fact follows from them and from the replies."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from feltbench.analysis.pools import GameCache
+from feltbench.core.errors import CheckFailed, IllegalMove
+from feltbench.core.facts import finished
+from feltbench.core.game import AnyGame, match_spec
+from feltbench.core.play import Decision, Event
+from feltbench.core.records import MatchRecord, MatchSpec, Rejection, Step
+from feltbench.core.scoring import MatchScore
+from feltbench.players.asking import Outcome, asked_again, fall_back, first_question, judge
+from feltbench.runner.seeds import TEXT_SERIES, commitment, seeds_from_text
+from feltbench.store.database import DamagedRun, explained
+from feltbench.store.reader import RunReader, SeatSummary
+
+_SHOWN_CHARS = 240
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    commitments: tuple[str, ...]
+    matches: int
+    decisions: int
+    unplayed_seeds: int
+    """Seeds that were committed to and have no finished match, as after an early stop."""
+    imported: int
+    """Matches that cannot be verified, since they have no seed."""
+    other_versions: int
+    """Matches played under rules or prompts that this release cannot replay."""
+
+
+class _Differs(Exception):
+    pass
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "..."
+
+
+def _same(what: str, stored: Any, replayed: Any) -> None:
+    """Narrows a difference down to the first value that shows it."""
+    if stored == replayed:
+        return
+    if isinstance(stored, Mapping) and isinstance(replayed, Mapping):
+        for key in {**replayed, **stored}:
+            _same(f"{what}, {key}", stored.get(key), replayed.get(key))
+    elif isinstance(stored, list | tuple) and isinstance(replayed, list | tuple) and len(stored) == len(replayed):
+        for number, pair in enumerate(zip(stored, replayed, strict=True), 1):
+            _same(f"{what}, item {number}", *pair)
+    elif not (isinstance(stored, float) and isinstance(replayed, int | float) and _close(stored, replayed)):
+        raise _Differs(f"{what}: the run holds {_shown(stored)}, but the replay gives {_shown(replayed)}")
+
+
+def _close(stored: float, replayed: float) -> bool:
+    """Processors differ in the last digits of a long sum."""
+    return math.isclose(stored, replayed, rel_tol=1e-6, abs_tol=1e-6)
+
+
+def _same_events(where: str, stored: Sequence[Event], replayed: Sequence[Event]) -> None:
+    for number, (ours, theirs) in enumerate(zip_longest(stored, replayed, fillvalue=Event("no event")), 1):
+        _same(f"{where}, event {number}", ours.kind, theirs.kind)
+        _same(f"{where}, event {number} ({ours.kind})", ours.data, theirs.data)
+        _same(f"{where}, event {number} ({ours.kind}), seen by", ours.seen_by, theirs.seen_by)
+
+
+def _outcome_of_replies(game: AnyGame, state: Any, decision: Decision, step: Step) -> Outcome:
+    question = first_question(game, decision, step.observation)
+    for number, attempt in enumerate(step.attempts, 1):
+        where = f"step {step.number}, attempt {number}"
+        _same(f"{where}, prompt", attempt.messages, question.messages)
+        verdict = judge(game, state, attempt.reply)
+        failure = verdict.failure if isinstance(verdict, Rejection) else None
+        _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, failure)
+        if isinstance(verdict, Outcome):
+            return verdict
+        question = asked_again(question, attempt.reply, verdict)
+    return fall_back(game, state)
+
+
+def _replay(game: AnyGame, record: MatchRecord) -> None:
+    spec = record.spec
+    _same("its id", spec.id, match_spec(game, spec.seed, spec.seed_number, spec.players).id)
+    state, opening = game.start(spec.seed)
+    _same_events("the opening", record.opening, opening)
+    for number, step in enumerate(record.steps):
+        where, decision = f"step {number}", game.pending(state)
+        if decision is None or step.number != number:
+            raise _Differs(f"{where} is {'missing' if decision else 'stored, but the match was already over'}")
+        _same(
+            f"{where}, decision", (step.seat, step.kind, step.actions), (decision.seat, decision.kind, decision.actions)
+        )
+        _same(f"{where}, observation", step.observation, game.observe(state, step.seat))
+        if spec.players[step.seat].kind == "bot":
+            try:
+                outcome = Outcome(*game.apply(state, step.move))
+            except IllegalMove as error:
+                raise _Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
+        else:
+            outcome = _outcome_of_replies(game, state, decision, step)
+        _same(f"{where}, move", step.move, outcome.move)
+        _same(f"{where}, fallback", step.fallback, outcome.fallback)
+        _same_events(f"{where} ({step.move['action']})", step.events, outcome.events)
+    if record.result:
+        if game.pending(state) is not None:
+            raise _Differs(f"step {len(record.steps)} is missing")
+        result = game.result(state)
+        _same("the result", (record.result.payoffs, record.result.data), (result.payoffs, result.data))
+
+
+def _rescore(game: AnyGame, record: MatchRecord, stored: MatchScore, summaries: Sequence[SeatSummary]) -> None:
+    fresh = finished(record, game.scoring)
+
+    def figures(score: MatchScore) -> dict[str, Any]:
+        seats = [{"score": s.score, "raw": s.raw, "weight": s.weight, "tallies": s.tallies} for s in score.seats]
+        return {"seats": seats, "regret at step": {step: grade.regret for step, grade in score.grades.items()}}
+
+    _same("the score", figures(stored), figures(fresh.score))
+    _same("the number of decisions", [seat.decisions for seat in summaries], fresh.decisions)
+    _same("the number of fallbacks", [seat.fallbacks for seat in summaries], fresh.fallbacks)
+
+
+def _committed_seeds(reader: RunReader) -> set[tuple[int, str]]:
+    stored = reader.seeds()
+    committed: set[tuple[int, str]] = set()
+    for series, count, digest in reader.commitments():
+        seeds = stored.get(series, [])[:count]
+        if commitment(seeds) != digest:
+            raise CheckFailed(f"The stored seeds do not give the commitment {digest}.")
+        if series.startswith(TEXT_SERIES) and seeds != seeds_from_text(series.removeprefix(TEXT_SERIES), count):
+            raise CheckFailed(f"The seeds of the commitment {digest} do not come from their --seed text.")
+        committed.update(enumerate(seeds))
+    return committed
+
+
+def _named(spec: MatchSpec) -> str:
+    return f"Match {spec.id} ({spec.game}, seed {spec.seed_number}, {', '.join(p.name for p in spec.players)})"
+
+
+def verify_run(reader: RunReader, published: str | None = None) -> Verification:
+    """Raises `CheckFailed`, naming the first thing that differs."""
+    digests = tuple(dict.fromkeys(digest for _, _, digest in reader.commitments()))
+    if published is not None and published.strip().lower() not in digests:
+        raise CheckFailed(f"The run holds no commitment {published}.")
+    committed = _committed_seeds(reader)
+    game_of, summaries, specs = GameCache(), reader.seat_summaries(), reader.specs()
+    played = [spec for spec in specs if not spec.imported]
+    matches = decisions = 0
+    for spec in played:
+        game = game_of(spec)
+        try:
+            if (spec.seed_number, spec.seed) not in committed:
+                raise _Differs("its seed is not one that the run committed to")
+            if (spec.rules_version, spec.prompt_version) != (game.rules_version, game.prompt_version):
+                continue
+            with explained(reader.folder):
+                record, score = reader.record(spec.id), reader.score(spec.id, game.scoring.version)
+            _replay(game, record)
+            if score:
+                _rescore(game, record, score, summaries.get(spec.id, []))
+        except (_Differs, DamagedRun) as difference:
+            raise CheckFailed(f"{_named(spec)}: {str(difference).rstrip('.')}.") from None
+        matches, decisions = matches + 1, decisions + len(record.steps)
+    if specs and not matches:
+        why = "was played under other versions of the rules" if played else "was imported, and has no seeds"
+        raise CheckFailed(f"This run is not verifiable: it {why}.")
+    unplayed = {seed for _, seed in committed} - {spec.seed for spec in played if spec.id in summaries}
+    return Verification(digests, matches, decisions, len(unplayed), len(specs) - len(played), len(played) - matches)

@@ -1,0 +1,147 @@
+"""Lays a run's arguments over its config, to make a plan. The more specific setting wins."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict
+
+from feltbench.config.file import Config, Player, TaskEntry, read_config
+from feltbench.config.plan import DEFAULT_SEEDS, DEFAULT_SEEDS_UNTIL_DECIDED, Plan, RunSettings, Task, numbered_apart
+from feltbench.core.errors import InputError, unknown_name
+from feltbench.core.game import setup_key
+from feltbench.core.parsing import read_word
+from feltbench.core.registry import game_type, load_game
+from feltbench.players.models import is_reasoning
+from feltbench.players.spec import PlayerFunction, PlayerSettings, PlayerSpec, checked_name, parse_player
+
+PlayerLike: TypeAlias = str | Player | PlayerFunction
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword arguments of a run. Each is the flag of the same name; `options` is `--set`, and None is unset."""
+
+    config: str | os.PathLike[str] | None
+    options: Mapping[str, Any] | None
+    seeds: int | None
+    seed: str | None
+    against: PlayerLike | None
+    until_decided: bool | None
+    margin: float | None
+    budget: float | None
+    prices: Mapping[str, tuple[float, float] | str] | None
+    key_envs: Mapping[str, str] | None
+    retries: int | None
+    structured: bool | None
+    temperature: float | None
+    max_tokens: int | None
+    reasoning_effort: str | None
+    concurrency: int | None
+    timeout: float | None
+
+
+def options_by_game(games: Sequence[str], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """`blackjack.rounds` goes to that game, and a plain `rounds` to each game that has such an option."""
+    fields = {game: game_type(game).options_type.model_fields for game in games}
+    by_game: dict[str, dict[str, Any]] = {game: {} for game in games}
+    for key, value in sorted(options.items(), key=lambda item: "." in item[0]):
+        game, dot, name = read_word(key).rpartition(".")
+        if dot and game not in games:
+            raise InputError(f"{key} is an option of {game}, but the games here are: {', '.join(by_game)}.")
+        takers = [game] if dot else [game for game in games if name in fields[game]]
+        if not takers:
+            raise unknown_name("option", name, dict.fromkeys(option for game in games for option in fields[game]))
+        for taker in takers:
+            by_game[taker][name] = value
+    return by_game
+
+
+def _given(arguments: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name in names and value is not None}
+
+
+def _tasks(games: Sequence[str], config: Config, arguments: RunOptions) -> tuple[Task, ...]:
+    names = [game_type(game).name for game in games]
+    entries = [entry for entry in config.tasks if not names or entry.game in names]
+    entries += [TaskEntry(name) for name in names if all(entry.game != name for entry in entries)]
+    chosen = options_by_game([entry.game for entry in entries], arguments.get("options") or {}) if entries else {}
+    tasks = {}
+    for entry in entries:
+        game = load_game(entry.game, {**entry.options, **chosen[entry.game]})
+        given = _given(arguments, RunSettings.model_fields)
+        settings = RunSettings.read({**config.run_settings, **entry.settings, **given}, "setting")
+        seeds = settings.seeds or (DEFAULT_SEEDS_UNTIL_DECIDED if settings.until_decided else DEFAULT_SEEDS)
+        margin = game.scoring.metric.margin if settings.margin is None else settings.margin
+        tasks[setup_key(game)] = Task(game, seeds, margin)
+    return tuple(tasks.values())
+
+
+def _as_player(player: PlayerLike) -> Player:
+    return player if isinstance(player, Player) else Player(player)
+
+
+def _identified(player: Player) -> PlayerSpec:
+    if isinstance(player.source, str):
+        spec = parse_player(player.source)
+    else:
+        name = getattr(player.source, "__name__", type(player.source).__name__)
+        spec = PlayerSpec(name, f"function:{name}", "function", function=player.source)
+    return replace(spec, name=checked_name(player.name)) if player.name else spec
+
+
+def resolve_players(players: Sequence[PlayerLike], arguments: RunOptions, config: Config) -> list[PlayerSpec]:
+    """A player's own settings win over the arguments, and those over the config's settings for all."""
+    entries = [(_identified(player), player.settings) for player in map(_as_player, players)]
+    by_name = {"price": arguments.get("prices") or {}, "key_env": arguments.get("key_envs") or {}}
+    for name in (name for values in by_name.values() for name in values):
+        if all(name not in (spec.name, spec.source) for spec, _ in entries):
+            raise unknown_name("player", name, [spec.name for spec, _ in entries])
+
+    def with_settings(spec: PlayerSpec, *layers: Mapping[str, Any]) -> PlayerSpec:
+        merged = {read_word(name): value for layer in layers for name, value in layer.items()}
+        return replace(spec, settings=PlayerSettings.read(merged, "player setting"))
+
+    resolved = []
+    for spec, own in entries:
+        named = {
+            key: values[name] for key, values in by_name.items() for name in (spec.source, spec.name) if name in values
+        }
+        specific = (_given(arguments, PlayerSettings.model_fields), own, named)
+        player = with_settings(spec, config.settings, *specific)
+        if config.reasoning_settings and player.kind == "model" and is_reasoning(player):
+            player = with_settings(spec, config.settings, config.reasoning_settings, *specific)
+        resolved.append(player)
+    return resolved
+
+
+def load_config(arguments: RunOptions) -> Config:
+    for name in arguments.keys() - RunOptions.__annotations__.keys():
+        raise unknown_name("argument", name, RunOptions.__annotations__)
+    path = arguments.get("config")
+    return read_config(Path(path).expanduser()) if path else Config()
+
+
+def listed(players: PlayerLike | Sequence[PlayerLike]) -> list[PlayerLike]:
+    return list(players) if isinstance(players, Sequence) and not isinstance(players, str) else [players]
+
+
+def with_config_players(players: Sequence[PlayerLike], config: Config) -> list[PlayerLike]:
+    """Naming one of the config's players again does not seat it twice."""
+    in_config = {_identified(player).name for player in config.players}
+    return [*config.players, *(player for player in players if not (isinstance(player, str) and player in in_config))]
+
+
+def make_plan(games: str | Sequence[str], players: PlayerLike | Sequence[PlayerLike], arguments: RunOptions) -> Plan:
+    config = load_config(arguments)
+    tasks = _tasks([games] if isinstance(games, str) else games, config, arguments)
+    has_opponents = any(task.game.seats > 1 for task in tasks)
+    against = arguments.get("against") or (config.against if has_opponents else None)
+    everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
+    specs = resolve_players(everyone, arguments, config)
+    opponent = specs.pop() if against else None
+    settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
+    # An opponent that was named with -p as well plays itself only if there is no one else.
+    others = [spec for spec in specs if spec != opponent]
+    if opponent and not others:
+        others = numbered_apart([opponent, *specs])[1:]
+    return Plan(tasks, tuple(others), settings, opponent)

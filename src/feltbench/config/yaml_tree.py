@@ -1,0 +1,132 @@
+"""A YAML file as a tree that remembers its lines, so that an error can point at one."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from feltbench.core.errors import InputError, unknown_name
+from feltbench.core.parsing import read_word
+from feltbench.core.text import read_text_file
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 50_000
+"""With every alias expanded."""
+
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_INDENT = re.compile(r"^[ \t\u00a0]+", re.MULTILINE)
+_GAP_AFTER_MARK = re.compile(r"(?<=[:,-])[\t\u00a0]+|[\t\u00a0]+(?=#|$)", re.MULTILINE)
+_CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u2019]")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One value of the file. Scalars stay text, since YAML would read the seed 010 as 8 and the name `no` as false."""
+
+    path: Path
+    key: str
+    line: int
+    node: yaml.Node
+
+    def error(self, message: object) -> InputError:
+        return InputError(f"{self.path}, line {self.line}{self.key and f', at {self.key}'}: {message}")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.node.tag.endswith(":null")
+
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode)
+
+    def text(self) -> str:
+        if not self.is_scalar or self.is_empty:
+            raise self.error("Expected a single value.")
+        curly = _CURLY_QUOTED.fullmatch(self.node.value)
+        return str(curly[1] or curly[2] or "" if curly else self.node.value)
+
+    def items(self) -> list["Entry"]:
+        """The members of a list; a lone value counts as a list of one."""
+        if not isinstance(self.node, yaml.SequenceNode):
+            return [] if self.is_empty else [self]
+        return [Entry(self.path, self.key, node.start_mark.line + 1, node) for node in self.node.value]
+
+    def fields(self, known: list[str] | None = None) -> dict[str, "Entry"]:
+        """The members of a mapping that have a value, with those that it merges by `<<`."""
+        if self.is_empty:
+            return {}
+        if not isinstance(self.node, yaml.MappingNode):
+            raise self.error("Expected lines of the form key: value.")
+        merged: dict[str, Entry] = {}
+        own: dict[str, Entry] = {}
+        for key_node, node in self.node.value:
+            line = key_node.start_mark.line + 1
+            name = read_word(Entry(self.path, self.key, line, key_node).text())
+            entry = Entry(self.path, f"{self.key}.{name}".lstrip("."), line, node)
+            if name == "<<":
+                for base in entry.items():
+                    merged = base.fields(known) | merged
+            elif name in own:
+                raise entry.error(f"This key was already given on line {own[name].line}.")
+            elif known is not None and name not in known:
+                raise entry.error(unknown_name("key", name, known))
+            else:
+                own[name] = entry
+        return {name: entry for name, entry in (merged | own).items() if not entry.is_empty}
+
+    def value(self) -> Any:
+        """Text, a list of values, or a mapping with YAML's own types, which is meant for someone else's API."""
+        if self.is_scalar:
+            return self.text()
+        if isinstance(self.node, yaml.SequenceNode):
+            return [item.value() for item in self.items()]
+        try:
+            return yaml.SafeLoader("").construct_document(self.node)
+        except (yaml.YAMLError, ValueError):
+            raise self.error("This is not plain data.") from None
+
+
+def _check_size(path: Path, text: str) -> None:
+    """Before any tree is built: a few nested aliases can stand for billions of values."""
+    total = 0
+    sizes: dict[str, int] = {}
+    open_collections: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.SafeLoader):
+        if isinstance(event, yaml.AliasEvent):
+            is_recursive = any(anchor == event.anchor for anchor, _ in open_collections)
+            total += MAX_VALUES + 1 if is_recursive else sizes.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, total))
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_collections.pop()
+            sizes[anchor or ""] = total - before
+        elif isinstance(event, yaml.ScalarEvent):
+            total += 1
+        if total > MAX_VALUES or len(open_collections) > MAX_DEPTH:
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            limit = f"{MAX_VALUES:,} values, aliases expanded" if total > MAX_VALUES else f"{MAX_DEPTH} levels"
+            raise InputError(f"{path}, line {line}: This is past the limit of {limit}.")
+
+
+def read_yaml(path: Path) -> Entry:
+    text = _CODE_FENCE.sub("", read_text_file(path, MAX_BYTES))
+    # YAML forbids the tabs that editors insert, and misreads the no-break spaces of a pasted page.
+    text = _GAP_AFTER_MARK.sub(" ", _INDENT.sub(lambda indent: indent[0].replace("\u00a0", " ").expandtabs(2), text))
+    try:
+        _check_size(path, text)
+        root = yaml.compose(text, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        # The line itself is not quoted, in case a key was pasted into it.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        begun = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise InputError(f"{path}, line {line}: This is not valid YAML: {error.problem}{begun}.") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{path}, line {line}: There is a control character here.") from None
+    if root is None:
+        raise InputError(f"{path} is empty.")
+    return Entry(path, "", 1, root)

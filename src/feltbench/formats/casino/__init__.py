@@ -1,0 +1,1 @@
+"""The `casino` file format, which holds blackjack and roulette."""

@@ -1,0 +1,25 @@
+"""PHH, the standard format of poker hand histories."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from feltbench.core.errors import InputError
+from feltbench.core.formats import Format
+from feltbench.core.records import MatchRecord, MatchSpec
+from feltbench.formats.phh.reading import read_hands
+from feltbench.formats.phh.writing import write_hands
+
+
+class PhhFormat(Format):
+    name = "phh"
+    games = ("holdem",)
+    suffixes = (".phh", ".phhs")
+
+    def write(self, specs: Sequence[MatchSpec], load: Callable[[str], MatchRecord], path: Path) -> list[str]:
+        return write_hands((load(spec.id) for spec in specs), path)
+
+    def read(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
+        if options.get("holdem"):
+            raise InputError("A hand history takes no options: each hand states its own seats, stacks and blinds.")
+        return read_hands(path)

@@ -1,1 +1,0 @@
-"""What blackjack and roulette share: the table's limits, its money, and the `casino` file format."""

@@ -1,0 +1,1 @@
+"""Admitting, retrying and storing a call to a model."""

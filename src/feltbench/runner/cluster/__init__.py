@@ -1,0 +1,1 @@
+"""Playing and grading on a Dask cluster."""

@@ -1,0 +1,81 @@
+"""Carries out a plan: all of its seeds, or only as many as a verdict needs."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+from feltbench.analysis.estimator import Estimator
+from feltbench.analysis.intervals import MIN_SEEDS_TO_STOP
+from feltbench.analysis.pools import load_pools
+from feltbench.analysis.ranks import open_places
+from feltbench.config.plan import Plan, Task
+from feltbench.core.game import setup_key
+from feltbench.core.records import MatchSpec
+from feltbench.players.terminal import TerminalPerson
+from feltbench.runner.progress import Reporter
+from feltbench.runner.schedule import Schedule
+from feltbench.runner.seeds import choose_seeds, commit_to
+from feltbench.runner.session import Session, open_session
+
+_LEAST_SEEDS_BETWEEN_LOOKS = 5
+
+
+async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | None = None) -> Mapping[str, int]:
+    """Returns each reason for a pause, with the number of matches that it holds up; nothing if all were played."""
+    games = [task.game for task in plan.tasks]
+    async with open_session(
+        folder,
+        games,
+        plan.everyone,
+        reporter,
+        budget_usd=plan.settings.budget,
+        cluster=cluster,
+        person=TerminalPerson(),
+    ) as session:
+        async with session.journal.alone() as writer:
+            series, seeds = choose_seeds(writer.reader, plan.settings.seed, max(task.seeds for task in plan.tasks))
+            announcement = commit_to(writer, series, seeds)
+            for game in games if plan.settings.until_decided else ():
+                writer.mark_watched(setup_key(game))
+        reporter.inform(announcement)
+        schedule = Schedule(plan, seeds)
+        if plan.settings.until_decided:
+            await _play_until_decided(session, plan, schedule, reporter)
+        else:
+            await session.play(schedule.__iter__)
+        return session.paused
+
+
+def next_look(seeds: int) -> int:
+    """After how many seeds to look again. It depends on nothing else, so a resumed run stops where it would have."""
+    return max(MIN_SEEDS_TO_STOP, seeds + max(_LEAST_SEEDS_BETWEEN_LOOKS, seeds // 5))
+
+
+def _matches_for(schedule: Schedule, still_open: Mapping[Task, set[str]], seeds: int) -> Iterator[MatchSpec]:
+    for number in range(seeds):
+        for task, players in still_open.items():
+            for spec in schedule.block(task, number) if number < task.seeds else ():
+                # A common opponent's place gives no reason to play, or everyone would always be open.
+                if any(player.key in players and player != schedule.against for player in spec.players):
+                    yield spec
+
+
+async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, reporter: Reporter) -> None:
+    everyone = {task: [player.key for player in schedule.players_at(task.game)] for task in plan.tasks}
+    still_open = {task: set(players) for task, players in everyone.items()}
+    seeds = 0
+    while still_open:
+        seeds = next_look(seeds)
+        await session.play(partial(_matches_for, schedule, still_open, seeds))
+        async with session.journal.alone() as writer:
+            pools = {pool.key: pool for pool in load_pools(writer.reader, set(schedule.seeds[:seeds]))}
+        for task in list(still_open):
+            pool = pools.get(setup_key(task.game))
+            playing = [player for player in everyone[task] if not session.coordinator.why_paused(player)]
+            places = still_open[task] = open_places(Estimator(pool), playing, task.margin) if pool else set()
+            if session.paused and not places:
+                del still_open[task]
+            elif not places or seeds >= task.seeds:
+                outcome = f"{len(places)} places are still open at the cap of" if places else "no place is open after"
+                reporter.inform(f"{task.game.title}: {outcome} {min(seeds, task.seeds)} seeds.")
+                del still_open[task]
