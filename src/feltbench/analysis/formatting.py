@@ -44,3 +44,13 @@ def duration(milliseconds: float | None) -> str:
 
 def plural(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def spoken(name: str) -> str:
+    """An identifier as words."""
+    return name.replace("_", " ")
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves `VPIP` and `bb/100` as they are."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text

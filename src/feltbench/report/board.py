@@ -2,15 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Container
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
+from feltbench.analysis import tables
 from feltbench.analysis.formatting import plural, rank_text
 from feltbench.analysis.leaderboard import Board, Row
 from feltbench.analysis.pools import match_score
 from feltbench.core.exhibits import Exhibit, Paths
-from feltbench.report import addresses, charts, sheets
+from feltbench.report import addresses, charts
 from feltbench.report.catalogue import Catalogue
 from feltbench.report.charts import Interval
 from feltbench.store.reader import RunReader
@@ -65,7 +66,7 @@ class BoardView:
         self.name = addresses.board_name(pool.game.name, pool.key)
         self.page = addresses.board_page(self.name)
         self.catalogue = Catalogue(pool, table_seeds)
-        self.callers = sheets.callers(board)
+        self.callers = tables.callers(board)
         self._exhibits: dict[str, list[Exhibit]] | None = None
         self._shown: dict[tuple[str, int], Shown] = {}
         start, end = charts.span([_skill(row) for row in board.rows.values()]) if board.rows else (0, 1)
@@ -123,21 +124,13 @@ class BoardView:
         return charts.trade_off_chart(points, label, scale.label, scale.format) if points else None
 
     def against_cost(self) -> Markup | None:
-        return self._against("cost per match ($)", sheets.cost_per_match)
+        return self._against("cost per match ($)", tables.cost_per_match)
 
     def against_latency(self) -> Markup | None:
         return self._against("median latency (s)", lambda row: row.median_latency_ms and row.median_latency_ms / 1000)
 
-    def sheets(self) -> dict[str, Any]:
-        board = self.board
-        return {
-            "head_to_head": sheets.head_to_head(board),
-            "style": sheets.style(board),
-            "spending": sheets.spending(board),
-            "failures": sheets.failures(board),
-            "illegal": sheets.by_kind(board, lambda row: row.illegal_moves),
-            "faults": sheets.by_kind(board, lambda row: row.faults),
-        }
+    def sheets(self) -> dict[str, tables.Table | None]:
+        return tables.details(self.board)
 
     def _exhibits_of(self, player_key: str, reader: RunReader) -> list[Exhibit]:
         game = self.pool.game

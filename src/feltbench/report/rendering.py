@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from feltbench.analysis import formatting
 from feltbench.core.text import printable
-from feltbench.report import addresses, sheets, words
+from feltbench.report import addresses, words
 from feltbench.report.board import LOSS_STEPS, shade
 
 # Matplotlib styles its SVG inline. Some browsers do not count a file on disk as 'self'.
@@ -39,7 +39,7 @@ def environment() -> Environment:
         addresses=addresses,
         words=words,
         text=formatting,
-        settings=sheets.settings,
+        settings=words.settings,
         shade=shade,
         LOSS_STEPS=LOSS_STEPS,
         POLICY=POLICY,

@@ -1,9 +1,12 @@
 """Names, moves and losses as a reader sees them."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
+from feltbench.analysis.formatting import capital as capital
 from feltbench.analysis.formatting import figure
+from feltbench.analysis.formatting import spoken as spoken
 from feltbench.core.scoring import Metric, Scale, SeatScore
 
 
@@ -21,13 +24,8 @@ def amount(scale: Scale, value: float) -> str:
     return scale.format.format(abs(value)).replace("+", "")
 
 
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def capital(text: str) -> str:
-    """Unlike `str.capitalize`, this leaves `VPIP` and `bb/100` as they are."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+def settings(values: Mapping[str, object]) -> list[tuple[str, str]]:
+    return [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in values.items()]
 
 
 def _value_text(value: Any) -> str:

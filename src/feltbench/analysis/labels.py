@@ -1,0 +1,45 @@
+"""The one label that a player has in every board, listing and export of a run."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from feltbench.core.records import Entrant, fingerprint
+from feltbench.store.reader import RunReader
+
+_LONGEST_VALUE = 40
+
+
+def _trait(setting: str, value: object) -> str:
+    if value is True:
+        return setting
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
+    # A whole prompt would not fit in a table.
+    return f"{setting}={text if len(text) <= _LONGEST_VALUE and text.isprintable() else '#' + fingerprint(value)[:6]}"
+
+
+def _label(player: Entrant, namesakes: Sequence[Entrant]) -> str:
+    traits = [player.source] if any(other.source != player.source for other in namesakes) else []
+    for setting, value in player.settings.items():
+        if any(other.settings.get(setting) != value for other in namesakes):
+            traits.append(_trait(setting, value))
+    return f"{player.name} [{', '.join(traits)}]" if traits else player.name
+
+
+def labels_of(players: Iterable[Entrant]) -> dict[str, str]:
+    """By player key: the name, and whatever tells it from others of that name, as in `o3 [reasoning_effort=low]`."""
+    namesakes = defaultdict(list)
+    for player in {player.key: player for player in players}.values():
+        # Imported results have boards of their own, so they are never mistaken for played ones.
+        namesakes[player.name, player.kind == "imported"].append(player)
+    return {player.key: _label(player, group) for group in namesakes.values() for player in group}
+
+
+def player_labels(reader: RunReader) -> dict[str, str]:
+    """By player key, for everyone in a run."""
+    return labels_of(player for spec in reader.specs() for player in spec.players)
+
+
+def display_label(player: Entrant, label: str) -> str:
+    """The label, with the player's display name in place of its name."""
+    return (player.display_name or player.name) + label.removeprefix(player.name)
