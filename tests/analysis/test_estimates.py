@@ -1,5 +1,6 @@
 import math
 import random
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -168,3 +169,15 @@ def test_a_common_opponent_is_the_yardstick(tmp_path):
         feltbench.run("deal", players, out=tmp_path / "d", seeds=2, options={"max_turns": 10}, against="bot:greedy")
     )
     assert deal["bot:greedy"].score == CENTRE
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_test_of_a_rating_gap_agrees_with_its_interval(seed):
+    dice = random.Random(seed)
+    strengths = {name: dice.uniform(0, dice.choice([300, 2000])) for name in "abcde"}
+    ratings = Ratings(tournament(strengths, dice.randint(2, 4), dice.choice([20, 60]), dice), ELO)
+    for pair in combinations(strengths, 2):
+        gap = ratings.difference(*pair)
+        for alpha in (0.3, 0.01):
+            low, high = gap.interval(alpha)
+            assert gap.sign(alpha) == (low > 0) - (high < 0)

@@ -1,8 +1,9 @@
 """An estimate and its uncertainty. docs/scoring.md gives the reasoning."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
 
 from scipy.special import ndtr, ndtri, stdtrit
 
@@ -26,8 +27,27 @@ def anytime_alpha(alpha: float, seeds: int) -> float:
     return 2 * float(ndtr(-boundary))
 
 
+@lru_cache(maxsize=1024)
+def _quantiles(alpha: float, seeds: int, anytime: bool) -> tuple[float, float]:
+    """Student's, and the normal one."""
+    tail = (anytime_alpha(alpha, seeds) if anytime else alpha) / 2
+    return -float(stdtrit(seeds - 1, tail)), -float(ndtri(tail))
+
+
+class Profile(Protocol):
+    """The shape of a skewed estimate's uncertainty."""
+
+    def reach(self, errors: float) -> tuple[float, float]:
+        """How far down, and up, so many standard errors go."""
+
+    def excludes_zero(self, errors: float) -> bool:
+        """Whether that reach stops short of zero, which takes far less work to learn."""
+
+
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """A figure, with what its intervals are made from."""
+
     value: float
     variance: float
     seeds: int
@@ -35,27 +55,28 @@ class Estimate:
     bounds: tuple[float, float] = (-math.inf, math.inf)
     jumps: tuple[float, float] = (0.0, 0.0)
     """How far one more rare loss, or gain, would move the value."""
-    reach: Callable[[float], tuple[float, float]] | None = None
-    """For a skewed estimate: how far down, and up, so many standard errors go."""
+    profile: Profile | None = None
 
     def interval(self, alpha: float = ALPHA, anytime: bool = False) -> tuple[float, float]:
         low, high = self.bounds
         if self.seeds >= 2:
-            down, up = self._distances(anytime_alpha(alpha, self.seeds) if anytime else alpha)
+            down, up = self._distances(*_quantiles(alpha, self.seeds, anytime))
             low, high = max(low, self.value - down), min(high, self.value + up)
         return min(low, self.value), max(high, self.value)
 
-    def _distances(self, level: float) -> tuple[float, float]:
-        errors = -float(stdtrit(self.seeds - 1, level / 2))
-        if self.reach:
-            return self.reach(errors)
+    def _distances(self, errors: float, normal: float) -> tuple[float, float]:
+        if self.profile:
+            return self.profile.reach(errors)
         # A true mean at distance d, made of rare jumps, adds d * jump to the variance. Solve for d, as Wilson did.
-        halves = (float(ndtri(level / 2)) ** 2 * jump / 2 for jump in self.jumps)
+        halves = (normal**2 * jump / 2 for jump in self.jumps)
         down, up = (half + math.sqrt(errors**2 * self.variance + half**2) for half in halves)
         return down, up
 
     def sign(self, alpha: float = ALPHA, anytime: bool = False) -> int:
         """1 if surely above zero, -1 if surely below, and otherwise 0."""
+        if self.profile and self.seeds >= 2:
+            sure = self.profile.excludes_zero(_quantiles(alpha, self.seeds, anytime)[0])
+            return sure * ((self.value > _ROUNDING) - (self.value < -_ROUNDING))
         low, high = self.interval(alpha, anytime)
         return (low > _ROUNDING) - (high < -_ROUNDING)
 

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +29,36 @@ class Contest(NamedTuple):
     """Each seat's share of the one win."""
     luck: Sequence[float] | None = None
     """The part of each share that was luck. It has mean zero, and sums to zero over the seats."""
+
+
+@dataclass
+class _Profile:
+    """The profile likelihood of one contrast, in Elo points. `spread` is its standard error over the model's own."""
+
+    likelihood: Likelihood
+    contrast: Floats
+    value: float
+    spread: float
+    limit: float
+
+    def reach(self, errors: float) -> tuple[float, float]:
+        down, up = (
+            ELO_PER_LOGIT * self.likelihood.reach(way * self.contrast, errors * self.spread, self.limit / ELO_PER_LOGIT)
+            for way in (-1, 1)
+        )
+        return down, up
+
+    @cached_property
+    def _rough_rise(self) -> tuple[float, float]:
+        return self.likelihood.rough_rise(self.contrast, -self.value / ELO_PER_LOGIT)
+
+    @cached_property
+    def _rise(self) -> float:
+        return self.likelihood.rise(self.contrast, -self.value / ELO_PER_LOGIT)
+
+    def excludes_zero(self, errors: float) -> bool:
+        needed, (least, most) = (errors * self.spread) ** 2 / 2, self._rough_rise
+        return needed < least or (needed < most and needed < self._rise)
 
 
 class Ratings:
@@ -75,13 +107,10 @@ class Ratings:
         trust = 1 / (1 + _HALF_TRUST_AT * by_model)
         variance = trust * by_seeds + (1 - trust) * by_model
         value = offset + ELO_PER_LOGIT * float(contrast @ self._likelihood.best)
-
-        def reach(errors: float) -> tuple[float, float]:
-            errors *= math.sqrt(variance / by_model)
-            down, up = (ELO_PER_LOGIT * self._likelihood.reach(way, errors) for way in (-contrast, contrast))
-            return down, up
-
-        return Estimate(value, ELO_PER_LOGIT**2 * variance, seeds, bounds, reach=reach if contrast.any() else None)
+        if not contrast.any():
+            return Estimate(value, 0.0, seeds, bounds)
+        profile = _Profile(self._likelihood, contrast, value, math.sqrt(variance / by_model), bounds[1] - bounds[0])
+        return Estimate(value, ELO_PER_LOGIT**2 * variance, seeds, bounds, profile=profile)
 
     def rating(self, player: str) -> Estimate:
         """Measured from the anchor, or without one from the mean of all players."""
