@@ -9,8 +9,8 @@ from collections.abc import Callable
 from statistics import median
 
 from feltbench.core import Decision
+from feltbench.core.prompts import request_prompt, system_prompt
 from feltbench.core.selfplay import play_bots
-from feltbench.core.view import request_prompt, system_prompt
 from feltbench.games.deal import Deal
 from feltbench.games.deal.cards import CARDS, DECK, PROPERTIES, less
 from feltbench.games.deal.options import DealOptions
@@ -23,7 +23,7 @@ CHARS_PER_TOKEN = 2.5
 
 
 def request(game: Deal, observation, decision: Decision) -> str:
-    return f"{system_prompt(game.view)}\n{request_prompt(game.view, observation, decision)}"
+    return f"{system_prompt(game)}\n{request_prompt(game, observation, decision)}"
 
 
 def requests_of(game: Deal, seed: str, bot: str) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from feltbench.analysis.estimator import Estimator
 from feltbench.analysis.pools import Pool, ScoredMatch
 from feltbench.core.chance import hash_hex
-from feltbench.core.facts import finished
+from feltbench.core.facts import graded
 from feltbench.core.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
@@ -21,9 +21,9 @@ def population(game, tables, seeds):
 
     def scored(seed, bots):
         record = play_bots(game, seed, bots)
-        end = finished(record, game.scoring)
-        counts = zip(end.score.seats, end.decisions, end.fallbacks, strict=True)
-        return ScoredMatch(record.spec, [SeatSummary(replace(seat, detail={}), *rest, 1) for seat, *rest in counts])
+        end = graded(record, game.scoring)
+        counts = zip(end.score.seats, end.counts, strict=True)
+        return ScoredMatch(record.spec, [SeatSummary(replace(seat, detail={}), kinds) for seat, kinds in counts])
 
     seatings = [table[shift:] + table[:shift] for table in tables for shift in range(len(table))]
     return [[scored(hash_hex(f"population:{number}"), bots) for bots in seatings] for number in range(seeds)]

@@ -12,12 +12,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from feltbench.core.chance import Chance
 from feltbench.core.facts import facts_of
-from feltbench.core.game import bot_turn, match_spec
-from feltbench.core.records import Attempt, Entrant, MatchRecord, Reply, Step, Usage
+from feltbench.core.game import match_spec
+from feltbench.core.records import Attempt, Entrant, MatchRecord, Reply, Usage
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import bot_chance
-from feltbench.players.asking import first_question
+from feltbench.core.stepper import Stepper
 from feltbench.runner.seeds import seeds_from_text
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import write_run
@@ -39,22 +39,17 @@ if sys.platform == "linux":
 
 def played_as_a_model(game, seed, seed_number, player) -> MatchRecord:
     entrant = Entrant(f"model-{player:02}", f"model-{player:02}", "model")
-    bot = game.bots[BOTS[game.name][player % 3]]
-    state, opening = game.start(seed)
+    match = Stepper(game, match_spec(game, seed, seed_number, [entrant]))
     steps = []
-    while decision := game.pending(state):
-        turn = bot_turn(game, state, decision, bot_chance(seed, entrant.name, len(steps)))
-        question = first_question(game, decision, turn.observation)
-        move, events = game.apply(state, bot(turn))
-        reasoning = f"Thought {turn.chance.below(10**9)}. " + "This keeps the risk in proportion to the balance. " * 4
-        reply = Reply(
-            json.dumps({"reasoning": reasoning, **move}), usage=Usage(600, 70), latency_ms=400.0 + 90 * player
-        )
-        attempt = Attempt(question.messages, replace(reply, cost_usd=0.0001 * 1.5**player))
-        steps.append(
-            Step(len(steps), 0, decision.kind, decision.actions, turn.observation, move, events, False, [attempt])
-        )
-    return MatchRecord(match_spec(game, seed, seed_number, [entrant]), opening, steps, game.result(state))
+    while not match.is_over:
+        move = match.bot_move(BOTS[game.name][player % 3])
+        thought = Chance(seed, player, match.number).below(10**9)
+        explanation = f"Thought {thought}. " + "This keeps the risk in proportion to the balance. " * 4
+        text = json.dumps({"explanation": explanation, **move})
+        reply = Reply(text, usage=Usage(600, 70), latency_ms=400.0 + 90 * player, cost_usd=0.0001 * 1.5**player)
+        attempt = Attempt(match.prompt.messages, reply)
+        steps.append(replace(match.play(move), attempts=[attempt]))
+    return replace(match.record(), steps=steps)
 
 
 def store_run(folder: Path) -> None:

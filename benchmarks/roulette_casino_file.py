@@ -14,10 +14,10 @@ from pathlib import Path
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import match_spec
+from feltbench.core.prompts import request_prompt, system_prompt
 from feltbench.core.records import Attempt, MatchRecord, Message, Reply
 from feltbench.core.registry import load_format, load_game
 from feltbench.core.selfplay import bot_entrant, play_bots
-from feltbench.core.view import request_prompt, system_prompt
 
 PLAYERS = 14
 PLAYED_SEEDS = 50
@@ -37,10 +37,10 @@ def peak_megabytes() -> float:
 def with_prompts(game, seed: str) -> MatchRecord:
     decisions = []
     record = play_bots(game, seed, ["random"], lambda state, decision: decisions.append(decision))
-    rules = Message("system", system_prompt(game.view))
+    rules = Message("system", system_prompt(game))
     steps = []
     for step, decision in zip(record.steps, decisions, strict=True):
-        asked = Message("user", request_prompt(game.view, step.observation, decision))
+        asked = Message("user", request_prompt(game, step.observation, decision))
         steps.append(replace(step, attempts=[Attempt((rules, asked), Reply(json.dumps(step.move), latency_ms=900))]))
     return replace(record, steps=steps)
 

@@ -8,8 +8,8 @@ from typer.main import get_command
 from feltbench import load_game
 from feltbench.cli import app
 from feltbench.core.chance import hash_hex
+from feltbench.core.prompts import request_prompt, system_prompt
 from feltbench.core.selfplay import play_bots
-from feltbench.core.view import request_prompt, system_prompt
 from feltbench.store.codec import to_json
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -39,14 +39,12 @@ def prompt(name):
     game, requests = load_game(name), []
 
     def note(state, decision):
-        requests.append(
-            (len(decision.actions), request_prompt(game.view, game.observe(state, decision.seat), decision))
-        )
+        requests.append((len(decision.actions), request_prompt(game, game.observe(state, decision.seat), decision)))
 
     play_bots(game, hash_hex("example:0"), [next(iter(game.bots))] * game.seats, note)
     # Early enough to be short, late enough to have a history.
     _, request = max(requests[4:16], key=lambda found: found[0])
-    return f"The system prompt:\n\n```text\n{system_prompt(game.view)}\n```\n\nA request:\n\n```text\n{request}\n```\n"
+    return f"The system prompt:\n\n```text\n{system_prompt(game)}\n```\n\nA request:\n\n```text\n{request}\n```\n"
 
 
 def cli(_):

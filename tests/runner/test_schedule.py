@@ -13,7 +13,12 @@ from tests.support.runs import rows_of, sql
 
 def matches(players, seats, seeds=2, **arguments):
     plan = make_plan("holdem", players, {"seeds": seeds, "options": {"seats": seats}, **arguments})
-    return list(Schedule(plan, seeds_from_text("s", seeds)))
+    schedule, (task,) = Schedule(plan, seeds_from_text("s", seeds)), plan.tasks
+    specs = [spec for number in range(seeds) for spec in schedule.block(task, number)]
+    assert schedule.count(task, seeds) == len(specs)
+    seated = Counter(key for spec in specs for key in {player.key for player in spec.players})
+    assert {share.player.key: share.matches for share in schedule.planned(task, seeds)} == seated
+    return specs
 
 
 def copies(count):

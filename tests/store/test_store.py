@@ -105,5 +105,6 @@ def test_a_corrected_scoring_is_applied_to_stored_matches(tmp_path):
     run = feltbench.run("roulette", "bot:random", out=tmp_path, seeds=2)
     right = run.leaderboard()
     sql(tmp_path, "UPDATE scores SET score = 123")
-    sql(tmp_path, "UPDATE results SET scoring_version = 0")
+    sql(tmp_path, "UPDATE scores SET version = 0")
+    sql(tmp_path, "UPDATE grades SET version = 0")
     assert run.leaderboard() == right

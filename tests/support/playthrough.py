@@ -5,15 +5,16 @@ import os
 from pathlib import Path
 
 from feltbench.core.chance import hash_hex
+from feltbench.core.editions import FIRST_EDITION
+from feltbench.core.prompts import request_prompt, system_prompt
 from feltbench.core.selfplay import play_bots
-from feltbench.core.view import request_prompt, system_prompt
 
 FOLDER = Path(__file__).parents[1] / "games" / "playthroughs"
 
 
 def playthrough(game, bots):
     """Every move and event, and the first and last request of each kind."""
-    decisions = []
+    decisions, game.edition = [], FIRST_EDITION
     record = play_bots(game, hash_hex("example:0"), bots, lambda state, decision: decisions.append(decision))
     names = [f"Seat {seat + 1}" for seat in range(game.seats)]
     quoted = {
@@ -26,10 +27,10 @@ def playthrough(game, bots):
                 yield line if event.seen_by is None else f"{line}  [seen by {[seat + 1 for seat in event.seen_by]}]"
 
     lines = [f"{game.name}: rules_version {game.rules_version}, prompt_version {game.prompt_version}"]
-    lines += [json.dumps(record.spec.options), "", system_prompt(game.view), "", *told(record.opening)]
+    lines += [json.dumps(record.spec.options), "", system_prompt(game), "", *told(record.opening)]
     for step, decision in zip(record.steps, decisions, strict=True):
         if step.number in quoted:
-            prompt = request_prompt(game.view, step.observation, decision)
+            prompt = request_prompt(game, step.observation, decision)
             lines += [f"    | {line}".rstrip() for line in prompt.splitlines()]
         lines += [f"> {names[step.seat]}: {json.dumps(step.move, ensure_ascii=False)}", *told(step.events)]
     return "\n".join([*lines, f"Payoffs: {list(record.result.payoffs)}", ""])

@@ -109,13 +109,13 @@ def fault(name):
 
 
 def legal_move(call):
-    """One of the prompt's example moves, chosen by a hash of the messages."""
-    for role, text in reversed(call.messages):
-        examples = [line for line in text.splitlines() if line.startswith('{"reasoning"')]
-        if role == "user" and examples:
-            return examples[call.digest % len(examples)]
-    actions = call.prompt.rpartition("Valid actions: ")[2].partition("\n")[0].split(", ")
-    return json.dumps({"reasoning": "...", "action": actions[call.digest % len(actions)]})
+    """A valid action that needs no fields, or a form that can be played as it stands, by a hash of the messages."""
+    request = next(text for role, text in call.messages if role == "user")
+    actions = request.rpartition("Valid actions: ")[2].partition("\n")[0].split(", ")
+    forms = [json.loads(line) for line in request.splitlines() if line.startswith(('{"explanation"', '{"reasoning"'))]
+    bare = [{"action": action} for action in actions if all(form["action"] != action for form in forms)]
+    moves = [move for move in forms + bare if "<" not in json.dumps(move)] or [{"action": actions[0]}]
+    return json.dumps({"explanation": "...", **moves[call.digest % len(moves)]})
 
 
 def closed_url():

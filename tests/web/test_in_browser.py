@@ -1,13 +1,12 @@
 """Playing by clicking, in Chromium."""
 
-from itertools import count
-
 import pytest
 
 import feltbench
-from feltbench.core.game import bot_turn
+from feltbench.core.game import match_spec
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import bot_chance
+from feltbench.core.selfplay import bot_entrant
+from feltbench.core.stepper import Stepper
 from tests.support.browser import Served, chromium, clean_page, play_run
 
 NAME = "<i>Ada</i>"
@@ -133,20 +132,17 @@ def eventful_seed(most_clicks=30):
     """The first on which the saver plays a Just Say No and chooses a payment, and bot:greedy soon wins."""
     game = load_game("deal")
     for seed in map(str, range(500)):
-        state, _ = game.start(seed)
+        match = Stepper(game, match_spec(game, seed, 0, [bot_entrant("random"), bot_entrant("greedy")]))
         made = []
-        for step in count():
-            if (decision := game.pending(state)) is None or len(made) > most_clicks:
-                break
-            turn = bot_turn(game, state, decision, bot_chance(seed, "bot:greedy", step))
-            if decision.seat == 1:
-                game.apply(state, game.bots["greedy"](turn))
+        while not match.is_over and len(made) <= most_clicks:
+            if match.decision.seat == 1:
+                match.play(match.bot_move())
                 continue
-            choices = game.view.choices(turn.observation, decision)
+            choices = game.view.choices(match.observation, match.decision)
             choice = choices[saver([each.label for each in choices])]
             picked = {choice.ask.field: [choice.ask.items[at][0] for at in choice.ask.suggested]} if choice.ask else {}
-            made.append(game.apply(state, {**choice.move, **picked})[0])
-        if decision is None and {"just_say_no", "pay"} <= {move["action"] for move in made}:
+            made.append(match.play({**choice.move, **picked}).move)
+        if match.is_over and {"just_say_no", "pay"} <= {move["action"] for move in made}:
             return seed, made
     raise AssertionError("no seed suits the test")
 

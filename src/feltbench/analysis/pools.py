@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from feltbench.core.errors import InputError
+from feltbench.core.editions import CURRENT_EDITION
+from feltbench.core.errors import CheckFailed
+from feltbench.core.facts import Graded, graded
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.records import Entrant, MatchSpec
-from feltbench.core.registry import game_names, load_game
+from feltbench.core.registry import game_names, game_of
 from feltbench.core.scoring import MatchScore, Metric
 from feltbench.store.codec import to_json
 from feltbench.store.reader import RunReader, SeatSummary
@@ -30,6 +32,12 @@ class Pool:
     """Those that count: finished, and so are their other seat rotations."""
     watched: bool = False
     """It was played until decided, so its intervals must hold at every look."""
+    scored: dict[str, list[SeatSummary]] = field(default_factory=dict)
+    """By id, every match that has a score, whether or not it counts."""
+    ungraded: int = 0
+    """Finished matches whose score is not stored, and was worked out for this reading alone."""
+    grader_failures: dict[str, str] = field(default_factory=dict)
+    """By id, why a finished match has no score."""
 
     @property
     def metric(self) -> Metric:
@@ -48,6 +56,8 @@ class Pool:
             parts.append(f"rules {spec.rules_version}, prompt {spec.prompt_version}")
         if self.imported:
             parts.append("imported")
+        elif spec.edition != CURRENT_EDITION:
+            parts.append(f"edition {spec.edition}")
         return f"{self.game.title} ({', '.join(parts)})" if parts else self.game.title
 
     @cached_property
@@ -83,24 +93,22 @@ def _told_apart(player: Entrant, namesakes: list[Entrant]) -> str:
     return f"{player.name} [{', '.join(traits)}]" if traits else player.name
 
 
-class GameCache:
-    """The game that a stored match was played under, built once for each setup."""
-
-    def __init__(self) -> None:
-        self._games: dict[tuple[str, str], AnyGame] = {}
-
-    def __call__(self, spec: MatchSpec) -> AnyGame:
-        key = (spec.game, to_json(spec.options))
-        if key not in self._games:
-            if spec.game not in game_names():
-                raise InputError(f"The run holds matches of {spec.game}. Install the package of that game to read it.")
-            self._games[key] = load_game(spec.game, spec.options)
-        return self._games[key]
+def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Graded:
+    record = reader.record(match_id)
+    try:
+        return graded(record, game.scoring)
+    except Exception as error:
+        raise CheckFailed(f"The grader fails on match {match_id} ({type(error).__name__}: {error}).") from error
 
 
 def match_score(reader: RunReader, game: AnyGame, match_id: str) -> MatchScore:
-    """A finished match's stored score; or a fresh one from its facts, if the scoring has since been corrected."""
-    return reader.score(match_id, game.scoring.version) or game.scoring.score(reader.record(match_id))
+    """A finished match's score, with its stored reviews. One that is not stored is worked out, and is not kept."""
+    score = reader.score(match_id, game.scoring.version) or _scored_now(reader, game, match_id).score
+    for seat, review in reader.reviews(match_id, game.scoring.review_version).items():
+        seats = list(score.seats)
+        seats[seat] = replace(seats[seat], tallies={**seats[seat].tallies, **review.tallies})
+        score = MatchScore(tuple(seats), {**score.grades, **review.grades}, {**score.chances, **review.chances})
+    return score
 
 
 def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
@@ -112,23 +120,32 @@ def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
 
 def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[Pool]:
     """With `seeds`, only the matches on those."""
-    game_of = GameCache()
-    summaries = reader.seat_summaries()
-    watched = reader.watched_setups()
+    summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
+    watched, key_of = reader.watched_setups(), cache(setup_key)
     pools: dict[str, Pool] = {}
     for spec in reader.specs():
         if seeds is not None and spec.seed not in seeds:
             continue
         game = game_of(spec)
-        key = setup_key(game, (spec.rules_version, spec.prompt_version)) + ("-imported" if spec.imported else "")
+        key = key_of(game, (spec.rules_version, spec.prompt_version)) + ("-imported" if spec.imported else "")
         if key not in pools:
             pools[key] = Pool(key, game, watched=key in watched)
-        pools[key].specs.append(spec)
-        if seats := summaries.get(spec.id):
-            if seats[0].scoring_version != game.scoring.version:
-                fresh = match_score(reader, game, spec.id).seats
-                seats = [seat._replace(score=score) for seat, score in zip(seats, fresh, strict=True)]
-            pools[key].matches.append(ScoredMatch(spec, seats))
+        pool = pools[key]
+        pool.specs.append(spec)
+        if spec.id not in finished:
+            continue
+        if (seats := summaries.get((spec.id, game.scoring.version))) is None:
+            try:
+                fresh = _scored_now(reader, game, spec.id)
+            except CheckFailed as error:
+                pool.grader_failures[spec.id] = str(error)
+                continue
+            seats, pool.ungraded = list(map(SeatSummary, fresh.score.seats, fresh.counts)), pool.ungraded + 1
+        for number, (score, counts) in enumerate(seats):
+            if tallies := reviews.get((spec.id, game.scoring.review_version, number)):
+                seats[number] = SeatSummary(replace(score, tallies={**score.tallies, **tallies}), counts)
+        pool.scored[spec.id] = seats
+        pool.matches.append(ScoredMatch(spec, seats))
     for pool in pools.values():
         pool.matches = whole_rotations(pool.matches)
     return sorted(pools.values(), key=lambda pool: (game_names().index(pool.game.name), pool.title))

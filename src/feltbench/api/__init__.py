@@ -5,7 +5,18 @@ from feltbench.analysis.leaderboard import Row
 from feltbench.api.advice import Advice, advise
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment, Feedback
-from feltbench.api.playing import RunPaused, check_players, check_players_async, estimate, run, run_async
+from feltbench.api.playing import (
+    RunPaused,
+    check_players,
+    check_players_async,
+    estimate,
+    exam,
+    exam_async,
+    grade,
+    grade_async,
+    run,
+    run_async,
+)
 from feltbench.api.stored import Run, import_file, merge, open_run
 from feltbench.api.tables import play, play_async, serve, serve_async
 from feltbench.checks.dry_run import CostEstimate
@@ -15,6 +26,7 @@ from feltbench.config.file import Player
 from feltbench.core.check import check_game
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, StorageError
 from feltbench.core.registry import load_game
+from feltbench.grading.matches import Grading
 
 __all__ = [
     "Advice",
@@ -24,6 +36,7 @@ __all__ = [
     "Environment",
     "Feedback",
     "FeltbenchError",
+    "Grading",
     "InputError",
     "Player",
     "PlayerCheck",
@@ -39,6 +52,10 @@ __all__ = [
     "demo",
     "demo_async",
     "estimate",
+    "exam",
+    "exam_async",
+    "grade",
+    "grade_async",
     "import_file",
     "load_game",
     "merge",

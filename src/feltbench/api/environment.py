@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from feltbench.core.errors import IllegalMove, InputError, unknown_name
-from feltbench.core.game import AnyGame, bot_turn, match_spec
-from feltbench.core.records import Entrant, MatchRecord, Rejection, Reply, Step
-from feltbench.core.selfplay import bot_chance, bot_entrant
-from feltbench.players.asking import Question, asked_again, fall_back, first_question, judge
-from feltbench.players.spec import DEFAULT_RETRIES
+from feltbench.core.game import AnyGame, match_spec
+from feltbench.core.records import Entrant, Reply
+from feltbench.core.selfplay import bot_entrant
+from feltbench.core.stepper import DEFAULT_RETRIES, Stepper
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,45 +37,25 @@ class Environment:
         if not 0 <= seat < game.seats:
             raise InputError(f"The seat must be from 0 to {game.seats - 1}.")
         self._game, self._seat, self._retries = game, seat, retries
-        self._question: Question | None = None
+        self._match: Stepper | None = None
 
     def reset(self, seed: str | int) -> Feedback:
         players = [bot_entrant(self._bot)] * self._game.seats
-        players[self._seat] = Entrant("agent", "agent", "function")
-        self._spec = match_spec(self._game, str(seed), 0, players)
-        self._state, self._opening = self._game.start(str(seed))
-        self._steps: list[Step] = []
-        return self._advance(None)
+        players[self._seat] = Entrant("agent", "agent", "function", {"retries": self._retries})
+        self._match = Stepper(self._game, match_spec(self._game, str(seed), 0, players))
+        return self._advance(self._match, None)
 
     def step(self, reply: str | Mapping[str, Any]) -> Feedback:
         """Take reply text or a move. A refused one is asked for again, and after the last retry falls back."""
-        game, question = self._game, self._question
-        if question is None:
+        if self._match is None or self._match.is_over:
             raise IllegalMove("No match is being played. Call reset.", "match_over")
-        answer = Reply(reply if isinstance(reply, str) else json.dumps(dict(reply)))
-        verdict, error = judge(game, self._state, answer), None
-        if isinstance(verdict, Rejection):
-            if question.attempt < self._retries:
-                return self._ask(asked_again(question, answer, verdict), verdict.reason)
-            error, verdict = verdict.reason, fall_back(game, self._state)
-        self._steps.append(Step.of(len(self._steps), question.decision, question.observation, *verdict))
-        return self._advance(error)
+        rejection = self._match.answer(Reply(reply if isinstance(reply, str) else json.dumps(dict(reply)))).rejection
+        return self._advance(self._match, rejection.reason if rejection else None)
 
-    def _ask(self, question: Question, error: str | None) -> Feedback:
-        self._question = question
-        messages = tuple({"role": role, "content": text} for role, text in question.messages)
-        return Feedback(messages, question.decision.actions, 0.0, False, error)
-
-    def _advance(self, error: str | None) -> Feedback:
-        game, state = self._game, self._state
-        while (decision := game.pending(state)) is not None:
-            number = len(self._steps)
-            turn = bot_turn(game, state, decision, bot_chance(self._spec.seed, f"bot:{self._bot}", number))
-            if decision.seat == self._seat:
-                return self._ask(first_question(game, decision, turn.observation), error)
-            self._steps.append(
-                Step.of(number, decision, turn.observation, *game.apply(state, game.bots[self._bot](turn)))
-            )
-        self._question = None
-        score = game.scoring.score(MatchRecord(self._spec, self._opening, self._steps, game.result(state)))
-        return Feedback((), (), score.seats[self._seat].score, True, error)
+    def _advance(self, match: Stepper, error: str | None) -> Feedback:
+        while not match.is_over and match.decision.seat != self._seat:
+            match.play(match.bot_move())
+        if match.is_over:
+            return Feedback((), (), self._game.scoring.score(match.record()).seats[self._seat].score, True, error)
+        messages = tuple({"role": role, "content": text} for role, text in match.prompt.messages)
+        return Feedback(messages, match.decision.actions, 0.0, False, error)

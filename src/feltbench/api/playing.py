@@ -8,9 +8,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
-from feltbench.api.stored import PathLike, Run, as_path
+from feltbench.api.stored import PathLike, Run, as_path, open_run
 from feltbench.checks.dry_run import CostEstimate, estimate_plan
 from feltbench.checks.players import PlayerCheck, check_each
+from feltbench.config.plan import Plan
 from feltbench.config.resolve import (
     PlayerLike,
     RunOptions,
@@ -22,8 +23,10 @@ from feltbench.config.resolve import (
 )
 from feltbench.core.errors import FeltbenchError
 from feltbench.core.gc_tuning import collecting_seldom
+from feltbench.grading.matches import Grading
 from feltbench.runner.progress import Reporter
 from feltbench.runner.run import run_plan
+from feltbench.runner.session import open_session
 
 T = TypeVar("T")
 
@@ -65,12 +68,20 @@ def folder_for(out: PathLike | None, purpose: str) -> Path:
     return next(folder for folder in names if not folder.exists())
 
 
-def reporter_for(progress: bool, live: bool = True) -> AbstractContextManager[Reporter]:
+def reporter_for(
+    progress: bool, live: bool = True, noun: tuple[str, str] | None = ("match", "matches")
+) -> AbstractContextManager[Reporter]:
     if not progress:
         return nullcontext(Reporter())
     from feltbench.runner.progress_bar import ProgressBar
 
-    return ProgressBar(live)
+    return ProgressBar(live, noun)
+
+
+async def _carry_out(plan: Plan, folder: Path, cluster: str | None, progress: bool) -> Run:
+    noun = ("question", "questions") if plan.tasks[0].questions else ("match", "matches")
+    with reporter_for(progress, all(player.kind != "human" for player in plan.everyone), noun) as reporter:
+        return finished_run(folder, await run_plan(plan, folder, reporter, cluster))
 
 
 async def run_async(
@@ -83,9 +94,7 @@ async def run_async(
     **arguments: Unpack[RunOptions],
 ) -> Run:
     """Play the matches that `out` does not yet hold. Raises `RunPaused` if some cannot be finished now."""
-    plan = make_plan(games, players, arguments)
-    with reporter_for(progress, live=all(player.kind != "human" for player in plan.everyone)) as reporter:
-        return finished_run(as_path(out), await run_plan(plan, as_path(out), reporter, cluster))
+    return await _carry_out(make_plan(games, players, arguments, as_path(out)), as_path(out), cluster, progress)
 
 
 def run(
@@ -101,15 +110,58 @@ def run(
     return blocking(run_async(games, players, out=out, cluster=cluster, progress=progress, **arguments))
 
 
+async def exam_async(
+    games: str | Sequence[str] = (),
+    players: PlayerLike | Sequence[PlayerLike] = (),
+    *,
+    out: PathLike | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+    **arguments: Unpack[RunOptions],
+) -> Run:
+    """Ask the questions that `out` holds no answer to: of the standard exam, or with `seed` of a private one."""
+    folder = folder_for(out, "exam")
+    return await _carry_out(make_plan(games, players, arguments, folder, exam=True), folder, cluster, progress)
+
+
+def exam(
+    games: str | Sequence[str] = (),
+    players: PlayerLike | Sequence[PlayerLike] = (),
+    *,
+    out: PathLike | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+    **arguments: Unpack[RunOptions],
+) -> Run:
+    """`exam_async`, for code that has no event loop."""
+    return blocking(exam_async(games, players, out=out, cluster=cluster, progress=progress, **arguments))
+
+
+async def grade_async(
+    folder: PathLike, *, bots: bool = False, cluster: str | None = None, progress: bool = False
+) -> Grading:
+    """Store the grades that a run lacks, or holds only from an older grader. `bots` reviews the bots' seats too."""
+    with reporter_for(progress, noun=None) as reporter:
+        async with open_session(open_run(folder).folder, [], [], reporter, cluster=cluster) as session:
+            return await session.grade(bots=bots)
+
+
+def grade(folder: PathLike, *, bots: bool = False, cluster: str | None = None, progress: bool = False) -> Grading:
+    """`grade_async`, for code that has no event loop."""
+    return blocking(grade_async(folder, bots=bots, cluster=cluster, progress=progress))
+
+
 def estimate(
     games: str | Sequence[str] = (),
     players: PlayerLike | Sequence[PlayerLike] = (),
     *,
     out: PathLike | None = None,
+    exam: bool = False,
     **arguments: Unpack[RunOptions],
 ) -> list[CostEstimate]:
-    """What the same arguments would cost in `run`, without calling anyone."""
-    return estimate_plan(make_plan(games, players, arguments), as_path(out) if out else None)
+    """What the same arguments would cost in `run`, or in `exam`, without calling anyone."""
+    folder = as_path(out) if out else None
+    return estimate_plan(make_plan(games, players, arguments, folder, exam), folder)
 
 
 async def check_players_async(

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from feltbench.analysis.comparison import Comparison, compare_players
 from feltbench.analysis.leaderboard import Row, load_boards
-from feltbench.analysis.pools import GameCache, match_score
+from feltbench.analysis.pools import match_score
 from feltbench.analysis.transcript import transcript
 from feltbench.checks.verify import Verification, verify_run
 from feltbench.core.records import MatchRecord
+from feltbench.core.registry import game_of
 from feltbench.formats.exporting import export_run
 from feltbench.formats.importing import import_into
 from feltbench.runner.progress import Reporter
@@ -53,7 +54,7 @@ class Run:
     def transcript(self, match_id: str, *, prompts: bool = False) -> str:
         with read_run(self.folder) as reader:
             record = reader.record(reader.find_match(match_id))
-            game = GameCache()(record.spec)
+            game = game_of(record.spec)
             score = match_score(reader, game, record.spec.id) if record.result else None
             return transcript(game, record, score, prompts)
 

@@ -10,9 +10,9 @@ from feltbench.config.plan import Plan
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Decision
+from feltbench.core.prompts import first_prompt
 from feltbench.core.records import Usage
 from feltbench.core.selfplay import play_bots
-from feltbench.players.asking import first_question
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
@@ -49,7 +49,7 @@ def _calls_and_prompt_tokens(game: AnyGame) -> tuple[float, int]:
     sizes = []
 
     def measure(state: Any, decision: Decision) -> None:
-        messages = first_question(game, decision, game.observe(state, decision.seat)).messages
+        messages = first_prompt(game, decision, game.observe(state, decision.seat)).messages
         sizes.append(sum(len(message.text) for message in messages))
 
     matches = 0

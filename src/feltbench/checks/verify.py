@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from feltbench.analysis.pools import GameCache
 from feltbench.core.errors import CheckFailed, IllegalMove
-from feltbench.core.facts import finished
+from feltbench.core.facts import graded
 from feltbench.core.game import AnyGame, match_spec
-from feltbench.core.play import Decision, Event
-from feltbench.core.records import MatchRecord, MatchSpec, Rejection, Step
+from feltbench.core.play import Event
+from feltbench.core.records import MatchRecord, MatchSpec, Step
+from feltbench.core.registry import game_of
 from feltbench.core.scoring import MatchScore
-from feltbench.players.asking import Outcome, asked_again, fall_back, first_question, judge
+from feltbench.core.stepper import Stepper
 from feltbench.runner.seeds import TEXT_SERIES, commitment, seeds_from_text
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.reader import RunReader, SeatSummary
@@ -70,60 +70,51 @@ def _same_events(where: str, stored: Sequence[Event], replayed: Sequence[Event])
         _same(f"{where}, event {number} ({ours.kind}), seen by", ours.seen_by, theirs.seen_by)
 
 
-def _outcome_of_replies(game: AnyGame, state: Any, decision: Decision, step: Step) -> Outcome:
-    question = first_question(game, decision, step.observation)
+def _replay_replies(match: Stepper, step: Step) -> Step:
     for number, attempt in enumerate(step.attempts, 1):
         where = f"step {step.number}, attempt {number}"
-        _same(f"{where}, prompt", attempt.messages, question.messages)
-        verdict = judge(game, state, attempt.reply)
-        failure = verdict.failure if isinstance(verdict, Rejection) else None
-        _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, failure)
-        if isinstance(verdict, Outcome):
-            return verdict
-        question = asked_again(question, attempt.reply, verdict)
-    return fall_back(game, state)
+        _same(f"{where}, prompt", attempt.messages, match.prompt.messages)
+        played, rejection = match.answer(attempt.reply)
+        _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, rejection and rejection.failure)
+        if played:
+            return played
+    raise _Differs(f"step {step.number}: no stored reply gives its move")
 
 
 def _replay(game: AnyGame, record: MatchRecord) -> None:
     spec = record.spec
-    _same("its id", spec.id, match_spec(game, spec.seed, spec.seed_number, spec.players).id)
-    state, opening = game.start(spec.seed)
-    _same_events("the opening", record.opening, opening)
+    _same("its id", spec.id, match_spec(game, spec.seed, spec.seed_number, spec.players, question=spec.question).id)
+    match = Stepper(game, spec)
+    _same_events("the opening", record.opening, match.opening)
     for number, step in enumerate(record.steps):
-        where, decision = f"step {number}", game.pending(state)
-        if decision is None or step.number != number:
-            raise _Differs(f"{where} is {'missing' if decision else 'stored, but the match was already over'}")
-        _same(
-            f"{where}, decision", (step.seat, step.kind, step.actions), (decision.seat, decision.kind, decision.actions)
-        )
-        _same(f"{where}, observation", step.observation, game.observe(state, step.seat))
-        if spec.players[step.seat].kind == "bot":
-            try:
-                outcome = Outcome(*game.apply(state, step.move))
-            except IllegalMove as error:
-                raise _Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
-        else:
-            outcome = _outcome_of_replies(game, state, decision, step)
-        _same(f"{where}, move", step.move, outcome.move)
-        _same(f"{where}, fallback", step.fallback, outcome.fallback)
-        _same_events(f"{where} ({step.move['action']})", step.events, outcome.events)
+        where = f"step {number}"
+        if match.is_over or step.number != number:
+            raise _Differs(f"{where} is {'stored, but the match was already over' if match.is_over else 'missing'}")
+        asked = match.decision
+        _same(f"{where}, decision", (step.seat, step.kind, step.actions), (asked.seat, asked.kind, asked.actions))
+        _same(f"{where}, observation", step.observation, match.observation)
+        try:
+            played = match.play(step.move) if match.player.kind == "bot" else _replay_replies(match, step)
+        except IllegalMove as error:
+            raise _Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
+        _same(f"{where}, move", step.move, played.move)
+        _same(f"{where}, fallback", step.fallback, played.fallback)
+        _same_events(f"{where} ({step.move['action']})", step.events, played.events)
     if record.result:
-        if game.pending(state) is not None:
+        if match.result is None:
             raise _Differs(f"step {len(record.steps)} is missing")
-        result = game.result(state)
-        _same("the result", (record.result.payoffs, record.result.data), (result.payoffs, result.data))
+        _same("the result", (record.result.payoffs, record.result.data), (match.result.payoffs, match.result.data))
 
 
 def _rescore(game: AnyGame, record: MatchRecord, stored: MatchScore, summaries: Sequence[SeatSummary]) -> None:
-    fresh = finished(record, game.scoring)
+    fresh = graded(record, game.scoring)
 
     def figures(score: MatchScore) -> dict[str, Any]:
         seats = [{"score": s.score, "raw": s.raw, "weight": s.weight, "tallies": s.tallies} for s in score.seats]
         return {"seats": seats, "regret at step": {step: grade.regret for step, grade in score.grades.items()}}
 
     _same("the score", figures(stored), figures(fresh.score))
-    _same("the number of decisions", [seat.decisions for seat in summaries], fresh.decisions)
-    _same("the number of fallbacks", [seat.fallbacks for seat in summaries], fresh.fallbacks)
+    _same("the number of decisions and fallbacks", [seat.counts for seat in summaries], fresh.counts)
 
 
 def _committed_seeds(reader: RunReader) -> set[tuple[int, str]]:
@@ -149,7 +140,7 @@ def verify_run(reader: RunReader, published: str | None = None) -> Verification:
     if published is not None and published.strip().lower() not in digests:
         raise CheckFailed(f"The run holds no commitment {published}.")
     committed = _committed_seeds(reader)
-    game_of, summaries, specs = GameCache(), reader.seat_summaries(), reader.specs()
+    summaries, specs, finished = reader.seat_summaries(), reader.specs(), reader.finished_ids()
     played = [spec for spec in specs if not spec.imported]
     matches = decisions = 0
     for spec in played:
@@ -163,12 +154,12 @@ def verify_run(reader: RunReader, published: str | None = None) -> Verification:
                 record, score = reader.record(spec.id), reader.score(spec.id, game.scoring.version)
             _replay(game, record)
             if score:
-                _rescore(game, record, score, summaries.get(spec.id, []))
+                _rescore(game, record, score, summaries.get((spec.id, game.scoring.version), []))
         except (_Differs, DamagedRun) as difference:
             raise CheckFailed(f"{_named(spec)}: {str(difference).rstrip('.')}.") from None
         matches, decisions = matches + 1, decisions + len(record.steps)
     if specs and not matches:
         why = "was played under other versions of the rules" if played else "was imported, and has no seeds"
         raise CheckFailed(f"This run is not verifiable: it {why}.")
-    unplayed = {seed for _, seed in committed} - {spec.seed for spec in played if spec.id in summaries}
+    unplayed = {seed for _, seed in committed} - {spec.seed for spec in played if spec.id in finished}
     return Verification(digests, matches, decisions, len(unplayed), len(specs) - len(played), len(played) - matches)

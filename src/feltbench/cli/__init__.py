@@ -13,7 +13,9 @@ from feltbench.cli import (
     check,
     compare,
     demo,
+    exam,
     export,
+    grade,
     import_,
     leaderboard,
     merge,
@@ -42,6 +44,7 @@ def _new_app() -> typer.Typer:
 app = _new_app()
 for module in (
     demo,
+    exam,
     run,
     leaderboard,
     compare,
@@ -52,6 +55,7 @@ for module in (
     poker,
     advise,
     check,
+    grade,
     verify,
     export,
     import_,

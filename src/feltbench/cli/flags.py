@@ -1,13 +1,16 @@
 """The arguments and flags that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from feltbench.core.errors import InputError
 from feltbench.core.parsing import read_number, read_whole
+
+if TYPE_CHECKING:
+    from feltbench.config.resolve import RunOptions
 
 
 def whole(text: str) -> int:
@@ -42,6 +45,15 @@ def prices(texts: Sequence[str] | None) -> dict[str, str]:
 
 def key_envs(texts: Sequence[str] | None) -> dict[str, str]:
     return pairs(texts, "--key-env NAME=VARIABLE, such as --key-env kimi=MOONSHOT_API_KEY")
+
+
+def run_options(given: Mapping[str, Any]) -> "RunOptions":
+    """A command's parameters as the Python form's keywords. A switch that is off leaves the config's value."""
+    from feltbench.config.resolve import RunOptions
+
+    named = {name: value for name, value in given.items() if name in RunOptions.__annotations__ and value is not False}
+    paired = {"options": options(given.get("options")), "prices": prices(given["price"])}
+    return cast(RunOptions, named | paired | {"key_envs": key_envs(given["key_env"])})
 
 
 def quoted(path: Path) -> str:
@@ -93,4 +105,24 @@ Prices = Annotated[
 KeyEnvs = Annotated[
     list[str] | None,
     typer.Option("--key-env", metavar="NAME=VARIABLE", help="The variable that holds a player's key. Repeatable."),
+]
+Games = Annotated[list[str] | None, typer.Argument(metavar="GAME...", help="blackjack, roulette, holdem or deal.")]
+UntilDecided = Annotated[bool, typer.Option("--until-decided", help="Go on only while a player's place is open.")]
+Margin = Annotated[float | None, typer.Option(parser=number, metavar="X", help="A gap in score too small to matter.")]
+Temperature = Annotated[float | None, typer.Option(parser=number, metavar="X", help="By default, the provider's.")]
+ReasoningEffort = Annotated[
+    str | None, typer.Option(metavar="LEVEL", help="none, minimal, low, medium, high or xhigh.")
+]
+Concurrency = Annotated[
+    int | None, typer.Option(parser=whole, metavar="N", help="Calls in flight for each player; 8 by default.")
+]
+Edition = Annotated[
+    int | None,
+    typer.Option(
+        parser=whole, metavar="N", help="Earlier prompts and bots' dice. By default the folder's, or the latest."
+    ),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate calls, tokens and dollars; call no one.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on a Dask cluster: its scheduler, or local.")
 ]

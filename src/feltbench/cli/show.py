@@ -13,10 +13,10 @@ def _print_matches(folder: Path) -> None:
     from feltbench.store.reader import read_run
 
     with read_run(folder) as reader:
-        pools, summaries = load_pools(reader), reader.seat_summaries()
+        pools = load_pools(reader)
     for pool in pools:
         raws = [
-            [figure(pool.metric.raw.format, seat.score.raw) for seat in summaries.get(spec.id, [])]
+            [figure(pool.metric.raw.format, seat.score.raw) for seat in pool.scored.get(spec.id, [])]
             for spec in pool.specs
         ]
         print_line(pool.title, "bold")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import Field
 
+from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.options import Options
@@ -15,10 +16,14 @@ DEFAULT_SEEDS = 10
 DEFAULT_SEEDS_UNTIL_DECIDED = 200
 MAX_SEEDS = 100_000
 MAX_PLAYERS = 200
+MAX_QUESTIONS = 100_000
+DEFAULT_QUESTIONS_UNTIL_DECIDED = 1000
 
 
 class RunSettings(Options):
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
+    questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
+    edition: int | None = Field(None, ge=FIRST_EDITION, le=CURRENT_EDITION)
     seed: str | None = Field(None, min_length=1, max_length=1000)
     budget: float | None = Field(None, ge=0)
     until_decided: bool = False
@@ -30,6 +35,13 @@ class Task:
     game: AnyGame
     seeds: int
     margin: float
+    questions: int | None = None
+    """Set for an exam."""
+
+    def extent(self, seeds: int) -> str:
+        """How much of it the first `seeds` are, in words."""
+        seeds = min(seeds, self.seeds)
+        return f"{-(-self.questions * seeds // self.seeds):,} questions" if self.questions else f"{seeds:,} seeds"
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,7 @@ class Plan:
             raise InputError("Name at least one player with -p, such as -p bot:random or -p openai:gpt-6.1-sol.")
         if len(self.players) > MAX_PLAYERS:
             raise InputError(f"A run takes at most {MAX_PLAYERS} players.")
-        for name, count in Counter(player.name for player in self.everyone).items():
+        for (name, _), count in Counter((one.name, one.settings.wording) for one in self.everyone).items():
             if count > 1:
                 raise InputError(f"Two players are named {name!r}. Give each a label, as in -p first=PLAYER.")
         if self.against and all(task.game.seats == 1 for task in self.tasks):
@@ -71,7 +83,8 @@ class Plan:
 def check_bots(game: AnyGame, players: Sequence[PlayerSpec]) -> None:
     for player in players:
         if player.kind == "bot" and player.bot not in game.bots:
-            raise unknown_name(f"{game.name} bot", player.source, [f"bot:{bot}" for bot in game.bots])
+            error = unknown_name(f"{game.name} bot", player.source, [f"bot:{bot}" for bot in game.bots])
+            raise InputError(f"{player.name} cannot sit the {game.title}. {error}") if game.is_exam else error
 
 
 def numbered_apart(players: Sequence[PlayerSpec]) -> list[PlayerSpec]:

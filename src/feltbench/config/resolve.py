@@ -7,15 +7,32 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 from feltbench.config.file import Config, Player, TaskEntry, read_config
-from feltbench.config.plan import DEFAULT_SEEDS, DEFAULT_SEEDS_UNTIL_DECIDED, Plan, RunSettings, Task, numbered_apart
+from feltbench.config.plan import (
+    DEFAULT_QUESTIONS_UNTIL_DECIDED,
+    DEFAULT_SEEDS,
+    DEFAULT_SEEDS_UNTIL_DECIDED,
+    Plan,
+    RunSettings,
+    Task,
+    numbered_apart,
+)
+from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import setup_key
+from feltbench.core.papers import DEFAULT_QUESTIONS, STANDARD_SEED, paper_of, seeds_needed
 from feltbench.core.parsing import read_word
-from feltbench.core.registry import game_type, load_game
+from feltbench.core.registry import built_in_games, exam_of, game_type, load_game
 from feltbench.players.models import is_reasoning
 from feltbench.players.spec import PlayerFunction, PlayerSettings, PlayerSpec, checked_name, parse_player
+from feltbench.store.reader import stored_edition
 
 PlayerLike: TypeAlias = str | Player | PlayerFunction
+
+_NOT_FOR_AN_EXAM = {
+    "options": "An exam sets the rules of each question.",
+    "seeds": "For an exam, give questions.",
+    "against": "An exam has no opponent.",
+}
 
 
 class RunOptions(TypedDict, total=False):
@@ -38,6 +55,8 @@ class RunOptions(TypedDict, total=False):
     reasoning_effort: str | None
     concurrency: int | None
     timeout: float | None
+    edition: int | None
+    questions: int | None
 
 
 def options_by_game(games: Sequence[str], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -60,20 +79,38 @@ def _given(arguments: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, 
     return {name: value for name, value in arguments.items() if name in names and value is not None}
 
 
-def _tasks(games: Sequence[str], config: Config, arguments: RunOptions) -> tuple[Task, ...]:
+def _tasks(games: Sequence[str], config: Config, arguments: RunOptions, folder: Path | None) -> tuple[Task, ...]:
+    if arguments.get("questions") is not None:
+        raise InputError("questions is for an exam. For matches, give seeds.")
     names = [game_type(game).name for game in games]
     entries = [entry for entry in config.tasks if not names or entry.game in names]
     entries += [TaskEntry(name) for name in names if all(entry.game != name for entry in entries)]
     chosen = options_by_game([entry.game for entry in entries], arguments.get("options") or {}) if entries else {}
     tasks = {}
     for entry in entries:
-        game = load_game(entry.game, {**entry.options, **chosen[entry.game]})
         given = _given(arguments, RunSettings.model_fields)
         settings = RunSettings.read({**config.run_settings, **entry.settings, **given}, "setting")
+        edition = settings.edition or stored_edition(folder, entry.game, exam=False) or CURRENT_EDITION
+        game = load_game(entry.game, {**entry.options, **chosen[entry.game]}, edition=edition)
         seeds = settings.seeds or (DEFAULT_SEEDS_UNTIL_DECIDED if settings.until_decided else DEFAULT_SEEDS)
         margin = game.scoring.metric.margin if settings.margin is None else settings.margin
         tasks[setup_key(game)] = Task(game, seeds, margin)
     return tuple(tasks.values())
+
+
+def _exam_tasks(games: Sequence[str], config: Config, settings: RunSettings, folder: Path | None) -> tuple[Task, ...]:
+    """A config's game options are for its matches: an exam sets the rules of each question."""
+    names = [game_type(game).name for game in games] or [entry.game for entry in config.tasks] or built_in_games()
+    questions = settings.questions or (DEFAULT_QUESTIONS_UNTIL_DECIDED if settings.until_decided else DEFAULT_QUESTIONS)
+    tasks = []
+    for name in dict.fromkeys(names):
+        edition = settings.edition or stored_edition(folder, name, exam=True) or CURRENT_EDITION
+        if edition == FIRST_EDITION:
+            raise InputError(f"Edition {FIRST_EDITION} had no exam.")
+        exam = exam_of(load_game(name, edition=edition), paper_of(settings.seed or STANDARD_SEED))
+        margin = exam.scoring.metric.margin if settings.margin is None else settings.margin
+        tasks.append(Task(exam, seeds_needed(exam, questions), margin, questions))
+    return tuple(tasks)
 
 
 def _as_player(player: PlayerLike) -> Player:
@@ -131,15 +168,28 @@ def with_config_players(players: Sequence[PlayerLike], config: Config) -> list[P
     return [*config.players, *(player for player in players if not (isinstance(player, str) and player in in_config))]
 
 
-def make_plan(games: str | Sequence[str], players: PlayerLike | Sequence[PlayerLike], arguments: RunOptions) -> Plan:
+def make_plan(
+    games: str | Sequence[str],
+    players: PlayerLike | Sequence[PlayerLike],
+    arguments: RunOptions,
+    folder: Path | None = None,
+    exam: bool = False,
+) -> Plan:
+    """A run that `folder` already holds keeps its edition."""
     config = load_config(arguments)
-    tasks = _tasks([games] if isinstance(games, str) else games, config, arguments)
+    games = [games] if isinstance(games, str) else games
+    settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
+    if exam:
+        for name, instead in _NOT_FOR_AN_EXAM.items():
+            if arguments.get(name):
+                raise InputError(f"{name} is for matches. {instead}")
+        settings = settings.model_copy(update={"seed": settings.seed or STANDARD_SEED})
+    tasks = _exam_tasks(games, config, settings, folder) if exam else _tasks(games, config, arguments, folder)
     has_opponents = any(task.game.seats > 1 for task in tasks)
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
     specs = resolve_players(everyone, arguments, config)
     opponent = specs.pop() if against else None
-    settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
     # An opponent that was named with -p as well plays itself only if there is no one else.
     others = [spec for spec in specs if spec != opponent]
     if opponent and not others:

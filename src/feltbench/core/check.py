@@ -15,9 +15,11 @@ from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice
 from feltbench.core.errors import CheckFailed, IllegalMove
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Decision, Move
+from feltbench.core.prompts import STANDARD_WORDING, request_prompt
 from feltbench.core.records import MatchRecord
+from feltbench.core.registry import Recipe
 from feltbench.core.selfplay import play_bots
-from feltbench.core.view import request_prompt
+from feltbench.core.stepper import Stepper
 
 _JUNK: tuple[Any, ...] = (None, -1, 0.5, 10**12, True, "no such thing", [], ["no such thing"], {"no": "such thing"})
 _CHOICES_TRIED = 4
@@ -63,7 +65,8 @@ def _check_position(game: AnyGame, seed: str, state: Any, decision: Decision) ->
     _audit(game, state)
     before = deepcopy(state)
     observation = game.observe(state, decision.seat)
-    prompt = request_prompt(game.view, observation, decision)
+    wordings = [STANDARD_WORDING, *game.wordings]
+    prompt = "".join(request_prompt(game, observation, decision, name) for name in wordings)
     chance = Chance(prompt)
     _require(game, _is_plain_json(observation), "an observation is not plain JSON")
     _require(game, seed not in prompt + json.dumps(observation), "a player can see the seed")
@@ -119,14 +122,17 @@ def _doubtful_moves(game: AnyGame, examples: list[Move], chance: Chance) -> Iter
 
 def _check_resuming(game: AnyGame, record: MatchRecord) -> None:
     """The stored moves alone rebuild the match, and a copy made at any point goes on as the original did."""
-    state, opening = game.start(record.spec.seed)
-    _require(game, opening == record.opening, "the same seed started differently, or an event was changed later")
+    match = Stepper(game, record.spec)
+    _require(game, match.opening == record.opening, "the same seed started differently, or an event was changed later")
+    keys = set()
     for step in record.steps:
-        state = pickle.loads(pickle.dumps(state))
-        same = game.observe(state, step.seat) == step.observation and game.apply(state, step.move)[1] == step.events
+        match.state = pickle.loads(pickle.dumps(match.state))
+        keys.add((step.seat, game.decision_key(match.state) or step.number))
+        same = match.play(step.move) == step
         _require(game, same, f"step {step.number} went differently when resumed, or its facts were changed later")
-    _audit(game, state)
-    _require(game, game.pending(state) is None and game.result(state) == record.result, "the result differs on resume")
+    _audit(game, match.state)
+    _require(game, match.result == record.result, "the result differs on resume")
+    _require(game, len(keys) == len(record.steps), "two decisions of one seat have the same decision_key")
 
 
 def _check_record(game: AnyGame, record: MatchRecord) -> None:
@@ -150,8 +156,9 @@ def _check_record(game: AnyGame, record: MatchRecord) -> None:
 _CHILD = """
 import pickle, sys
 from feltbench.core.selfplay import play_bots
-game_type, options, seeds, seatings = pickle.load(sys.stdin.buffer)
-game = game_type(options)
+from feltbench.core.registry import build
+recipe, seeds, seatings = pickle.load(sys.stdin.buffer)
+game = build(recipe)
 pickle.dump([play_bots(game, *match) for match in zip(seeds, seatings)], sys.stdout.buffer)
 """
 
@@ -159,7 +166,7 @@ pickle.dump([play_bots(game, *match) for match in zip(seeds, seatings)], sys.std
 def _in_another_process(game: AnyGame, seeds: list[str], seatings: list[list[str]]) -> Any:
     # Another hash seed shows up any reliance on set order.
     environment = {**os.environ, "PYTHONHASHSEED": "random", "PYTHONPATH": os.pathsep.join(sys.path)}
-    job = pickle.dumps((type(game), game.options, seeds, seatings))
+    job = pickle.dumps((Recipe.of(game), seeds, seatings))
     child = subprocess.run([sys.executable, "-c", _CHILD], input=job, capture_output=True, env=environment)
     problem = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     _require(game, child.returncode == 0, f"another process could not import and play it ({problem})")

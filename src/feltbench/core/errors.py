@@ -20,6 +20,10 @@ class CheckFailed(FeltbenchError):
     """A game or a stored run broke one of its guarantees."""
 
 
+class Paused(FeltbenchError):
+    """A match cannot go on for now. What it has played is kept, and it resumes from there."""
+
+
 class IllegalMove(FeltbenchError):
     """A refused move. `reason` is read by the player; `kind` groups such moves in the results."""
 

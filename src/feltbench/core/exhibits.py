@@ -13,6 +13,8 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """One square of a `Grid`."""
+
     text: str
     loss: float
     """Sets the colour: 0 is no loss."""

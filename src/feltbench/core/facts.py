@@ -1,12 +1,13 @@
 """What can be added to a run. Adding the same fact twice changes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from feltbench.core.play import Event, Result
+from feltbench.core.questions import Question
 from feltbench.core.records import MatchRecord, MatchSpec, Message, Rejection, Reply, Step
-from feltbench.core.scoring import MatchScore, Scoring
+from feltbench.core.scoring import MatchScore, Review, Scoring
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,32 @@ class Played:
 class Finished:
     match_id: str
     result: Result
-    scoring_version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    match_id: str
+    version: int
     score: MatchScore
-    decisions: Sequence[int]
-    fallbacks: Sequence[int | None]
+    counts: Sequence[Mapping[str, tuple[int, int | None]]]
+    """By seat and kind of decision: how many there were, and how many fell back, if that is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewed:
+    match_id: str
+    seat: int
+    version: int
+    review: Review
+
+
+@dataclass(frozen=True, slots=True)
+class Solved:
+    """The questions of one seed of an exam."""
+
+    setup: str
+    seed: str
+    questions: Sequence[Question]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,23 +93,30 @@ class Released:
     call: str
 
 
-Fact: TypeAlias = Started | Answered | Rejected | Played | Finished | Faulted | Held | Released
+Fact: TypeAlias = (
+    Started | Answered | Rejected | Played | Finished | Graded | Reviewed | Solved | Faulted | Held | Released
+)
 
 
-def finished(record: MatchRecord, scoring: Scoring) -> Finished:
+def graded(record: MatchRecord, scoring: Scoring) -> Graded:
     """Score a match that has ended."""
-    assert record.result is not None
-    marks: list[list[bool | None]] = [[] for _ in record.spec.players]
+    marks: list[dict[str, list[bool | None]]] = [{} for _ in record.spec.players]
     for step in record.steps:
-        marks[step.seat].append(step.fallback)
-    fallbacks = [None if None in seat else seat.count(True) for seat in marks]
-    decisions = [len(seat) for seat in marks]
-    return Finished(record.spec.id, record.result, scoring.version, scoring.score(record), decisions, fallbacks)
+        marks[step.seat].setdefault(step.kind, []).append(step.fallback)
+    counts = [
+        {
+            kind: (len(fell_back), None if None in fell_back else fell_back.count(True))
+            for kind, fell_back in seat.items()
+        }
+        for seat in marks
+    ]
+    return Graded(record.spec.id, scoring.version, scoring.score(record), counts)
 
 
 def facts_of(record: MatchRecord, scoring: Scoring) -> Iterator[Fact]:
     """All the facts of a finished match that was played elsewhere."""
     spec = record.spec
+    assert record.result is not None
     yield Started(spec, record.opening)
     for step in record.steps:
         player_key = spec.players[step.seat].key
@@ -95,4 +125,5 @@ def facts_of(record: MatchRecord, scoring: Scoring) -> Iterator[Fact]:
             if attempt.rejection:
                 yield Rejected(spec.id, step.number, number, attempt.rejection)
         yield Played(spec.id, step)
-    yield finished(record, scoring)
+    yield Finished(spec.id, record.result)
+    yield graded(record, scoring)

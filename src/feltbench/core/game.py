@@ -9,13 +9,15 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 from pydantic import ValidationError
 
 from feltbench.core.chance import Chance
+from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import IllegalMove, brief
 from feltbench.core.options import Options, explain
 from feltbench.core.parsing import read_word
 from feltbench.core.play import Decision, Event, Move, MoveForm, Result
+from feltbench.core.questions import Question
 from feltbench.core.records import Entrant, MatchSpec, fingerprint
 from feltbench.core.scoring import Scoring
-from feltbench.core.view import ObservationT, View
+from feltbench.core.view import ObservationT, View, Wording
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 StateT = TypeVar("StateT")
@@ -54,9 +56,14 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     """Every action of the game, with the form of its fields."""
     synonyms: ClassVar[Mapping[str, str]] = {}
     """Other common names of actions, in lower case with underscores."""
+    is_exam: ClassVar[bool] = False
 
+    edition: int = CURRENT_EDITION
+    """Which prompts and bots' dice it plays with. A run sets it, once the game is built."""
     seats: int = 1
     view: View[ObservationT]
+    wordings: Mapping[str, Wording[ObservationT]] = {}
+    """By name, other ways to word what `view` says."""
     scoring: Scoring
     bots: Mapping[str, Bot[ObservationT]]
     """By name. The first should play sensibly: it fills empty seats, and stands in for models in estimates."""
@@ -94,6 +101,22 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     @abstractmethod
     def redraw(self, state: StateT, seat: int, chance: Chance) -> StateT:
         """A copy that looks the same to `seat`, with its unseen cards and the seed drawn afresh."""
+
+    def exam(self) -> "AnyGame | None":
+        """The game's `Exam`, if it has one."""
+        return None
+
+    def start_match(self, spec: MatchSpec) -> tuple[StateT, list[Event]]:
+        """As `start`. An exam takes its question from the specification."""
+        return self.start(spec.seed)
+
+    def decision_key(self, state: StateT) -> tuple[str | int, ...] | None:
+        """What names the pending decision within its match, such as its hand, street and place in the betting.
+
+        A bot's dice follow it, so two players who differed in one hand still meet the same bot in the next. No two
+        decisions of one seat may share a key. None stands for the step number.
+        """
+        return None
 
     def audit(self, state: StateT) -> None:
         """Raise `AssertionError` if cards or chips were made or lost."""
@@ -144,23 +167,37 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
 AnyGame: TypeAlias = Game[Any, Any, Any]
 
 
-def bot_turn(game: AnyGame, state: Any, decision: Decision, chance: Chance) -> Turn[Any]:
+def bot_turn(game: AnyGame, state: Any, decision: Decision, chance: Chance, observation: Any = None) -> Turn[Any]:
     seat = decision.seat
-    return Turn(game.observe(state, seat), decision, chance, lambda: game.redraw(state, seat, chance))
+    return Turn(observation or game.observe(state, seat), decision, chance, lambda: game.redraw(state, seat, chance))
 
 
-def setup_key(game: AnyGame, versions: tuple[int, int] | None = None) -> str:
+def setup_key(game: AnyGame, versions: tuple[int, int] | None = None, edition: int | None = None) -> str:
     """Names a game with its versions and options. Only matches with the same key are pooled."""
     # Defaults are left out, so that a release with a new option still resumes older runs.
     chosen = game.options.model_dump(mode="json", exclude_defaults=True)
-    return fingerprint([game.name, versions or (game.rules_version, game.prompt_version), chosen])
+    edition = edition or game.edition
+    later = [] if edition == FIRST_EDITION and not game.is_exam else [edition, game.is_exam]
+    return fingerprint([game.name, versions or (game.rules_version, game.prompt_version), chosen, *later])
 
 
 def match_spec(
-    game: AnyGame, seed: str, seed_number: int, players: Sequence[Entrant], rotations: int = 1, imported: bool = False
+    game: AnyGame,
+    seed: str,
+    seed_number: int,
+    players: Sequence[Entrant],
+    rotations: int = 1,
+    imported: bool = False,
+    question: Question | None = None,
 ) -> MatchSpec:
     """Name a match by all that affects play, and nothing else."""
-    match_id = fingerprint([setup_key(game), seed, [player.key for player in players]])
+    # An import has no prompts or dice of ours, and must keep its name when it is imported again.
+    edition = FIRST_EDITION if imported else game.edition
+    asked = [question.id] if question else []
+    match_id = fingerprint([setup_key(game, edition=edition), seed, [player.key for player in players], *asked])
     versions = (game.rules_version, game.prompt_version)
     options = game.options.model_dump(mode="json")
-    return MatchSpec(match_id, game.name, *versions, options, seed, seed_number, tuple(players), rotations, imported)
+    seated = tuple(players)
+    return MatchSpec(
+        match_id, game.name, *versions, options, seed, seed_number, seated, rotations, imported, edition, question
+    )

@@ -22,6 +22,8 @@ FACE_DOWN = Face(face_down=True)
 
 
 class Pile(NamedTuple):
+    """Cards that lie together."""
+
     faces: tuple[Face, ...]
     label: str = ""
 
@@ -37,5 +39,7 @@ class Area(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """The whole table at one moment."""
+
     areas: tuple[Area, ...]
     caption: str = ""

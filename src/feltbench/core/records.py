@@ -7,10 +7,15 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from feltbench.core.chance import hash_hex
+from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.play import Decision, Event, Move, Result
+from feltbench.core.questions import Question
 
 PlayerKind: TypeAlias = Literal["bot", "model", "human", "function", "imported"]
-Failure: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal"]
+Failure: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal", "refused"]
+
+READER_VERSION = 2
+"""Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 
 
 def fingerprint(value: Any) -> str:
@@ -50,6 +55,9 @@ class MatchSpec:
     rotations: int = 1
     """How many matches these players play on this seed. They count only once all are finished."""
     imported: bool = False
+    edition: int = CURRENT_EDITION
+    question: Question | None = None
+    """Set where the match is one question of an exam."""
 
 
 class Message(NamedTuple):
@@ -80,6 +88,15 @@ class Reply:
     cost_usd: float | None = None
     sent: Mapping[str, Any] = field(default_factory=dict)
     """The settings that the request really carried."""
+    served_model: str | None = None
+    """The model that the provider says answered, which is not always the one asked for."""
+    response_id: str | None = None
+    finish_reason: str | None = None
+    """In the provider's own word."""
+    billed_usd: float | None = None
+    """What the provider says the call cost. It wins over any price list."""
+    refusal: str | None = None
+    """Why the model or its provider declined to answer, if one did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +113,7 @@ class Attempt:
     messages: tuple[Message, ...]
     reply: Reply
     rejection: Rejection | None = None
+    reader_version: int = READER_VERSION
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +146,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class MatchRecord:
+    """Every fact of one match."""
+
     spec: MatchSpec
     opening: Sequence[Event]
     """What happened before the first decision."""

@@ -1,13 +1,17 @@
 """Games and formats by name. Built-in ones register through the same entry points as anyone else's."""
 
+import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from typing import Any, NamedTuple, Self
 
-from feltbench.core.errors import unknown_name
+from feltbench.core.editions import CURRENT_EDITION
+from feltbench.core.errors import InputError, unknown_name
+from feltbench.core.exam import STANDARD_PAPER, AnyExam, Exam, ExamOptions
 from feltbench.core.formats import Format
 from feltbench.core.game import AnyGame
+from feltbench.core.records import MatchSpec
 
 _GAMES = "feltbench.games"
 _FORMATS = "feltbench.formats"
@@ -29,19 +33,75 @@ def game_names() -> list[str]:
     return list(_registered(_GAMES))
 
 
+def built_in_games() -> list[str]:
+    return [name for name, point in _registered(_GAMES).items() if point.module.startswith("feltbench.")]
+
+
 def game_type(name: str) -> type[AnyGame]:
     found: type[AnyGame] = _load(_GAMES, "game", name)
     return found
 
 
-def load_game(name: str, options: Mapping[str, Any] | None = None) -> AnyGame:
+def load_game(name: str, options: Mapping[str, Any] | None = None, *, edition: int = CURRENT_EDITION) -> AnyGame:
     """The installed game of that name, with these options.
 
     >>> load_game("blackjack", {"rounds": 5}).options.rounds
     5
     """
-    found = game_type(name)
-    return found(found.options_type.read(options or {}, f"{found.name} option"))
+    return _built(game_type(name), options or {}, edition)
+
+
+def _built(kind: type[AnyGame], options: Mapping[str, Any], edition: int) -> AnyGame:
+    game = kind(kind.options_type.read(options, f"{kind.name} option"))
+    game.edition = edition
+    return game
+
+
+def exam_of(game: AnyGame, paper: str = STANDARD_PAPER) -> AnyExam:
+    exam = game.exam()
+    if not isinstance(exam, Exam):
+        raise InputError(f"{game.title} has no exam. Play matches of it: feltbench run {game.name}")
+    exam.options, exam.edition = ExamOptions(paper=paper), game.edition
+    return exam
+
+
+def load_exam(name: str, paper: str = STANDARD_PAPER) -> AnyExam:
+    return exam_of(load_game(name), paper)
+
+
+class Recipe(NamedTuple):
+    """All that it takes to build the same game or exam in another process."""
+
+    kind: type[AnyGame]
+    options: str
+    """As JSON. An exam's are its own, and its game has the defaults."""
+    edition: int
+    is_exam: bool
+
+    @classmethod
+    def of(cls, game: AnyGame) -> Self:
+        kind = type(game.game if isinstance(game, Exam) else game)
+        return cls(kind, json.dumps(game.options.model_dump(mode="json")), game.edition, game.is_exam)
+
+
+@lru_cache(maxsize=256)
+def build(recipe: Recipe) -> AnyGame:
+    """Once for each process, since a game may keep tables that are slow to make."""
+    options = json.loads(recipe.options)
+    if recipe.is_exam:
+        return exam_of(_built(recipe.kind, {}, recipe.edition), **options)
+    return _built(recipe.kind, options, recipe.edition)
+
+
+def recipe_for(spec: MatchSpec) -> Recipe:
+    if spec.game not in _registered(_GAMES):
+        raise InputError(f"The run holds matches of {spec.game}. Install the package of that game to read it.")
+    return Recipe(game_type(spec.game), json.dumps(spec.options), spec.edition, spec.question is not None)
+
+
+def game_of(spec: MatchSpec) -> AnyGame:
+    """The game or exam that a match is played under."""
+    return build(recipe_for(spec))
 
 
 def format_names() -> list[str]:

@@ -169,6 +169,8 @@ def parse_reply(reply: Reply) -> Move:
     >>> parse_reply(Reply("I would not hit. {'Action': 'stand',}"))
     {'action': 'stand'}
     """
+    if reply.refusal is not None:
+        raise NoMove("refused", "Your reply was a refusal, and held no move.")
     if len(reply.text) > MAX_REPLY_CHARS:
         raise NoMove("unparsable", f"Your reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
     answer, _ = split_thinking(reply.text)

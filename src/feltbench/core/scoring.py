@@ -34,7 +34,27 @@ class Stat:
 
 
 @dataclass(frozen=True, slots=True)
+class Habit:
+    """A leaning that is tested: of `per` chances, the player took `of`, where one without it would take `expected`.
+
+    Each of the three names a tally.
+    """
+
+    name: str
+    label: str
+    of: str
+    per: str
+    expected: str
+    meaning: str = ""
+    """A sentence on what is counted, and on where the expected figure comes from."""
+    two_sided: bool = False
+    """Too little of it is a fault as well."""
+
+
+@dataclass(frozen=True, slots=True)
 class Metric:
+    """What a game's board shows."""
+
     name: str
     score: Scale
     raw: Scale
@@ -48,6 +68,7 @@ class Metric:
     """The source of the player whose rating is held fixed when it takes part, such as `bot:house`."""
     margin: float = 0.0
     """The default for `--margin`: a difference in score too small to matter."""
+    habits: tuple[Habit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,30 +91,59 @@ class Grade:
     regret: float
     best: str
     values: Mapping[str, float] = field(default_factory=dict)
+    error: float = 0.0
+    """The standard error of `regret`, where the values are not exact."""
+
+    @property
+    def is_mistake(self) -> bool:
+        """It gave up more than the grader's error can explain."""
+        return self.regret > max(1e-9, 2 * self.error)
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """The slow grades of one seat's decisions. They are added to the match's score, and never change its figures."""
+
+    grades: Mapping[int, Grade]
+    """By step number."""
+    tallies: Mapping[str, float] = field(default_factory=dict)
+    chances: Mapping[int, Sequence[float]] = field(default_factory=dict)
+    """By step number: each seat's chance to win once that move is made."""
 
 
 @dataclass(frozen=True, slots=True)
 class MatchScore:
+    """A finished match's figures, by seat."""
+
     seats: tuple[SeatScore, ...]
     grades: Mapping[int, Grade] = field(default_factory=dict)
     """By step number, for the decisions that can be graded."""
+    chances: Mapping[int, Sequence[float]] = field(default_factory=dict)
+    """Those of the seats' reviews, where there are any."""
 
 
 class Scoring:
     """Scores each seat by its payoff. Override `score` to take the luck out."""
 
     version: ClassVar[int] = 1
-    """Raise it when `score` changes: stored matches are then scored afresh from their facts as they are read."""
+    """Raise it when `score` changes: stored matches are then scored afresh from their facts."""
+    review_version: ClassVar[int] = 0
+    """Above 0 where there is a `review`. Raise it when that changes."""
 
     def __init__(self, metric: Metric) -> None:
         self.metric = metric
 
     def prepare(self) -> None:
-        """Build any slow tables now, so that no model call is being timed meanwhile."""
+        """Build any slow tables. The grading stage calls it once in each process, before it scores."""
 
     def score(self, record: MatchRecord) -> MatchScore:
+        """A finished match's figures. Keep it quick: a reader calls it for any match that has not been graded."""
         assert record.result is not None
         return MatchScore(tuple(SeatScore(payoff, payoff) for payoff in record.result.payoffs))
+
+    def review(self, record: MatchRecord, seat: int) -> Review:
+        """Grades that may take seconds. Only the grading stage calls it: for models and people, and bots on request."""
+        return Review({})
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         """Figures about one player, from the match id and `SeatScore.detail` of each of its matches."""

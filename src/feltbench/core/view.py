@@ -1,23 +1,30 @@
 """How a game is put into words and pictures. A view gets observations and events, never the state."""
 
 import json
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
 
 from feltbench.core.choices import Choice
+from feltbench.core.parsing import read_word
 from feltbench.core.picture import Picture
 from feltbench.core.play import Decision, Event, Move
 
 ObservationT = TypeVar("ObservationT", bound=Mapping[str, Any])
 
-_REPLY_FORMAT = (
-    'Reply with one JSON object and nothing else. Give a short "reasoning" first, '
-    'then your "action" and any fields that it needs.'
-)
+_WORD = re.compile(r"[^\W\d]\w*")
 
 
-class View(ABC, Generic[ObservationT]):
+class Wording(ABC, Generic[ObservationT]):
+    """One way of telling a model the rules and the position. Every wording of a game carries the same facts."""
+
+    terms: ClassVar[Mapping[str, str]] = {}
+    """Its own words for the game's, one for one and in lower case, such as `{"bet": "commit"}`.
+
+    They are put into the reply format, the valid actions and the reasons for a refusal, and read back in a reply.
+    """
+
     @abstractmethod
     def rules(self) -> str:
         """The rules and the aim. They are the same for every seat and decision, so that provider caches hit."""
@@ -26,9 +33,40 @@ class View(ABC, Generic[ObservationT]):
     def position(self, observation: ObservationT, decision: Decision) -> str:
         """Bounded history, then the position and the question. People at the terminal read this too."""
 
+    def in_its_terms(self, value: Any) -> Any:
+        """Text or JSON, with the game's words replaced by `terms`."""
+        return _each_text(value, lambda text: _WORD.sub(self._term, text)) if self.terms else value
+
+    def in_game_terms(self, move: Move) -> Move:
+        """A move that was written in `terms`, as the game reads it."""
+        back = {term: word for word, term in self.terms.items()}
+        return _each_text(move, lambda text: back.get(read_word(text), text)) if back else move
+
+    def _term(self, found: re.Match[str]) -> str:
+        term = self.terms.get(found[0].lower(), found[0])
+        return term[0].upper() + term[1:] if found[0][0].isupper() else term
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+class View(Wording[ObservationT]):
+    """A game's standard wording, and all else that shows it to a person."""
+
     def examples(self, observation: ObservationT, decision: Decision) -> list[Move]:
-        """One legal move for each open action, to show its format."""
+        """One legal move for each open action."""
         return [{"action": action} for action in decision.actions]
+
+    def formats(self, observation: ObservationT, decision: Decision) -> list[Move]:
+        """The forms of a reply that a prompt shows. Write `"<placeholders>"` in them, or copying one is a strategy."""
+        examples = self.examples(observation, decision)
+        with_fields = [move for move in examples if len(move) > 1]
+        return [{"action": "<a valid action>"}, *with_fields] if len(with_fields) < len(examples) else with_fields
 
     def choices(self, observation: ObservationT, decision: Decision) -> list[Choice]:
         """Everything that a person may do now."""
@@ -45,19 +83,3 @@ class View(ABC, Generic[ObservationT]):
         """
         for _ in events:
             yield Picture(areas=())
-
-
-def system_prompt(view: View[Any]) -> str:
-    return f"{view.rules().strip()}\n\n{_REPLY_FORMAT}"
-
-
-def valid_actions_line(decision: Decision) -> str:
-    return f"Valid actions: {', '.join(decision.actions)}"
-
-
-def request_prompt(view: View[ObservationT], observation: ObservationT, decision: Decision) -> str:
-    examples = [
-        json.dumps({"reasoning": "...", **move}, ensure_ascii=False) for move in view.examples(observation, decision)
-    ]
-    position = view.position(observation, decision).strip()
-    return "\n".join([position, "", "Reply format (examples, not advice):", *examples, valid_actions_line(decision)])

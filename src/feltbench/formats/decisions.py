@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feltbench.analysis.pools import GameCache, match_score
+from feltbench.analysis.pools import match_score
 from feltbench.core.errors import InputError
 from feltbench.core.records import MatchSpec, Step
+from feltbench.core.registry import game_of
 from feltbench.core.scoring import Grade
 from feltbench.core.text import printable
 from feltbench.store.codec import to_json
@@ -90,7 +91,6 @@ def _row(spec: MatchSpec, step: Step, grade: Grade | None) -> Row:
 
 
 def _rows(reader: RunReader) -> Iterator[Row]:
-    game_of = GameCache()
     for spec in reader.specs():
         record = reader.record(spec.id)
         grades = match_score(reader, game_of(spec), spec.id).grades if record.result else {}

@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from feltbench.analysis.pools import GameCache
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
 from feltbench.core.facts import facts_of
 from feltbench.core.formats import Format
-from feltbench.core.registry import format_names, load_format
+from feltbench.core.registry import format_names, game_of, load_format
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import LOCK_NAME, RunWriter, write_run
 
@@ -47,7 +46,7 @@ def import_into(path: Path, folder: Path, options: Mapping[str, Any]) -> int:
     """Returns the number of matches in the file."""
     file_format = _format_of(path)
     by_game = options_by_game(file_format.games, options)
-    game_of, matches = GameCache(), 0
+    matches = 0
     with _run_kept_only_on_success(folder) as writer:
         for record in file_format.read(path, by_game):
             writer.add(facts_of(record, game_of(record.spec).scoring))

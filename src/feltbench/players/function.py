@@ -4,15 +4,15 @@ import inspect
 import json
 import time
 
+from feltbench.core.prompts import Prompt
 from feltbench.core.records import Reply
-from feltbench.players.asking import Question
 from feltbench.players.spec import PlayerFunction
 from feltbench.players.threads import in_daemon_thread
 
 
-async def ask_function(function: PlayerFunction, question: Question) -> Reply:
+async def ask_function(function: PlayerFunction, prompt: Prompt) -> Reply:
     """On a retry, the request is followed by each earlier answer and why it was refused."""
-    system, *conversation = (message.text for message in question.messages)
+    system, *conversation = (message.text for message in prompt.messages)
     started = time.perf_counter()
     answer = await in_daemon_thread(lambda: function(system, "\n\n".join(conversation)))
     if inspect.isawaitable(answer):

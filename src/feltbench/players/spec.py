@@ -11,17 +11,18 @@ from pydantic import Field, field_validator
 from feltbench.core.errors import InputError, brief
 from feltbench.core.options import Options
 from feltbench.core.parsing import read_number
+from feltbench.core.prompts import STANDARD_WORDING
 from feltbench.core.records import Entrant, PlayerKind
+from feltbench.core.stepper import DEFAULT_RETRIES
 from feltbench.core.text import printable
 
 PlayerFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the system prompt and the request. Returns reply text or a move, or an awaitable of either."""
 
-DEFAULT_RETRIES = 3
-
 _ADDRESS = re.compile(r"@(?=https?://)", re.IGNORECASE)
 _ADDRESS_WITHOUT_SCHEME = re.compile(r"@(localhost|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+/|\w+://)")
-_AFFECT_PLAY = {"temperature", "max_tokens", "reasoning_effort", "structured", "retries", "extra_body"}
+_AFFECT_ASKING = {"retries", "wording", "instructions"}
+_AFFECT_PLAY = {"temperature", "max_tokens", "reasoning_effort", "structured", "extra_body", *_AFFECT_ASKING}
 
 
 class PlayerSettings(Options):
@@ -34,6 +35,12 @@ class PlayerSettings(Options):
     """Whether the model thinks before it answers, where its name does not tell."""
     structured: bool = False
     retries: int = Field(DEFAULT_RETRIES, ge=0, le=100)
+    wording: str = STANDARD_WORDING
+    """Which of a game's wordings the prompts are in."""
+    instructions: str | None = Field(None, max_length=100_000)
+    """Text to add to the system prompt."""
+    template: str | None = None
+    """The file of a prompt template."""
     extra_body: dict[str, Any] | None = None
     """Further fields for the request, for a server's own switches."""
     key_env: str | None = None
@@ -97,6 +104,7 @@ class PlayerSpec:
     """Set for `MODEL@URL`."""
     settings: PlayerSettings = field(default_factory=PlayerSettings)
     function: PlayerFunction | None = None
+    template_text: str | None = None
 
     @property
     def bot(self) -> str:
@@ -104,8 +112,10 @@ class PlayerSpec:
 
     def entrant(self) -> Entrant:
         """The address is no part of who a player is, so a run resumes when its server moves."""
-        affect_play = {"model": _AFFECT_PLAY, "function": {"retries"}}.get(self.kind, set())
+        affect_play = {"model": _AFFECT_PLAY, "function": _AFFECT_ASKING}.get(self.kind, set())
         settings = self.settings.model_dump(mode="json", include=affect_play, exclude_defaults=True)
+        if affect_play and self.template_text:
+            settings["template"] = self.template_text
         return Entrant(self.name, self.source, self.kind, settings, self.settings.display_name)
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice
-from feltbench.core.errors import brief
+from feltbench.core.errors import Paused, brief
 from feltbench.core.game import AnyGame
 from feltbench.core.parsing import read_whole, read_word
 from feltbench.core.play import Event, Move
+from feltbench.core.prompts import Prompt
 from feltbench.core.records import Reply
 from feltbench.core.replies import NoMove, parse_reply
 from feltbench.core.text import printable
-from feltbench.players.asking import Paused, Question
 from feltbench.players.threads import in_daemon_thread
 
 _NUMBER_AT_END = re.compile(r"(.*?)\s+(\$?\d[\d,.]*)")
@@ -121,13 +121,13 @@ class TerminalPerson:
     def see(self, game: AnyGame, names: Sequence[str], seat: int, events: Sequence[Event]) -> None:
         print_events(game, names, events)
 
-    async def choose(self, question: Question) -> Move:
-        view = question.game.view
-        menu = _menu(view.choices(question.observation, question.decision))
-        if question.rejection:
-            _say(question.rejection.reason)
+    async def choose(self, prompt: Prompt) -> Move:
+        view = prompt.game.view
+        menu = _menu(view.choices(prompt.observation, prompt.decision))
+        if prompt.rejection:
+            _say(prompt.rejection.reason)
         else:
-            _say(f"\n{view.position(question.observation, question.decision).strip()}\n")
+            _say(f"\n{view.position(prompt.observation, prompt.decision).strip()}\n")
             for number, choice in enumerate(menu, 1):
                 if choice.group and (number == 1 or choice.group != menu[number - 2].group):
                     _say(choice.group)

@@ -1,7 +1,8 @@
 """Starts matches in the schedule's order, as their players have room."""
 
 import asyncio
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from feltbench.players.spec import PlayerSpec
 
 _BOTS = "bots"
 _BOT_MATCHES_AT_ONCE = 32
+_SECONDS_BETWEEN_BREATHS = 0.02
 
 
 class _Entry(NamedTuple):
@@ -39,29 +41,50 @@ class Dispatcher:
     def _has_room(self, entry: _Entry) -> bool:
         return all(self._load[key] + load <= self._room[key] + 1e-6 for key, load in entry.load.items())
 
+    def _is_hungry(self, lines: Mapping[frozenset[str], object]) -> bool:
+        """Whether a match further on might start. Among bots alone, none can while one waits."""
+        return not lines or any(player.kind != "bot" for player in self._players.values())
+
     async def play_all(
-        self, specs: Iterable[MatchSpec], play: Callable[[MatchSpec], Coroutine[Any, Any, None]]
+        self,
+        specs: Iterable[MatchSpec],
+        is_wanted: Callable[[MatchSpec], bool],
+        play: Callable[[MatchSpec], Coroutine[Any, Any, None]],
     ) -> None:
         """If this fails or is cancelled, the matches in `running` are left for the caller to wind down."""
-        upcoming = map(self._entry, specs)
-        waiting: list[_Entry] = []
+        upcoming = iter(specs)
+        # Matches that need the same players wait in one line, and only its first is looked at.
+        lines: dict[frozenset[str], deque[_Entry]] = {}
         ended: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+        latest_seed = 0
 
-        def start_if_room(entry: _Entry) -> bool:
-            if has_room := self._has_room(entry):
-                self._load.update(entry.load)
-                task = asyncio.create_task(play(entry.spec))
+        def start_from(needed: frozenset[str]) -> None:
+            line = lines[needed]
+            while line and self._has_room(line[0]):
+                self._load.update(line[0].load)
+                task = asyncio.create_task(play(line[0].spec))
                 task.add_done_callback(ended.put_nowait)
-                self.running[task] = entry
-            return has_room
+                self.running[task] = line.popleft()
+            if not line:
+                del lines[needed]
 
         while True:
-            waiting = [entry for entry in waiting if not start_if_room(entry)]
-            while not waiting or waiting[-1].spec.seed_number - waiting[0].spec.seed_number < self._seeds_ahead:
-                if (entry := next(upcoming, None)) is None:
+            order = sorted(lines, key=lambda needed: lines[needed][0].spec.seed_number)
+            for needed in order:
+                start_from(needed)
+            oldest_seed = next((lines[needed][0].spec.seed_number for needed in order if needed in lines), None)
+            breath = time.perf_counter() + _SECONDS_BETWEEN_BREATHS
+            while self._is_hungry(lines) and (oldest_seed is None or latest_seed - oldest_seed < self._seeds_ahead):
+                if (spec := next(upcoming, None)) is None:
                     break
-                if not start_if_room(entry):
-                    waiting.append(entry)
+                if is_wanted(spec):
+                    entry, latest_seed = self._entry(spec), spec.seed_number
+                    lines.setdefault(needed := frozenset(entry.load), deque()).append(entry)
+                    start_from(needed)
+                    oldest_seed = latest_seed if oldest_seed is None and lines else oldest_seed
+                if time.perf_counter() > breath:
+                    await asyncio.sleep(0)
+                    breath = time.perf_counter() + _SECONDS_BETWEEN_BREATHS
             if not self.running:
                 return
             for task in [await ended.get(), *(ended.get_nowait() for _ in range(ended.qsize()))]:

@@ -1,153 +1,119 @@
-"""The match loop: from a specification, and whatever was stored before, to a stored result."""
+"""Drives one match's stepper: asks its players, and stores each reply before it is played."""
 
 import asyncio
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TypeAlias
 
-from feltbench.core.errors import CheckFailed, IllegalMove, StorageError
-from feltbench.core.facts import Answered, Fact, Played, Rejected, Started, finished
-from feltbench.core.game import bot_turn
-from feltbench.core.play import Decision, Event, Move
-from feltbench.core.records import MatchRecord, MatchSpec, Rejection, Reply, Step
-from feltbench.core.selfplay import bot_chance
-from feltbench.players.asking import Outcome, Paused, Question, ask_for_move, first_question
+from feltbench.core.errors import CheckFailed, IllegalMove, Paused, StorageError
+from feltbench.core.play import Event
+from feltbench.core.records import MatchSpec, Reply, Step
+from feltbench.core.registry import game_of
+from feltbench.core.stepper import Stepper
 from feltbench.players.backend import Fault
 from feltbench.players.function import ask_function
 from feltbench.runner.calls.coordinator import Coordinator
 from feltbench.runner.calls.request import call_model, most_input_tokens, request_for
 from feltbench.runner.players import OpenPlayers
-from feltbench.store.reader import Progress
+from feltbench.store.reader import SavedPlay
 
 _SECONDS_BETWEEN_BREATHS = 0.01
 
+Venue: TypeAlias = Callable[[MatchSpec, SavedPlay, Coordinator], Awaitable[None]]
+"""Plays one match, here or on a cluster."""
+
+
+class VenueLost(Exception):
+    """The machine that was playing a match is gone. The match can resume on another."""
+
 
 class Match:
-    """Moves and verdicts follow from the replies, so they wait in memory and go to disk with the next reply."""
+    """Moves and verdicts follow from the replies, so they wait in the stepper and go to disk with the next reply."""
 
-    def __init__(self, spec: MatchSpec, progress: Progress, lineup: OpenPlayers, coordinator: Coordinator) -> None:
-        self._spec = spec
-        self._progress = progress
-        self._lineup = lineup
+    def __init__(self, spec: MatchSpec, saved: SavedPlay, players: OpenPlayers, coordinator: Coordinator) -> None:
+        self._stepper = Stepper(game_of(spec), spec)
+        self._saved = saved
+        self._players = players
         self._coordinator = coordinator
-        self._names = [player.display_name or player.name for player in spec.players]
-        self._game = lineup.game_of(spec)
-        self._players = [lineup.players[player.key] for player in spec.players]
-        self._moves: list[tuple[Move, bool]] = []
-        # A thousand matches may wait on models at once, and all their steps would fill the memory.
-        self._steps: list[Step] | None = [] if all(player.kind == "bot" for player in self._players) else None
-        self._unwritten: list[Fact] = []
 
     async def play(self) -> None:
         """Raises `Paused` if a player cannot go on."""
-        game, spec = self._game, self._spec
-        state, opening = game.start(spec.seed)
-        self._unwritten.append(Started(spec, opening))
-        self._announce(opening)
+        stepper = self._stepper
+        self._announce(stepper.opening)
+        self._resume()
         breathed = time.perf_counter()
         try:
-            while (decision := game.pending(state)) is not None:
-                await self._play_step(state, decision)
+            while not stepper.is_over:
+                if stepper.player.kind == "bot":
+                    self._played(stepper.play(stepper.bot_move()))
+                else:
+                    self._played(stepper.answer(await self._ask()).step)
                 # Bots never wait, and must not hold up the calls of other matches.
                 if time.perf_counter() - breathed > _SECONDS_BETWEEN_BREATHS:
                     await asyncio.sleep(0)
                     breathed = time.perf_counter()
         except Paused:
             with suppress(StorageError):
-                await self._coordinator.commit(self._take_unwritten())
+                await self._coordinator.commit(stepper.take_facts())
             raise
-        ending = finished(MatchRecord(spec, opening, self._steps or self._retraced(), game.result(state)), game.scoring)
-        await self._coordinator.commit([*self._take_unwritten(), ending])
+        await self._coordinator.commit(stepper.take_facts())
 
-    def _retraced(self) -> list[Step]:
-        """The steps that were not kept, from the moves."""
-        game, steps = self._game, []
-        state, _ = game.start(self._spec.seed)
-        for number, (move, fallback) in enumerate(self._moves):
-            decision = game.pending(state)
-            assert decision is not None
-            observation = game.observe(state, decision.seat)
-            steps.append(Step.of(number, decision, observation, *game.apply(state, move), fallback))
-        return steps
+    def _resume(self) -> None:
+        stepper = self._stepper
+        for move, fallback in self._saved.moves:
+            stepper.take_facts()
+            try:
+                self._played(stepper.play(move, fallback))
+            except IllegalMove as error:
+                where = f"Match {stepper.spec.id} cannot resume: its step {stepper.number}"
+                raise CheckFailed(f"{where} is illegal. {error}") from None
+        for attempt in self._saved.attempts:
+            # A stored refusal stands, though a later release might have read the reply otherwise.
+            reply, rejection = attempt.reply, attempt.rejection
+            self._played((stepper.refuse(reply, rejection) if rejection else stepper.answer(reply)).step)
 
-    def _take_unwritten(self) -> list[Fact]:
-        facts, self._unwritten = self._unwritten, []
-        return facts
+    def _played(self, step: Step | None) -> None:
+        if step:
+            self._announce(step.events)
 
     def _announce(self, events: Sequence[Event]) -> None:
-        if self._lineup.onlooker:
-            self._lineup.onlooker(self._game, self._names, events)
-        for seat, player in enumerate(self._players):
-            if player.kind == "human" and self._lineup.person:
-                seen = [event for event in events if event.visible_to(seat)]
-                self._lineup.person.see(self._game, self._names, seat, seen)
+        game, seated = self._stepper.game, self._stepper.spec.players
+        names = [player.display_name or player.name for player in seated]
+        if self._players.onlooker:
+            self._players.onlooker(game, names, events)
+        for seat, player in enumerate(seated):
+            if player.kind == "human" and self._players.person:
+                self._players.person.see(game, names, seat, [event for event in events if event.visible_to(seat)])
 
-    async def _play_step(self, state: Any, decision: Decision) -> None:
-        game, number, player = self._game, len(self._moves), self._players[decision.seat]
-        turn = bot_turn(game, state, decision, bot_chance(self._spec.seed, player.name, number))
-        is_stored = number < len(self._progress.moves)
-        if is_stored:
-            outcome = self._replay(state, number)
-        elif player.kind == "bot":
-            outcome = Outcome(*game.apply(state, game.bots[player.bot](turn)))
-        else:
-            retries = None if player.kind == "human" else player.settings.retries
-            question = first_question(game, decision, turn.observation)
-            outcome = await ask_for_move(question, state, self._answer, retries, self._note_rejection)
-        step = Step.of(number, decision, turn.observation, *outcome)
-        self._moves.append((step.move, outcome.fallback))
-        if self._steps is not None:
-            self._steps.append(step)
-        if not is_stored:
-            self._unwritten.append(Played(self._spec.id, step))
-        self._announce(outcome.events)
-
-    def _replay(self, state: Any, number: int) -> Outcome:
-        move, fallback = self._progress.moves[number]
-        try:
-            return Outcome(*self._game.apply(state, move), fallback)
-        except IllegalMove as error:
-            raise CheckFailed(f"Match {self._spec.id} cannot resume: its step {number} is illegal. {error}") from None
-
-    def _note_rejection(self, attempt: int, rejection: Rejection) -> None:
-        self._unwritten.append(Rejected(self._spec.id, len(self._moves), attempt, rejection))
-
-    async def _answer(self, question: Question) -> Reply:
-        """The stored reply if there is one; otherwise a new one, which is on disk before it is returned."""
-        moves, stored = self._progress
-        if len(self._moves) == len(moves) and question.attempt < len(stored):
-            return stored[question.attempt]
-        player = self._players[question.decision.seat]
+    async def _ask(self) -> Reply:
+        """A new reply, which is on disk before it is returned."""
+        stepper = self._stepper
+        player = self._players.specs[stepper.player.key]
         if player.kind == "model":
-            return await self._ask_model(question)
+            return await self._ask_model()
         if player.function:
-            reply = await ask_function(player.function, question)
+            reply = await ask_function(player.function, stepper.prompt)
         else:
-            assert self._lineup.person is not None
+            assert self._players.person is not None
             # So that a live report knows to hold back this seed's other replays.
-            await self._coordinator.commit(self._take_unwritten())
-            reply = Reply(json.dumps(await self._lineup.person.choose(question), ensure_ascii=False), cost_usd=0.0)
-        await self._coordinator.commit([*self._take_unwritten(), self._answered(question, reply)])
+            await self._coordinator.commit(stepper.take_facts())
+            move = await self._players.person.choose(stepper.prompt)
+            reply = Reply(json.dumps(move, ensure_ascii=False), cost_usd=0.0)
+        await self._coordinator.commit([*stepper.take_facts(), stepper.answered(reply)])
         return reply
 
-    def _answered(self, question: Question, reply: Reply) -> Answered:
-        seat, spec = question.decision.seat, self._spec
-        return Answered(
-            spec.id, len(self._moves), question.attempt, seat, spec.players[seat].key, question.messages, reply
-        )
-
-    async def _ask_model(self, question: Question) -> Reply:
-        seat, match_id = question.decision.seat, self._spec.id
-        key, player = self._spec.players[seat].key, self._players[seat]
-        backend, request = self._lineup.backends[key], request_for(player, question)
+    async def _ask_model(self) -> Reply:
+        stepper, key = self._stepper, self._stepper.player.key
+        player, backend = self._players.specs[key], self._players.backends[key]
+        request = request_for(player, stepper.prompt)
         while True:
-            await self._coordinator.admit(match_id, key, most_input_tokens(request), backend.max_tokens)
+            await self._coordinator.admit(stepper.spec.id, key, most_input_tokens(request), backend.max_tokens)
             try:
                 reply = await call_model(player, backend, request)
             except Fault as fault:
-                await self._coordinator.faulted(match_id, fault)
+                await self._coordinator.faulted(stepper.spec.id, fault)
             else:
-                await self._coordinator.answered(self._take_unwritten(), self._answered(question, reply))
+                await self._coordinator.answered(stepper.take_facts(), stepper.answered(reply))
                 return reply

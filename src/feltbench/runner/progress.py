@@ -22,7 +22,10 @@ class Reporter:
         self.warn(reason)
 
     def planned(self, matches: int) -> None:
-        """This many more matches are about to be played."""
+        """This many more matches are about to be played; or if negative, turn out to be played already."""
+
+    def working(self, label: str, done: int, total: int) -> None:
+        """How far solving or grading has come."""
 
     def match_finished(self) -> None:
         pass

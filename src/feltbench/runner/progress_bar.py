@@ -16,11 +16,12 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 
 class ProgressBar(Reporter):
-    """With `live` off, as when a person is typing, it shows notices and no progress."""
+    """With `live` off, as when a person is typing, it shows notices and no progress of play."""
 
-    def __init__(self, live: bool = True) -> None:
+    def __init__(self, live: bool = True, noun: tuple[str, str] | None = ("match", "matches")) -> None:
         self._console = Console(stderr=True, highlight=False, soft_wrap=True)
-        self._live = live
+        self._live = live and noun is not None
+        self._noun = noun or ("", "")
         self._has_bar = live and (self._console.is_interactive or self._console.is_jupyter)
         columns = (BarColumn(24), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
         self._bar = Progress(
@@ -42,18 +43,26 @@ class ProgressBar(Reporter):
         if self._has_bar:
             self._bar.stop()
         if self._live and (self._planned or kind is None):
-            self.inform(f"Played {self._summary()}." if self._planned else "Every match was already played.")
+            self.inform(f"Played {self._summary()}." if self._planned else f"Every {self._noun[0]} was already played.")
 
     def _summary(self) -> str:
         calls = f", {plural(self._calls, 'call')}, cost {dollars(self._cost)}" if self._calls else ""
-        return f"{self._finished:,} of {plural(self._planned, 'match', 'matches')}{calls}"
+        return f"{self._finished:,} of {plural(self._planned, *self._noun)}{calls}"
+
+    def _draw(self, text: str, done: int, total: int) -> None:
+        if self._has_bar:
+            self._bar.update(self._task, description=text, completed=done, total=total)
+        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.inform(text)
 
     def _show(self) -> None:
-        if self._has_bar:
-            self._bar.update(self._task, description=self._summary(), completed=self._finished, total=self._planned)
-        elif self._live and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            self.inform(self._summary())
+        if self._live:
+            self._draw(self._summary(), self._finished, self._planned)
+
+    def working(self, label: str, done: int, total: int) -> None:
+        if total:
+            self._draw(f"{label}: {done:,} of {total:,}", done, total)
 
     def inform(self, text: str) -> None:
         self._console.print(Text(printable(text)))

@@ -1,7 +1,6 @@
 """Carries out a plan: all of its seeds, or only as many as a verdict needs."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from pathlib import Path
 
 from feltbench.analysis.estimator import Estimator
@@ -9,8 +8,11 @@ from feltbench.analysis.intervals import MIN_SEEDS_TO_STOP
 from feltbench.analysis.pools import load_pools
 from feltbench.analysis.ranks import open_places
 from feltbench.config.plan import Plan, Task
+from feltbench.core.exam import Exam
 from feltbench.core.game import setup_key
+from feltbench.core.papers import first_questions
 from feltbench.core.records import MatchSpec
+from feltbench.grading.questions import questions_for
 from feltbench.players.terminal import TerminalPerson
 from feltbench.runner.progress import Reporter
 from feltbench.runner.schedule import Schedule
@@ -23,14 +25,9 @@ _LEAST_SEEDS_BETWEEN_LOOKS = 5
 async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | None = None) -> Mapping[str, int]:
     """Returns each reason for a pause, with the number of matches that it holds up; nothing if all were played."""
     games = [task.game for task in plan.tasks]
+    budget, person = plan.settings.budget, TerminalPerson()
     async with open_session(
-        folder,
-        games,
-        plan.everyone,
-        reporter,
-        budget_usd=plan.settings.budget,
-        cluster=cluster,
-        person=TerminalPerson(),
+        folder, games, plan.everyone, reporter, budget_usd=budget, cluster=cluster, person=person
     ) as session:
         async with session.journal.alone() as writer:
             series, seeds = choose_seeds(writer.reader, plan.settings.seed, max(task.seeds for task in plan.tasks))
@@ -42,22 +39,36 @@ async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | 
         if plan.settings.until_decided:
             await _play_until_decided(session, plan, schedule, reporter)
         else:
-            await session.play(schedule.__iter__)
+            await _play(session, schedule, dict.fromkeys(plan.tasks), len(seeds), reporter)
+        await session.grade()
         return session.paused
+
+
+async def _play(
+    session: Session, schedule: Schedule, players: Mapping[Task, set[str] | None], seeds: int, reporter: Reporter
+) -> None:
+    """The first `seeds` of each task, at the tables of the players named for it; None names all."""
+    for task in players:
+        if isinstance(task.game, Exam) and task.questions:
+            on_seeds = schedule.seeds[: min(seeds, task.seeds)]
+            found = await questions_for(task.game, on_seeds, session.journal, session.workers, reporter.working)
+            schedule.papers[task] = first_questions(found, task.questions)
+    planned = [share for task, named in players.items() for share in schedule.planned(task, seeds, named)]
+    async with session.journal.alone() as writer:
+        writer.set_planned(planned)
+
+    def matches() -> Iterator[MatchSpec]:
+        # Seed by seed, so that a run stopped at any point has treated all players alike.
+        for number in range(seeds):
+            for task, named in players.items():
+                yield from schedule.block(task, number, named) if number < task.seeds else ()
+
+    await session.play(matches(), sum(schedule.count(task, seeds, named) for task, named in players.items()))
 
 
 def next_look(seeds: int) -> int:
     """After how many seeds to look again. It depends on nothing else, so a resumed run stops where it would have."""
     return max(MIN_SEEDS_TO_STOP, seeds + max(_LEAST_SEEDS_BETWEEN_LOOKS, seeds // 5))
-
-
-def _matches_for(schedule: Schedule, still_open: Mapping[Task, set[str]], seeds: int) -> Iterator[MatchSpec]:
-    for number in range(seeds):
-        for task, players in still_open.items():
-            for spec in schedule.block(task, number) if number < task.seeds else ():
-                # A common opponent's place gives no reason to play, or everyone would always be open.
-                if any(player.key in players and player != schedule.against for player in spec.players):
-                    yield spec
 
 
 async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, reporter: Reporter) -> None:
@@ -66,7 +77,8 @@ async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, 
     seeds = 0
     while still_open:
         seeds = next_look(seeds)
-        await session.play(partial(_matches_for, schedule, still_open, seeds))
+        await _play(session, schedule, still_open, seeds, reporter)
+        await session.grade(reviews=False)
         async with session.journal.alone() as writer:
             pools = {pool.key: pool for pool in load_pools(writer.reader, set(schedule.seeds[:seeds]))}
         for task in list(still_open):
@@ -77,5 +89,5 @@ async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, 
                 del still_open[task]
             elif not places or seeds >= task.seeds:
                 outcome = f"{len(places)} places are still open at the cap of" if places else "no place is open after"
-                reporter.inform(f"{task.game.title}: {outcome} {min(seeds, task.seeds)} seeds.")
+                reporter.inform(f"{task.game.title}: {outcome} {task.extent(seeds)}.")
                 del still_open[task]

@@ -1,13 +1,16 @@
-"""Who meets whom, in which seats, on each seed."""
+"""Who meets whom, in which seats, on each seed. Matches are counted unmade, so a large plan starts at once."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from itertools import combinations
 from math import comb
 
 from feltbench.config.plan import Plan, Task
 from feltbench.core.chance import Chance, hash_int
-from feltbench.core.game import AnyGame, match_spec
+from feltbench.core.game import AnyGame, match_spec, setup_key
+from feltbench.core.questions import Question
 from feltbench.core.records import Entrant, MatchSpec
+from feltbench.store.reader import Planned
 
 _MOST_TABLES_A_SEED = 100
 
@@ -23,34 +26,62 @@ def _tables(seats: int, players: Sequence[Entrant], against: Entrant | None, see
         yield from (ring[start : start + seats] for start in range(len(players)))
 
 
-def _matches_of(game: AnyGame, table: Sequence[Entrant], seed: str, number: int) -> Iterator[MatchSpec]:
-    # Rotation keeps neighbours together, so the seed decides who sits beside whom.
-    order = sorted(table, key=lambda player: hash_int(f"{seed}seat{player.name}"))
+def _seatings(table: Sequence[Entrant]) -> int:
     # A person would remember the cards, so gets one seating for each seed.
-    shifts = 1 if any(player.kind == "human" for player in table) else len(order)
-    for shift in range(shifts):
-        yield match_spec(game, seed, number, order[shift:] + order[:shift], rotations=shifts)
+    return 1 if any(player.kind == "human" for player in table) else len(table)
 
 
 class Schedule:
     def __init__(self, plan: Plan, seeds: Sequence[str]) -> None:
-        self._plan = plan
         self.seeds = seeds
-        self._players = sorted((player.entrant() for player in plan.players), key=lambda player: player.name)
+        self.papers: dict[Task, list[list[Question]]] = {}
+        """For each exam, the questions of each seed, once they are solved."""
+        entrants = (player.entrant() for player in plan.players)
+        self._players = sorted(entrants, key=lambda player: (player.name, player.key))
         self.against = plan.against.entrant() if plan.against else None
 
     def players_at(self, game: AnyGame) -> list[Entrant]:
         return [*self._players, self.against] if self.against and game.seats > 1 else self._players
 
-    def block(self, task: Task, number: int) -> Iterator[MatchSpec]:
-        """Every match of one game on one seed."""
-        seed = self.seeds[number]
+    def _tables(self, task: Task, seed: str, named: Container[str] | None) -> Iterator[Sequence[Entrant]]:
         for table in _tables(task.game.seats, self._players, self.against, seed):
-            yield from _matches_of(task.game, table, seed, number)
+            # A common opponent's place gives no reason to play, or everyone would always be open.
+            if named is None or any(player.key in named and player != self.against for player in table):
+                yield table
 
-    def __iter__(self) -> Iterator[MatchSpec]:
-        """Seed by seed, so that a run stopped at any point has treated all players alike."""
-        for number in range(len(self.seeds)):
-            for task in self._plan.tasks:
-                if number < task.seeds:
-                    yield from self.block(task, number)
+    def block(self, task: Task, number: int, named: Container[str] | None = None) -> Iterator[MatchSpec]:
+        """Every match of one game on one seed; or with `named`, those at which one of these players sits."""
+        seed = self.seeds[number]
+        for table in self._tables(task, seed, named):
+            if task.questions:
+                asked = self.papers[task][number]
+                yield from (match_spec(task.game, seed, number, table, question=question) for question in asked)
+                continue
+            # Rotation keeps neighbours together, so the seed decides who sits beside whom.
+            order = sorted(table, key=lambda player: hash_int(f"{seed}seat{player.name}"))
+            for shift in range(shifts := _seatings(table)):
+                yield match_spec(task.game, seed, number, order[shift:] + order[:shift], rotations=shifts)
+
+    def _rounds(self, task: Task, seeds: int) -> int:
+        if task in self.papers:
+            return sum(map(len, self.papers[task][:seeds]))
+        return task.questions or min(seeds, task.seeds)
+
+    def count(self, task: Task, seeds: int, named: Container[str] | None = None) -> int:
+        """The matches on the first `seeds`, taking each seed to have as many tables as the first."""
+        return self._rounds(task, seeds) * sum(map(_seatings, self._tables(task, self.seeds[0], named)))
+
+    def planned(self, task: Task, seeds: int, named: Container[str] | None = None) -> list[Planned]:
+        """Each player's part of `count`."""
+        game, matches = task.game, Counter[str]()
+        # With drawn tables, only those who are named are sure to sit on every seed.
+        for table in self._tables(task, self.seeds[0], named):
+            keys = {player.key for player in table}
+            matches.update({key: _seatings(table) for key in keys if named is None or key in named})
+        sharing = min(game.seats, 2) if self.against else game.seats
+        rounds, setup = self._rounds(task, seeds), setup_key(game)
+        return [
+            Planned(setup, player, game.name, game.title, rounds * matches[player.key], sharing)
+            for player in self.players_at(game)
+            if player.key in matches
+        ]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from feltbench.core.chance import hash_hex
+from feltbench.core.papers import STANDARD_SEED
 from feltbench.store.reader import RunReader
 from feltbench.store.writer import RunWriter
 
@@ -12,6 +13,9 @@ TEXT_SERIES = "text:"
 RANDOM_SERIES = "random:"
 TABLE_SERIES = "table:"
 """One seed for one sitting. No benchmark is played on it, so no replay can show a person their cards."""
+
+_STANDARD_SERIES = TEXT_SERIES + STANDARD_SEED
+"""Everyone knows these seeds, so matches never take them unasked."""
 
 
 def commitment(seeds: Sequence[str]) -> str:
@@ -32,7 +36,7 @@ def choose_seeds(reader: RunReader | None, text: str | None, count: int) -> tupl
     """The series and its first `count` seeds. Without `text`, a run goes on with the series that it began with."""
     stored = reader.seeds() if reader else {}
     if text is None:
-        ours = (item for item in stored.items() if not item[0].startswith(TABLE_SERIES))
+        ours = (item for item in stored.items() if not item[0].startswith(TABLE_SERIES) and item[0] != _STANDARD_SERIES)
         series, seeds = next(ours, None) or random_series(RANDOM_SERIES)
     else:
         # Systems differ in how they encode an accent.

@@ -2,33 +2,26 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Container, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
 
-from feltbench.core.errors import StorageError
+from feltbench.core.errors import Paused, StorageError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
-from feltbench.players.asking import Paused
+from feltbench.grading.matches import Grading, grade_run
+from feltbench.grading.workers import Workers, local_workers
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.coordinator import CallCoordinator, Coordinator, price_list
 from feltbench.runner.dispatch import Dispatcher
-from feltbench.runner.match import Match
+from feltbench.runner.match import Match, Venue, VenueLost
 from feltbench.runner.players import by_key, open_players
 from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
-from feltbench.store.reader import Progress
+from feltbench.store.reader import SavedPlay
 from feltbench.store.writer import write_run
-
-Venue: TypeAlias = Callable[[MatchSpec, Progress, Coordinator], Awaitable[None]]
-"""Plays one match, here or on a cluster."""
-
-
-class VenueLost(Exception):
-    """The machine that was playing a match is gone. The match can resume on another."""
 
 
 class Session:
@@ -37,11 +30,13 @@ class Session:
         journal: Journal,
         coordinator: CallCoordinator,
         venue: Venue,
+        workers: Workers,
         players: Mapping[str, PlayerSpec],
         reporter: Reporter,
     ) -> None:
         self.journal = journal
         self.coordinator = coordinator
+        self.workers = workers
         self._venue = venue
         self._players = players
         self._reporter = reporter
@@ -54,15 +49,21 @@ class Session:
         """Each reason for a pause, with the number of matches that it holds up."""
         return dict(Counter(self._paused.values()))
 
-    async def play(self, specs: Callable[[], Iterable[MatchSpec]]) -> None:
-        """Play the matches that are neither finished nor paused. `specs` is called twice, so none need be kept."""
+    async def play(self, specs: Iterable[MatchSpec], count: int) -> None:
+        """Play those of `count` matches that are neither finished nor paused."""
         async with self.journal.alone() as writer:
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
         done.update(self._paused)
-        self._reporter.planned(sum(spec.id not in done for spec in specs()))
+        self._reporter.planned(count)
+
+        def is_wanted(spec: MatchSpec) -> bool:
+            if spec.id in done:
+                self._reporter.planned(-1)
+            return spec.id not in done
+
         dispatcher = Dispatcher(self._players)
         try:
-            await dispatcher.play_all((spec for spec in specs() if spec.id not in done), self._play_match)
+            await dispatcher.play_all(specs, is_wanted, self._play_match)
         except BaseException as error:
             self.coordinator.stopped = True
             if not isinstance(error, StorageError | KeyboardInterrupt):
@@ -75,6 +76,12 @@ class Session:
                 task.cancel()
             await asyncio.gather(*dispatcher.running, return_exceptions=True)
 
+    async def grade(self, *, reviews: bool = True, bots: bool = False, only: Container[str] | None = None) -> Grading:
+        """After play, so that no call is being timed meanwhile."""
+        return await grade_run(
+            self.journal, self.workers, self._reporter.working, reviews=reviews, bots=bots, only=only
+        )
+
     async def _let_calls_land(self, patience: float | None) -> None:
         """They are paid for whether or not we wait."""
         if calls := self.coordinator.calls_in_flight:
@@ -84,18 +91,18 @@ class Session:
                 while self.coordinator.calls_in_flight:
                     await asyncio.sleep(0.02)
 
-    async def _progress(self, match_id: str) -> Progress:
+    async def _saved_play(self, match_id: str) -> SavedPlay:
         if match_id not in self._begun:
-            return Progress([], [])
+            return SavedPlay([], [])
         async with self.journal.alone() as writer:
-            return writer.reader.progress(match_id)
+            return writer.reader.saved_play(match_id)
 
     async def _play_match(self, spec: MatchSpec) -> None:
         while True:
             try:
                 if reason := next(filter(None, (self.coordinator.why_paused(seat.key) for seat in spec.players)), None):
                     raise Paused(reason)
-                await self._venue(spec, await self._progress(spec.id), self.coordinator)
+                await self._venue(spec, await self._saved_play(spec.id), self.coordinator)
                 self._reporter.match_finished()
                 return
             except VenueLost:
@@ -131,10 +138,10 @@ async def open_session(
 
             venue = await stack.enter_async_context(open_cluster(cluster, games, players, reporter))
         else:
-            lineup = await stack.enter_async_context(open_players(games, players, person, onlooker))
+            here = await stack.enter_async_context(open_players(players, person, onlooker))
 
-            def venue(spec: MatchSpec, progress: Progress, coordinator: Coordinator) -> Awaitable[None]:
-                return Match(spec, progress, lineup, coordinator).play()
+            def venue(spec: MatchSpec, saved: SavedPlay, coordinator: Coordinator) -> Awaitable[None]:
+                return Match(spec, saved, here, coordinator).play()
 
         writer = stack.enter_context(write_run(folder))
         for player in players:
@@ -147,4 +154,5 @@ async def open_session(
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
         coordinator = CallCoordinator(journal, by_key(players), prices, budget, reporter)
-        yield Session(journal, coordinator, venue, by_key(players), reporter)
+        workers = stack.enter_context(local_workers())
+        yield Session(journal, coordinator, venue, workers, by_key(players), reporter)

@@ -73,5 +73,6 @@ async def play_single_match(
                 series, seeds = choose_seeds(None, seed, 1)
                 reporter.inform(commit_to(writer, series, seeds))
                 specs = _matches(game, table, seeds[0])
-        await session.play(lambda: specs)
+        await session.play(specs, len(specs))
+        await session.grade(only={spec.id for spec in specs})
         return PlayedMatch(specs[0].id, session.paused)

@@ -2,11 +2,12 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any
 
 from feltbench.core.play import Event
+from feltbench.core.scoring import Grade
 
 _SHORT_TEXT = 200
 
@@ -33,6 +34,14 @@ def unpack(packed: str | bytes) -> str:
 
 def unpack_json(packed: str | bytes) -> Any:
     return json.loads(unpack(packed))
+
+
+def pack_grades(grades: Mapping[int, Grade]) -> str | bytes:
+    return pack(to_json([(step, g.regret, g.best, g.values, g.error) for step, g in grades.items()]))
+
+
+def unpack_grades(packed: str | bytes) -> dict[int, Grade]:
+    return {step: Grade(*grade) for step, *grade in unpack_json(packed)}
 
 
 def events_to_json(events: Iterable[Event]) -> str:

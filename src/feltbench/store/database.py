@@ -3,14 +3,18 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import lru_cache
 from importlib.resources import files
 from json import JSONDecodeError
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from feltbench.core.errors import InputError, StorageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""`migrations/N.sql` takes a run from the format before to format N. A new run goes through them all."""
+
 FILE_NAME = "run.sqlite"
 
 _APPLICATION_ID = int.from_bytes(b"FELT", "big")
@@ -42,38 +46,44 @@ def explained(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _has_schema(connection: sqlite3.Connection, folder: Path) -> bool:
+def _format_of(connection: sqlite3.Connection, folder: Path) -> int:
+    """0 for an empty database."""
     if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-        return False
+        return 0
     if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise InputError(f"{folder / FILE_NAME} is not a Feltbench run.")
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise InputError(
             f"The run in {folder} has format {version}, from a newer Feltbench; this one reads up to format "
             f"{FORMAT_VERSION}. Upgrade Feltbench to open it."
         )
-    return True
+    return version
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """In one transaction, so a kill leaves the run as it was."""
+    scripts = files("feltbench.store") / "migrations"
+    steps = [(scripts / f"{later}.sql").read_text(encoding="utf-8") for later in range(version + 1, FORMAT_VERSION + 1)]
+    stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+    if steps:
+        connection.executescript("\n".join(["BEGIN IMMEDIATE;", *steps, stamp, "COMMIT;"]))
 
 
 def connect_to_write(folder: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(folder / FILE_NAME, isolation_level=None, check_same_thread=False, timeout=30)
     try:
-        is_new = not _has_schema(connection, folder)
+        version = _format_of(connection, folder)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
-        if is_new:
-            schema = files("feltbench.store").joinpath("schema.sql").read_text(encoding="utf-8")
-            stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-            connection.executescript(f"BEGIN; {schema} {stamp} COMMIT;")
+        migrate(connection, version)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def connect_to_read(folder: Path) -> sqlite3.Connection:
-    """A snapshot: it does not change while a run goes on being written."""
+def _snapshot(folder: Path) -> sqlite3.Connection:
     path = (folder / FILE_NAME).resolve()
     no_run = NoRun(f"There is no run in {folder}. Give the folder that `feltbench run -o` wrote.")
     if not path.is_file():
@@ -90,9 +100,35 @@ def connect_to_read(folder: Path) -> sqlite3.Connection:
             connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, isolation_level=None)
         connection.execute("PRAGMA query_only = ON")
         connection.execute("BEGIN")
-        if not _has_schema(connection, folder):
+        if not _format_of(connection, folder):
             raise no_run
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+@lru_cache(maxsize=8)
+def _migrated_copy(folder: Path, state: tuple[tuple[int, int], ...]) -> TemporaryDirectory[str]:
+    """Kept until the process ends, or the run's files are in another `state`."""
+    scratch = TemporaryDirectory(prefix="feltbench-")
+    with closing(_snapshot(folder)) as stored, closing(sqlite3.connect(Path(scratch.name, FILE_NAME))) as copy:
+        stored.backup(copy)
+        copy.execute("PRAGMA journal_mode = OFF")
+        copy.execute("PRAGMA synchronous = OFF")
+        migrate(copy, _format_of(copy, folder))
+    return scratch
+
+
+def connect_to_read(folder: Path) -> sqlite3.Connection:
+    """A snapshot: it does not change while a run goes on being written.
+
+    A run in an earlier format is left as it is, and read from a migrated copy.
+    """
+    connection = _snapshot(folder)
+    if _format_of(connection, folder) == FORMAT_VERSION:
+        return connection
+    connection.close()
+    stats = [path.stat() for path in (folder / FILE_NAME, folder / f"{FILE_NAME}-wal") if path.exists()]
+    state = tuple((stat.st_size, stat.st_mtime_ns) for stat in stats if stat.st_size)
+    return _snapshot(Path(_migrated_copy(folder.resolve(), state).name))

@@ -13,6 +13,7 @@ from feltbench.store.writer import RunWriter
 
 class Journal:
     def __init__(self, writer: RunWriter) -> None:
+        self.folder = writer.folder
         self._writer = writer
         self._waiting: list[Fact] = []
         self._next_commit: asyncio.Task[None] | None = None
@@ -40,7 +41,7 @@ class Journal:
             if self._failure:
                 return
             try:
-                with explained(self._writer.folder):
+                with explained(self.folder):
                     # Only the wait for the disk leaves this thread: inserts elsewhere would fight the loop for the GIL.
                     self._writer.add(facts)
                     await asyncio.wrap_future(self._disk.submit(self._writer.commit))
@@ -52,7 +53,7 @@ class Journal:
         """The writer, with all facts so far on disk and no commit under way. Changes are committed at the end."""
         await self.commit()
         async with self._turn:
-            with explained(self._writer.folder):
+            with explained(self.folder):
                 yield self._writer
                 self._writer.commit()
 

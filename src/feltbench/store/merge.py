@@ -4,12 +4,11 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import read_run
 from feltbench.store.writer import RunWriter, write_run
 
-_SHARED_TABLES = ("seeds", "commitments", "watched", "players", "texts", "faults", "holds")
-_MATCH_TABLES = ("steps", "attempts", "rejections", "results", "scores")
+_SHARED_TABLES = ("seeds", "commitments", "watched", "players", "texts", "faults", "holds", "questions", "plans")
+_MATCH_TABLES = ("steps", "attempts", "rejections", "results", "grades", "scores", "reviews")
 
 # A match can be taken or carried further only if every reply that we hold for it is also the source's.
 _PLAYED_DIFFERENTLY = """
@@ -38,7 +37,8 @@ def merge_runs(sources: Sequence[Path], folder: Path, warn: Callable[[str], None
 
 def _copy_from(source: Path, writer: RunWriter, only_finished: bool) -> set[str]:
     connection = writer.connection
-    connection.execute("ATTACH ? AS source", (str(source / FILE_NAME),))
+    with read_run(source) as reader:
+        connection.execute("ATTACH ? AS source", (reader.file,))
     try:
         connection.execute("BEGIN")
         different = {match_id for (match_id,) in connection.execute(_PLAYED_DIFFERENTLY)}

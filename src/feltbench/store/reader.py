@@ -3,20 +3,23 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.play import Move, Result
+from feltbench.core.questions import Question
 from feltbench.core.records import Attempt, Entrant, MatchRecord, MatchSpec, Message, Rejection, Reply, Step, Usage
-from feltbench.core.scoring import Grade, MatchScore, SeatScore
-from feltbench.store.codec import events_from_json, text_hash, unpack, unpack_json
-from feltbench.store.database import DamagedRun, connect_to_read, explained
+from feltbench.core.scoring import MatchScore, Review, SeatScore
+from feltbench.store.codec import events_from_json, text_hash, unpack, unpack_grades, unpack_json
+from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
 
-_SPEC_COLUMNS = "id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported"
+_SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
+    edition, question"""
+_REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal"
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
 
 
@@ -24,9 +27,28 @@ class SeatSummary(NamedTuple):
     """A finished seat's figures, without the detail that only a report needs."""
 
     score: SeatScore
-    decisions: int
-    fallbacks: int | None
-    scoring_version: int
+    counts: Mapping[str, tuple[int, int | None]]
+    """By kind of decision: how many there were, and how many fell back, if that is known."""
+
+    @property
+    def decisions(self) -> int:
+        return sum(asked for asked, _ in self.counts.values())
+
+    @property
+    def fallbacks(self) -> int | None:
+        known = [fell_back for _, fell_back in self.counts.values() if fell_back is not None]
+        return sum(known) if len(known) == len(self.counts) else None
+
+
+class Planned(NamedTuple):
+    """What a player was last asked to play at one setup."""
+
+    setup: str
+    player: Entrant
+    game: str
+    title: str
+    matches: int
+    players_per_match: int
 
 
 class CallSummary(NamedTuple):
@@ -36,6 +58,7 @@ class CallSummary(NamedTuple):
     cost_usd: float | None
     failure: str | None
     kind: str | None
+    served_model: str | None
     usage: Usage | None
 
 
@@ -45,17 +68,21 @@ class Commitment(NamedTuple):
     digest: str
 
 
-class Progress(NamedTuple):
+class SavedPlay(NamedTuple):
     """What an unfinished match has already stored."""
 
     moves: list[tuple[Move, bool]]
     """Each step's move, and whether it was a fallback."""
-    replies: list[Reply]
+    attempts: list[Attempt]
     """Those for the step after the last of `moves`."""
 
 
 def _usage(counts: list[Any]) -> Usage | None:
     return None if counts[0] is None else Usage(*counts)
+
+
+def _counts(text: str) -> dict[str, tuple[int, int | None]]:
+    return {kind: (asked, fell_back) for kind, (asked, fell_back) in json.loads(text).items()}
 
 
 class RunReader:
@@ -64,7 +91,20 @@ class RunReader:
         self._query = connection.execute
         self._text = lru_cache(maxsize=64)(self._read_text)
         self._parse_options = lru_cache(maxsize=64)(json.loads)
+        self._parse_counts = lru_cache(maxsize=4096)(_counts)
+        self._question = cache(self._read_question)
         self._entrants: dict[str, Entrant] = {}
+
+    @property
+    def file(self) -> str:
+        """The database that is being read: the run's own, or its migrated copy."""
+        return str(self._query("PRAGMA database_list").fetchone()[2])
+
+    def _read_question(self, question_id: str) -> Question:
+        row = self._query("SELECT body FROM questions WHERE id = ?", (question_id,)).fetchone()
+        if row is None or not text_hash(text := unpack(row[0])).startswith(question_id):
+            raise DamagedRun(f"In {self.folder}, the question {brief(question_id)} is missing or was changed.")
+        return Question.from_json(text)
 
     def _read_text(self, digest: str) -> str:
         row = self._query("SELECT body FROM texts WHERE hash = ?", (digest,)).fetchone()
@@ -83,10 +123,12 @@ class RunReader:
         return self._entrants[key]
 
     def _spec(self, row: tuple[Any, ...]) -> MatchSpec:
-        match_id, game, rules, prompt, options, seed, seed_number, players, rotations, imported = row
+        match_id, game, rules, prompt, options, seed, number, players, rotations, imported, edition, asked = row
         seated = tuple(map(self._entrant, json.loads(players)))
-        parsed = self._parse_options(options)
-        return MatchSpec(match_id, game, rules, prompt, parsed, seed, seed_number, seated, rotations, bool(imported))
+        parsed, question = self._parse_options(options), asked and self._question(asked)
+        return MatchSpec(
+            match_id, game, rules, prompt, parsed, seed, number, seated, rotations, bool(imported), edition, question
+        )
 
     def specs(self) -> list[MatchSpec]:
         """Every match, finished or not: played ones by seed, then imported ones in the order of their files."""
@@ -111,17 +153,18 @@ class RunReader:
     def _attempts(self, match_id: str, from_step: int = 0) -> dict[int, list[Attempt]]:
         rows = self._query(
             f"""SELECT step, messages, reply, thinking, truncated, latency_ms, cost_usd, sent, failure, kind, reason,
-                {USAGE_COLUMNS} FROM attempts LEFT JOIN rejections USING (match_id, step, attempt)
+                reader_version, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
+                FROM attempts LEFT JOIN rejections USING (match_id, step, attempt)
                 WHERE match_id = ? AND step >= ? ORDER BY step, attempt""",
             (match_id, from_step),
         )
         by_step = defaultdict(list)
-        for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *usage in rows.fetchall():
-            reply = Reply(
-                self._text(text), self._text(thinking), bool(cut), _usage(usage), latency, cost, json.loads(sent)
-            )
+        for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *rest in rows.fetchall():
+            reader_version, served, usage = rest[0], rest[1:6], _usage(rest[6:])
+            texts = self._text(text), self._text(thinking)
+            reply = Reply(*texts, bool(cut), usage, latency, cost, json.loads(sent), *served)
             said = tuple(Message(role, self._text(digest)) for role, digest in json.loads(messages))
-            by_step[step].append(Attempt(said, reply, failure and Rejection(failure, kind, reason)))
+            by_step[step].append(Attempt(said, reply, failure and Rejection(failure, kind, reason), reader_version))
         return by_step
 
     def record(self, match_id: str) -> MatchRecord:
@@ -148,44 +191,84 @@ class RunReader:
         result = ending and Result(tuple(json.loads(ending[0])), json.loads(ending[1]))
         return MatchRecord(self._spec(row[:-1]), events_from_json(row[-1]), steps, result)
 
-    def progress(self, match_id: str) -> Progress:
+    def saved_play(self, match_id: str) -> SavedPlay:
         rows = self._query("SELECT move, fallback FROM steps WHERE match_id = ? ORDER BY step", (match_id,))
         moves = [(json.loads(move), bool(fallback)) for move, fallback in rows]
-        waiting = self._attempts(match_id, len(moves)).get(len(moves), [])
-        return Progress(moves, [attempt.reply for attempt in waiting])
+        return SavedPlay(moves, self._attempts(match_id, len(moves)).get(len(moves), []))
 
-    def score(self, match_id: str, scoring_version: int) -> MatchScore | None:
-        """None if the match is unfinished, or was scored by another version."""
-        row = self._query(
-            "SELECT grades FROM results WHERE match_id = ? AND scoring_version = ?", (match_id, scoring_version)
-        ).fetchone()
+    def score(self, match_id: str, version: int) -> MatchScore | None:
+        """None if this version has not scored the match."""
+        wanted = (match_id, version)
+        row = self._query("SELECT grades FROM grades WHERE match_id = ? AND version = ?", wanted).fetchone()
         if row is None:
             return None
         rows = self._query(
-            "SELECT score, raw, weight, tallies, detail FROM scores WHERE match_id = ? ORDER BY seat", (match_id,)
+            "SELECT score, raw, weight, tallies, detail FROM scores WHERE match_id = ? AND version = ? ORDER BY seat",
+            wanted,
         )
         seats = tuple(
             SeatScore(score, raw, weight, json.loads(tallies), unpack_json(detail))
             for score, raw, weight, tallies, detail in rows
         )
-        return MatchScore(seats, {step: Grade(*grade) for step, *grade in unpack_json(row[0])})
+        return MatchScore(seats, unpack_grades(row[0]))
 
-    def seat_summaries(self) -> dict[str, list[SeatSummary]]:
-        """By match id, for finished matches."""
+    def graded(self) -> set[tuple[str, int]]:
+        """The id of each match that has a score, with the version that scored it."""
+        return set(self._query("SELECT match_id, version FROM grades"))
+
+    def seat_summaries(self) -> dict[tuple[str, int], list[SeatSummary]]:
+        """By match id and scoring version."""
         by_match = defaultdict(list)
-        for match_id, score, raw, weight, tallies, *counts in self._query(
-            """SELECT match_id, score, raw, weight, tallies, decisions, fallbacks, scoring_version
-               FROM scores JOIN results USING (match_id) ORDER BY match_id, seat"""
+        for match_id, version, score, raw, weight, tallies, counts in self._query(
+            "SELECT match_id, version, score, raw, weight, tallies, counts FROM scores ORDER BY match_id, version, seat"
         ):
-            by_match[match_id].append(SeatSummary(SeatScore(score, raw, weight, json.loads(tallies)), *counts))
+            seat = SeatScore(score, raw, weight, json.loads(tallies))
+            by_match[match_id, version].append(SeatSummary(seat, self._parse_counts(counts)))
         return dict(by_match)
 
+    def reviews(self, match_id: str, version: int) -> dict[int, Review]:
+        """By seat."""
+        rows = self._query(
+            "SELECT seat, grades, tallies, chances FROM reviews WHERE match_id = ? AND version = ? ORDER BY seat",
+            (match_id, version),
+        )
+        return {
+            seat: Review(unpack_grades(grades), json.loads(tallies), dict(unpack_json(chances)))
+            for seat, grades, tallies, chances in rows
+        }
+
+    def review_tallies(self) -> dict[tuple[str, int, int], dict[str, float]]:
+        """By match id, review version and seat."""
+        rows = self._query("SELECT match_id, version, seat, tallies FROM reviews")
+        return {(match_id, version, seat): json.loads(tallies) for match_id, version, seat, tallies in rows}
+
+    def questions(self, setup: str) -> dict[str, list[Question]]:
+        """An exam's, by seed. Where merged runs solved one differently, the first is given."""
+        by_seed: dict[str, dict[int, Question]] = defaultdict(dict)
+        rows = self._query("SELECT seed, place, id FROM questions WHERE setup = ? ORDER BY rowid", (setup,))
+        for seed, place, question_id in rows.fetchall():
+            by_seed[seed].setdefault(place, self._question(question_id))
+        return {seed: list(questions.values()) for seed, questions in by_seed.items()}
+
+    def planned(self) -> list[Planned]:
+        rows = self._query("SELECT setup, player, game, title, matches, players_per_match FROM plans ORDER BY rowid")
+        return [Planned(setup, self._entrant(player), *rest) for setup, player, *rest in rows.fetchall()]
+
+    def edition(self, game: str, exam: bool) -> int | None:
+        """That of the run's first match of this game, or else of any game. Exams keep their own."""
+        row = self._query(
+            """SELECT edition FROM matches WHERE NOT imported AND (question NOT NULL) = ?
+               ORDER BY game != ?, rowid LIMIT 1""",
+            (exam, game),
+        ).fetchone()
+        return row[0] if row else None
+
     def calls(self) -> Iterator[CallSummary]:
-        for match_id, player, latency, cost, failure, kind, *usage in self._query(
-            f"""SELECT match_id, player, latency_ms, cost_usd, failure, kind, {USAGE_COLUMNS}
+        for match_id, player, latency, cost, failure, kind, served, *usage in self._query(
+            f"""SELECT match_id, player, latency_ms, cost_usd, failure, kind, served_model, {USAGE_COLUMNS}
                 FROM attempts LEFT JOIN rejections USING (match_id, step, attempt)"""
         ):
-            yield CallSummary(match_id, player, latency, cost, failure, kind, _usage(usage))
+            yield CallSummary(match_id, player, latency, cost, failure, kind, served, _usage(usage))
 
     def faults(self) -> list[tuple[str, str, str]]:
         """The match id, player key and kind of each call that failed through no choice of the model's."""
@@ -214,3 +297,12 @@ class RunReader:
 def read_run(folder: Path) -> Iterator[RunReader]:
     with explained(folder), closing(connect_to_read(folder)) as connection:
         yield RunReader(folder, connection)
+
+
+def stored_edition(folder: Path | None, game: str, exam: bool) -> int | None:
+    """None unless the folder holds a run that has begun."""
+    if folder is None:
+        return None
+    with suppress(NoRun), read_run(folder) as reader:
+        return reader.edition(game, exam)
+    return None

@@ -1,6 +1,7 @@
 """The one writer of a run."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
@@ -11,11 +12,24 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from feltbench.core.errors import InputError
-from feltbench.core.facts import Answered, Fact, Faulted, Finished, Held, Played, Rejected, Released, Started
-from feltbench.core.records import Entrant, Usage
-from feltbench.store.codec import events_to_json, pack, text_hash, to_json, utf8
+from feltbench.core.facts import (
+    Answered,
+    Fact,
+    Faulted,
+    Finished,
+    Graded,
+    Held,
+    Played,
+    Rejected,
+    Released,
+    Reviewed,
+    Solved,
+    Started,
+)
+from feltbench.core.records import READER_VERSION, Entrant, Usage
+from feltbench.store.codec import events_to_json, pack, pack_grades, text_hash, to_json, utf8
 from feltbench.store.database import connect_to_write, explained
-from feltbench.store.reader import USAGE_COLUMNS, RunReader
+from feltbench.store.reader import USAGE_COLUMNS, Planned, RunReader
 
 LOCK_NAME = "run.lock"
 
@@ -27,10 +41,12 @@ def _text_row(text: str) -> tuple[str, str | bytes]:
     return text_hash(text), pack(text)
 
 
-@lru_cache
-def _insert_sql(table: str, values: int, timestamped: bool) -> str:
-    stamp = ", CURRENT_TIMESTAMP" if timestamped else ""
-    return f"INSERT INTO {table} VALUES ({', '.join('?' * values)}{stamp}) ON CONFLICT DO NOTHING"
+def _now() -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())
+
+
+def _storable(text: str | None) -> str | None:
+    return text and utf8(text).decode()
 
 
 class RunWriter:
@@ -46,8 +62,8 @@ class RunWriter:
             self.connection.execute("BEGIN IMMEDIATE")
         self.connection.execute(sql, values)
 
-    def _insert(self, table: str, *values: Any, timestamped: bool = False) -> None:
-        self._change(_insert_sql(table, len(values), timestamped), values)
+    def _insert(self, table: str, *values: Any) -> None:
+        self._change(f"INSERT INTO {table} VALUES ({'?,' * (len(values) - 1)}?) ON CONFLICT DO NOTHING", values)
 
     def commit(self) -> None:
         self.connection.commit()
@@ -61,29 +77,39 @@ class RunWriter:
                     self._add_attempt(fact)
                 case Started():
                     self._add_match(fact)
-                case Finished():
-                    self._add_result(fact)
+                case Finished(match_id, result):
+                    self._insert("results", match_id, to_json(result.payoffs), to_json(result.data))
+                case Graded():
+                    self._add_score(fact)
+                case Reviewed(match_id, seat, version, review):
+                    packed = pack_grades(review.grades), pack(to_json(list(review.chances.items())))
+                    self._insert("reviews", match_id, version, seat, to_json(review.tallies), *packed)
+                case Solved(setup, seed, questions):
+                    for place, question in enumerate(questions):
+                        self._insert("questions", question.id, setup, seed, place, pack(question.to_json()))
                 case Rejected(match_id, step, attempt, why):
-                    self._insert(
-                        "rejections", match_id, step, attempt, why.failure, why.kind, utf8(why.reason).decode()
-                    )
+                    self._insert("rejections", match_id, step, attempt, why.failure, why.kind, _storable(why.reason))
                 case Faulted(call, match_id, player_key, kind, message):
-                    self._insert("faults", call, match_id, player_key, kind, utf8(message).decode(), timestamped=True)
+                    self._insert("faults", call, match_id, player_key, kind, _storable(message), _now())
                 case Held(call, usd):
                     self._insert("holds", call, usd)
                 case Released(call):
                     self._change("DELETE FROM holds WHERE call = ?", (call,))
 
+    def _add_player(self, player: Entrant) -> None:
+        settings = to_json(player.settings)
+        self._insert("players", player.key, player.name, player.source, player.kind, settings, player.display_name)
+
     def _add_match(self, fact: Started) -> None:
         spec = fact.spec
         for player in spec.players:
-            settings = to_json(player.settings)
-            self._insert("players", player.key, player.name, player.source, player.kind, settings, player.display_name)
+            self._add_player(player)
         self._insert(
             "matches",
             *(spec.id, spec.game, spec.rules_version, spec.prompt_version, to_json(spec.options)),
             *(spec.seed, spec.seed_number, to_json([player.key for player in spec.players])),
             *(spec.rotations, spec.imported, events_to_json(fact.opening)),
+            *(spec.edition, spec.question and spec.question.id),
         )
 
     def _add_step(self, fact: Played) -> None:
@@ -107,25 +133,29 @@ class RunWriter:
             to_json([(role, self._add_text(text)) for role, text in fact.messages]),
             *(self._add_text(reply.text), self._add_text(reply.thinking), reply.truncated),
             *(getattr(reply.usage, count, None) for count in _TOKEN_COUNTS),
-            *(reply.latency_ms, reply.cost_usd, utf8(to_json(reply.sent)).decode()),
-            timestamped=True,
+            *(reply.latency_ms, reply.cost_usd, _storable(to_json(reply.sent)), _now()),
+            *map(_storable, (reply.served_model, reply.response_id, reply.finish_reason)),
+            *(reply.billed_usd, _storable(reply.refusal), READER_VERSION),
         )
 
-    def _add_result(self, fact: Finished) -> None:
-        grades = [(step, grade.regret, grade.best, grade.values) for step, grade in fact.score.grades.items()]
-        outcome = (to_json(fact.result.payoffs), to_json(fact.result.data))
-        self._insert("results", fact.match_id, *outcome, fact.scoring_version, pack(to_json(grades)))
+    def _add_score(self, fact: Graded) -> None:
+        self._insert("grades", fact.match_id, fact.version, pack_grades(fact.score.grades))
         for seat, score in enumerate(fact.score.seats):
             self._insert(
                 "scores",
-                *(fact.match_id, seat, score.score, score.raw, score.weight),
-                *(fact.decisions[seat], fact.fallbacks[seat], to_json(score.tallies), pack(to_json(score.detail))),
+                *(fact.match_id, fact.version, seat, score.score, score.raw, score.weight),
+                *(to_json(fact.counts[seat]), to_json(score.tallies), pack(to_json(score.detail))),
             )
+
+    def set_planned(self, planned: Iterable[Planned]) -> None:
+        for setup, player, *rest in planned:
+            self._add_player(player)
+            self._change("REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)", (setup, player.key, *rest))
 
     def add_seeds(self, series: str, seeds: Sequence[str], digest: str) -> None:
         for number, seed in enumerate(seeds):
             self._insert("seeds", series, number, seed)
-        self._insert("commitments", series, len(seeds), digest, timestamped=True)
+        self._insert("commitments", series, len(seeds), digest, _now())
 
     def mark_watched(self, setup: str) -> None:
         self._insert("watched", setup)

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from feltbench.core.choices import Choice
+from feltbench.core.errors import Paused
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Event, Move
+from feltbench.core.prompts import Prompt
 from feltbench.core.text import printable
-from feltbench.players.asking import Paused, Question
 from feltbench.report.frames import Lexicon, tell
 
 _FRAMES_SENT = 80
@@ -20,7 +21,7 @@ def _choice(choice: Choice) -> dict[str, Any]:
     return {"label": printable(choice.label), "group": printable(choice.group), "move": choice.move, "ask": ask}
 
 
-def _question(question: Question) -> dict[str, Any]:
+def _question(question: Prompt) -> dict[str, Any]:
     view, asked = question.game.view, (question.observation, question.decision)
     return {
         "position": printable(view.position(*asked).strip()),
@@ -63,7 +64,7 @@ class BrowserSeat:
         names = [printable(name) for name in self._names]
         return {"names": names, "seat": self.number, "events": len(events), "frames": frames, **lexicon.tables()}
 
-    async def choose(self, question: Question) -> Move:
+    async def choose(self, question: Prompt) -> Move:
         self.reveal()
         self.question = _question(question)
         self._answer = asyncio.get_running_loop().create_future()

@@ -1,11 +1,11 @@
 from feltbench.core.picture import FACE_DOWN
+from feltbench.core.prompts import request_prompt
 from feltbench.core.registry import load_game
-from feltbench.core.view import request_prompt
 from tests.support.playthrough import assert_playthrough
 
 
 def prompt(match):
-    return request_prompt(match.game.view, match.game.observe(match.state, 0), match.decision)
+    return request_prompt(match.game, match.game.observe(match.state, 0), match.decision)
 
 
 def pictures(match, seat=None):
@@ -32,7 +32,7 @@ def test_the_grid_asks_about_the_position_alone():
     game = load_game("blackjack", {"grid": True})
     state, _ = game.start("seed")
     game.apply(state, {"action": "stand"})
-    text = game.view.rules() + request_prompt(game.view, game.observe(state, 0), game.pending(state))
+    text = game.view.rules() + request_prompt(game, game.observe(state, 0), game.pending(state))
     assert "Round 2 of 550" in text
     assert not any(words in text for words in ("balance", "Last rounds", "- bet:"))
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from feltbench.core import IllegalMove
-from feltbench.core.view import request_prompt
+from feltbench.core.prompts import request_prompt
 from feltbench.games.deal import Deal
 from feltbench.games.deal.cards import BUILDING_RENT, DECK
 from feltbench.games.deal.options import DealOptions
@@ -79,7 +79,7 @@ class Table:
 
     @property
     def prompt(self):
-        return request_prompt(self.game.view, self.observation, self.decision)
+        return request_prompt(self.game, self.observation, self.decision)
 
     def hand(self, number):
         return " ".join(self.state.players[number - 1].hand)

@@ -243,6 +243,7 @@ def test_just_say_no_cancels_any_action_whole(action):
 
 def test_the_just_say_no_that_the_prompt_shows_is_the_one_that_counts():
     table = attacked("deal_breaker")
+    table.game.edition = 1
     [example] = [line for line in table.prompt.splitlines() if line.startswith("{") and "just_say_no" in line]
     assert [event.kind for event in table.reply(example)] == ["just_say_no", "blocked"]
 

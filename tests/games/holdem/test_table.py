@@ -5,9 +5,9 @@ import pytest
 
 from feltbench.core import IllegalMove, check_game
 from feltbench.core.errors import InputError
+from feltbench.core.prompts import request_prompt
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
-from feltbench.core.view import request_prompt
 from tests.games.holdem.hands import table
 from tests.support.playthrough import assert_playthrough
 from tests.support.replies import move_from, reply_cases, say
@@ -143,7 +143,7 @@ def test_a_seat_sees_no_card_that_was_not_shown():
         now = {**observation, "earlier": []}
         texts = [
             *observation["earlier"],
-            request_prompt(game.view, now, decision) + json.dumps(now, ensure_ascii=False),
+            request_prompt(game, now, decision) + json.dumps(now, ensure_ascii=False),
         ]
         for text, visible in zip(texts, hands[-len(texts) :], strict=True):
             assert set(re.findall(r"\w+[♣♦♥♠]", text)) <= visible
@@ -155,7 +155,7 @@ def test_prompts_stay_bounded_over_a_thousand_hands():
     state, sizes = game.start("seed")[0], []
     while decision := game.pending(state):
         observation = game.observe(state, decision.seat)
-        sizes.append(len(request_prompt(game.view, observation, decision)))
+        sizes.append(len(request_prompt(game, observation, decision)))
         game.apply(state, {"action": "fold" if observation["board"] else "call"})
     assert max(sizes) < 1.1 * max(sizes[:60]) < 2000
 

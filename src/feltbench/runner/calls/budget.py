@@ -2,7 +2,7 @@
 
 import asyncio
 
-from feltbench.players.asking import Paused
+from feltbench.core.errors import Paused
 
 
 class Budget:

@@ -8,9 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from feltbench.core.errors import InputError
+from feltbench.core.errors import InputError, Paused
 from feltbench.core.facts import Answered, Fact, Faulted, Held, Released
-from feltbench.players.asking import Paused
 from feltbench.players.backend import Fault
 from feltbench.players.models import Pricing, pricing
 from feltbench.players.spec import PlayerSpec

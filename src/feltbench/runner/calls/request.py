@@ -3,8 +3,8 @@
 import asyncio
 import json
 
+from feltbench.core.prompts import Prompt
 from feltbench.core.records import Reply
-from feltbench.players.asking import Question
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
 from feltbench.players.spec import PlayerSpec
@@ -12,9 +12,9 @@ from feltbench.players.spec import PlayerSpec
 _FRAMING_TOKENS = 16
 
 
-def request_for(player: PlayerSpec, question: Question) -> Request:
-    schema = reply_schema(question.game, question.decision) if player.settings.structured else None
-    return Request(question.messages, schema)
+def request_for(player: PlayerSpec, prompt: Prompt) -> Request:
+    schema = reply_schema(prompt.game, prompt.decision) if player.settings.structured else None
+    return Request(prompt.messages, schema)
 
 
 def most_input_tokens(request: Request) -> int:

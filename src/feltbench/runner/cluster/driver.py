@@ -12,17 +12,16 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
-from feltbench.core.errors import FeltbenchError, InputError
+from feltbench.core.errors import FeltbenchError, InputError, Paused
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
-from feltbench.players.asking import Paused
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import Coordinator
 from feltbench.runner.cluster import worker as station
 from feltbench.runner.cluster.worker import Ask, Done, Play, Setup, Tell
+from feltbench.runner.match import Venue, VenueLost
 from feltbench.runner.progress import Reporter
-from feltbench.runner.session import Venue, VenueLost
-from feltbench.store.reader import Progress
+from feltbench.store.reader import SavedPlay
 
 SECONDS_WITHOUT_WORKERS = 60.0
 
@@ -57,7 +56,7 @@ class _Link:
         with suppress(Exception):
             await asyncio.wait_for(self._remotely(station.close_station), _CONNECT_SECONDS)
 
-    async def play(self, spec: MatchSpec, progress: Progress, coordinator: Coordinator) -> None:
+    async def play(self, spec: MatchSpec, progress: SavedPlay, coordinator: Coordinator) -> None:
         ended = asyncio.get_running_loop().create_future()
         self.matches[spec.id] = coordinator, ended
         self._outbox.put_nowait(Play(spec, progress))
@@ -163,7 +162,7 @@ class _Cluster:
             self._link_of_seed[seed] = min(self._links.values(), key=lambda link: len(link.matches))
         return self._link_of_seed[seed]
 
-    async def play(self, spec: MatchSpec, progress: Progress, coordinator: Coordinator) -> None:
+    async def play(self, spec: MatchSpec, progress: SavedPlay, coordinator: Coordinator) -> None:
         await (await self._link_for(spec.seed)).play(spec, progress, coordinator)
 
     async def aclose(self) -> None:

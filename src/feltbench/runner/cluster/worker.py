@@ -13,12 +13,12 @@ from feltbench.core.errors import FeltbenchError, InputError
 from feltbench.core.facts import Answered, Fact
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.records import MatchSpec
-from feltbench.core.registry import load_game
+from feltbench.core.registry import Recipe, build
 from feltbench.players.backend import Fault
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.match import Match
 from feltbench.runner.players import OpenPlayers, open_players
-from feltbench.store.reader import Progress
+from feltbench.store.reader import SavedPlay
 
 T = TypeVar("T")
 
@@ -28,14 +28,14 @@ _SECONDS_WITHOUT_DRIVER = 120.0
 
 class Setup(NamedTuple):
     feltbench_version: str
-    games: dict[str, tuple[str, dict[str, Any]]]
-    """Each game's name and options, by setup key."""
+    games: dict[str, Recipe]
+    """By setup key."""
     players: Sequence[PlayerSpec]
 
 
 class Play(NamedTuple):
     spec: MatchSpec
-    progress: Progress
+    progress: SavedPlay
 
 
 class Ask(NamedTuple):
@@ -57,7 +57,7 @@ class Done(NamedTuple):
 
 
 def setup_of(games: Sequence[AnyGame], players: Sequence[PlayerSpec]) -> Setup:
-    named = {setup_key(game): (game.name, game.options.model_dump(mode="json")) for game in games}
+    named = {setup_key(game): Recipe.of(game) for game in games}
     return Setup(version("feltbench"), named, players)
 
 
@@ -118,7 +118,7 @@ class _Station:
             self._matches.add(task)
             task.add_done_callback(self._matches.discard)
 
-    async def _play(self, spec: MatchSpec, progress: Progress) -> None:
+    async def _play(self, spec: MatchSpec, progress: SavedPlay) -> None:
         failure: Exception | None = None
         try:
             await Match(spec, progress, self._lineup, _RemoteCoordinator(spec.id, self)).play()
@@ -143,10 +143,10 @@ async def open_station(name: str, packed_setup: bytes) -> str | None:
     setup: Setup = pickle.loads(packed_setup)
     stack = AsyncExitStack()
     try:
-        games = [load_game(*game) for game in setup.games.values()]
+        games = [build(game) for game in setup.games.values()]
         if setup_of(games, setup.players) != setup:
             raise InputError("Its version of Feltbench, or of a game, is not the driver's.")
-        _stations[name] = _Station(name, await stack.enter_async_context(open_players(games, setup.players)), stack)
+        _stations[name] = _Station(name, await stack.enter_async_context(open_players(setup.players)), stack)
     except InputError as error:
         return str(error)
     return None

@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import typer
+
+from feltbench.cli import flags
+from feltbench.cli.run import show_results
+from feltbench.cli.status import resumable, tell
+
+
+def command(
+    games: flags.Games = None,
+    player: flags.Players = None,
+    out: flags.NewFolder = None,
+    config: flags.ConfigFile = None,
+    questions: Annotated[
+        int | None,
+        typer.Option(parser=flags.whole, metavar="N", help="For each game: 200, or with --until-decided up to 1,000."),
+    ] = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Set a private exam from this text, not the standard one.")
+    ] = None,
+    until_decided: flags.UntilDecided = False,
+    margin: flags.Margin = None,
+    retries: flags.Retries = None,
+    structured: flags.Structured = False,
+    temperature: flags.Temperature = None,
+    max_tokens: flags.MaxTokens = None,
+    reasoning_effort: flags.ReasoningEffort = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    budget: flags.Budget = None,
+    price: flags.Prices = None,
+    key_env: flags.KeyEnvs = None,
+    edition: flags.Edition = None,
+    dry_run: flags.DryRun = False,
+    cluster: flags.Cluster = None,
+) -> None:
+    """Ask graded positions, one call each, and give each player's skill. With no game named, all four are set."""
+    from feltbench import api
+    from feltbench.api.playing import folder_for
+
+    arguments = flags.run_options(locals())
+    if dry_run:
+        from feltbench.cli.estimates import print_estimates
+
+        print_estimates(api.estimate(games or (), player or (), out=out, exam=True, **arguments))
+        return
+    folder = folder_for(out, "exam")
+    try:
+        with resumable(show_results=True):
+            api.exam(games or (), player or (), out=folder, cluster=cluster, progress=True, **arguments)
+    finally:
+        if out is None and folder.exists():
+            tell(f"The exam is stored in {folder}. To resume it or add a player, add: -o {folder}")
+    show_results(folder)

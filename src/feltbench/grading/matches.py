@@ -1,0 +1,99 @@
+"""Grades the finished matches that have no grade of the present version. Each is stored as soon as it is made."""
+
+from collections.abc import Callable, Container, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from feltbench.core.errors import CheckFailed
+from feltbench.core.facts import Graded, Reviewed, graded
+from feltbench.core.records import MatchRecord, MatchSpec
+from feltbench.core.registry import Recipe, build, game_of, recipe_for
+from feltbench.core.scoring import Scoring
+from feltbench.grading.workers import OnProgress, Workers, work_through
+from feltbench.store.journal import Journal
+from feltbench.store.reader import RunReader, read_run
+
+
+@dataclass(frozen=True, slots=True)
+class Grading:
+    """What one pass of grading added to a run."""
+
+    scored: int
+    """Matches that were given their scores."""
+    reviewed: int
+    """Seats whose decisions were given their slow grades, in games that have those."""
+
+
+class _Failure(NamedTuple):
+    match_id: str
+    error: str
+
+
+@cache
+def _prepared(recipe: Recipe) -> Scoring:
+    scoring = build(recipe).scoring
+    scoring.prepare()
+    return scoring
+
+
+def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Graded | Reviewed | _Failure:
+    """The match's score; or with a seat, that seat's review."""
+    try:
+        scoring = _prepared(recipe)
+        if seat is None:
+            return graded(record, scoring)
+        return Reviewed(record.spec.id, seat, scoring.review_version, scoring.review(record, seat))
+    except Exception as error:
+        return _Failure(record.spec.id, f"{type(error).__name__}: {error}")
+
+
+def _unreviewed(reader: RunReader, specs: Sequence[MatchSpec], bots: bool) -> list[tuple[MatchSpec, int | None]]:
+    done = reader.review_tallies()
+    return [
+        (spec, seat)
+        for spec in specs
+        if (version := game_of(spec).scoring.review_version)
+        for seat, player in enumerate(spec.players)
+        if (bots or player.kind != "bot") and (spec.id, version, seat) not in done
+    ]
+
+
+async def grade_run(
+    journal: Journal,
+    workers: Workers,
+    on_progress: OnProgress,
+    *,
+    reviews: bool = True,
+    bots: bool = False,
+    only: Container[str] | None = None,
+) -> Grading:
+    """With `only`, just the matches of those ids. A grader that raises does not stop the others."""
+    await journal.commit()
+    failures: list[_Failure] = []
+    with read_run(journal.folder) as reader:
+        finished, scored = reader.finished_ids(), reader.graded()
+        specs = [spec for spec in reader.specs() if spec.id in finished and (only is None or spec.id in only)]
+        unscored = [(spec, None) for spec in specs if (spec.id, game_of(spec).scoring.version) not in scored]
+        unreviewed = _unreviewed(reader, specs, bots) if reviews else []
+
+        async def work(label: str, wanted: Sequence[tuple[MatchSpec, int | None]]) -> None:
+            jobs = ((recipe_for(spec), reader.record(spec.id), seat) for spec, seat in wanted)
+            function: Callable[..., Any] = grade_match
+            on_progress(label, done := 0, len(wanted))
+            async with aclosing(work_through(workers, function, jobs)) as batches:
+                async for results in batches:
+                    failures.extend(result for result in results if isinstance(result, _Failure))
+                    await journal.commit(result for result in results if not isinstance(result, _Failure))
+                    on_progress(label, done := done + len(results), len(wanted))
+
+        await work("Scoring", unscored)
+        await work("Grading each decision", unreviewed)
+    if failures:
+        match_id, error = failures[0]
+        raise CheckFailed(
+            f"The grader failed on {len(failures):,} of the matches, first on {match_id} ({error}). Every reply and "
+            f"result is stored. Once the grader is mended: feltbench grade {journal.folder}"
+        )
+    return Grading(len(unscored), len(unreviewed))

@@ -1,0 +1,45 @@
+"""Finds an exam's questions: in the run, in the shipped standard exam, or else by solving them."""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from itertools import islice
+
+from feltbench.core.exam import STANDARD_PAPER, AnyExam, Exam
+from feltbench.core.facts import Solved
+from feltbench.core.game import setup_key
+from feltbench.core.papers import shipped, solved
+from feltbench.core.questions import Question
+from feltbench.core.registry import Recipe, build
+from feltbench.grading.workers import OnProgress, Workers, work_through
+from feltbench.store.journal import Journal
+
+
+def solve_seed(recipe: Recipe, seed: str, number: int) -> tuple[int, list[Question]]:
+    exam = build(recipe)
+    assert isinstance(exam, Exam)
+    return number, solved(exam, seed, number)
+
+
+async def questions_for(
+    exam: AnyExam, seeds: Sequence[str], journal: Journal, workers: Workers, on_progress: OnProgress
+) -> list[list[Question]]:
+    """Seed by seed. Each is kept in the run as soon as it is known, so none is solved twice."""
+    setup = setup_key(exam)
+    async with journal.alone() as writer:
+        stored = writer.reader.questions(setup)
+    found = {number: stored[seed] for number, seed in enumerate(seeds) if seed in stored}
+
+    async def keep(new: Sequence[tuple[int, list[Question]]]) -> None:
+        found.update(new)
+        await journal.commit(Solved(setup, seeds[number], questions) for number, questions in new)
+
+    if exam.options.paper == STANDARD_PAPER and len(found) < len(seeds):
+        await keep([pair for pair in enumerate(islice(shipped(exam), len(seeds))) if pair[0] not in found])
+    jobs = [(Recipe.of(exam), seed, number) for number, seed in enumerate(seeds) if number not in found]
+    label, known, per_seed = f"Solving the {exam.title}", len(found), exam.per_seed
+    on_progress(label, 0, len(jobs) * per_seed)
+    async with aclosing(work_through(workers, solve_seed, jobs)) as batches:
+        async for results in batches:
+            await keep(results)
+            on_progress(label, (len(found) - known) * per_seed, len(jobs) * per_seed)
+    return [found[number] for number in range(len(seeds))]
