@@ -175,10 +175,8 @@ def test_help_imports_no_heavy_library():
     assert not imported & heavy
 
 
-@pytest.mark.parametrize(
-    ("environment", "card"), [({"LC_ALL": "C", "PYTHONUTF8": "0"}, "♠"), ({"PYTHONIOENCODING": "ascii"}, "\\u2660")]
-)
-def test_cards_print_whatever_the_encoding(demo, environment, card):
+@pytest.mark.slow
+def test_cards_are_printed_in_utf_8_whatever_the_locale(demo):
     match_id = api.open_run(demo[0]).match_ids()[0]
-    with start("show", demo[0], match_id, env=os.environ | environment) as process:
-        assert card in process.communicate(timeout=60)[0]
+    with start("show", demo[0], match_id, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}) as process:
+        assert "♠" in process.communicate(timeout=60)[0]

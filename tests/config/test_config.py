@@ -1,10 +1,14 @@
 from pathlib import Path
 
 import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 import feltbench
 from feltbench.config.file import SHIPPED
 from feltbench.config.resolve import make_plan
+from feltbench.config.yaml_tree import read_yaml
 
 ROOT = Path(__file__).parents[2]
 CLEAN = """\
@@ -65,6 +69,35 @@ def test_a_config_says_what_it_seems_to(tmp_path):
 )
 def test_a_config_as_people_save_it_reads_the_same(tmp_path, text, encoding):
     assert meaning(plan_of(tmp_path, text, encoding)) == meaning(plan_of(tmp_path, CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('"A:\tB"', "A:\tB"),
+        ("'a,\xa0b\t# c'\t# a comment", "a,\xa0b\t# c"),
+        ('"a\n```\n\t\t\t\xa0b"', "a ``` \xa0b"),
+        ("|\t# a comment\n\t\t\t\tA:\tB\t\n\t\t\t\t-\tC", "A:\tB\t\n-\tC\n"),
+        ("|-\n        if a:\n        \tb", "if a:\n\tb"),
+    ],
+)
+def test_quoted_text_is_never_altered(tmp_path, written, meant):
+    text = CLEAN.replace("  ", "\t").replace(" {top_K: 20, think: false}", f"\n\t\t\tstop:\t{written}\n\t\t\tn:\t1")
+    assert plan_of(tmp_path, text).players[1].settings.extra_body == {"stop": meant, "n": 1}
+
+
+@given(st.lists(st.text("a:,-#`'\" \t\xa0\n", max_size=8), max_size=4), st.sampled_from(["'", '"']))
+def test_quoted_text_is_read_as_pyyaml_reads_it(tmp_path_factory, texts, quote):
+    written = "".join(f"  {n}: {quote}{text.replace(quote, '')}{quote}\n" for n, text in enumerate(["", *texts]))
+    path = tmp_path_factory.getbasetemp() / "quoted.yaml"
+    path.write_bytes(f"```yaml\nall:\t\t# untidy\n{written}```".encode())
+    assert read_yaml(path).value() == yaml.safe_load(f"all:\n{written}")
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 13), ("utf-32", 1)])
+def test_an_encoding_that_pyyaml_lacks_is_refused_with_the_cure(tmp_path, encoding, line):
+    with pytest.raises(feltbench.InputError, match=f"line {line}: .*Save the file as UTF-8"):
+        plan_of(tmp_path, CLEAN, encoding)
 
 
 @pytest.mark.parametrize(

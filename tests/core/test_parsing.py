@@ -36,8 +36,8 @@ def test_a_bad_game_or_option_is_named(game, options, message):
         load_game(game, options)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_a_text_file_in_any_unicode_encoding(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_text_file_with_any_line_ends(tmp_path, encoding):
     (tmp_path / "file").write_bytes("name: Zoë\r\nx\r".encode(encoding))
     assert read_text_file(tmp_path / "file", 100) == "name: Zoë\nx\n"
 

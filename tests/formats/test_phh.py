@@ -151,7 +151,7 @@ def test_a_mucked_hand_loses_even_if_it_was_the_best(folder):
     assert read(folder, text)[0].result.payoffs == (-6500, -1000, 7500)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_encodings_and_line_ends(folder, encoding):
     assert read(folder, HISTORY.replace("\n", "\r\n"), encoding=encoding) == read(folder, HISTORY)
 

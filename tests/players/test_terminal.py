@@ -1,3 +1,6 @@
+import signal
+import sys
+
 import pytest
 
 import feltbench as api
@@ -66,7 +69,19 @@ def test_at_a_game_for_one_the_others_play_the_same_seed(tmp_path):
     assert {first.player, second.player} == {"human", "bot:flat"} and first.raw == second.raw
 
 
+@pytest.mark.slow
 def test_real_standard_input(tmp_path):
     process = start("play", "roulette", *ONE_ROUND, "-o", tmp_path, stdin=-1)
-    process.communicate("31 10\r\n", timeout=60)
+    process.communicate("\ufeff31 10\r\n", timeout=60)
     assert (process.returncode, api.open_run(tmp_path).leaderboard()[0].raw) == (0, 350)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
+def test_ctrl_c_at_the_prompt_ends_cleanly(tmp_path):
+    with start("play", "roulette", *ONE_ROUND, "-o", tmp_path, stdin=-1) as process:
+        shown = ""
+        while not shown.endswith("Your move:") and process.poll() is None:
+            shown += process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130

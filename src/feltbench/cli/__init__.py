@@ -1,7 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import io
-import os
 import sys
 import warnings
 from typing import NoReturn
@@ -79,21 +78,15 @@ def _about(
     """Seat language models at card and casino tables, and score their decisions with the luck taken out."""
 
 
-def _write_any_text() -> None:
-    """Cards and names are Unicode. A file or pipe gets UTF-8, and a console that lacks a character gets an escape."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
-            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
-
-
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     """A library's warning, such as that a model is retired, without the file and line that raised it."""
     tell(f"Warning: {message}")
 
 
 def _run(application: typer.Typer) -> NoReturn:
-    _write_any_text()
+    for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     warnings.showwarning = _show_warning
     try:
         application()

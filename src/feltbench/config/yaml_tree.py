@@ -1,6 +1,8 @@
 """A YAML file as a tree that remembers its lines, so that an error can point at one."""
 
 import re
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,16 +11,21 @@ import yaml
 
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.parsing import read_word
-from feltbench.core.text import read_text_file
+from feltbench.core.text import read_file
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
 """With every alias expanded."""
 
-_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
-_INDENT = re.compile(r"^[ \t\u00a0]+", re.MULTILINE)
-_GAP_AFTER_MARK = re.compile(r"(?<=[:,-])[\t\u00a0]+|[\t\u00a0]+(?=#|$)", re.MULTILINE)
+# YAML forbids the tabs that editors insert, and misreads the no-break spaces and code fences of a pasted page.
+_UNTIDY = re.compile(
+    r"^(?P<fence>```\w*)$"
+    r"|^ *(?P<indent>[\t\xa0][ \t\xa0]*)"
+    r"|(?P<gap>(?<=[:,-])[\t\xa0]+|(?<![\t\xa0])[\t\xa0]+(?=#|$))",
+    re.MULTILINE,
+)
+_BLOCK_HEADER = re.compile(r".*(?:\n( *))*")
 _CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u2019]")
 
 
@@ -112,13 +119,54 @@ def _check_size(path: Path, text: str) -> None:
             raise InputError(f"{path}, line {line}: This is past the limit of {limit}.")
 
 
+def _quotations(text: str) -> Iterator[tuple[int, int, int]]:
+    """Where each quoted or block scalar starts and ends, and the column left of which its lines hold no text."""
+    for token in yaml.scan(text, yaml.SafeLoader):
+        if isinstance(token, yaml.ScalarToken) and not token.plain:
+            start, end = token.start_mark.index, token.end_mark.index
+            header = _BLOCK_HEADER.match(text, start, end) if token.style in ("|", ">") else None
+            yield (header.end() - 1, end, len(header[1] or "")) if header else (start, end, 0)
+
+
+def _tidied(text: str, quotations: list[tuple[int, int, int]]) -> str:
+    """`quotations` are left as they are. Their places are those in the text with all of it tidied."""
+    growth = 0
+
+    def tidy(found: re.Match[str]) -> str:
+        nonlocal growth
+        kind = found.lastgroup or ""
+        neat = {"fence": "", "gap": " "}.get(kind, found[0].replace("\xa0", " ").expandtabs(2))
+        place, growth = found.start(kind) + growth, growth + len(neat) - len(found[0])
+        if earlier := bisect(quotations, (place,)):
+            _, end, margin = quotations[earlier - 1]
+            if place < end and (kind == "gap" or found.start(kind) - found.start() >= margin):
+                return found[0]
+        return neat
+
+    return _UNTIDY.sub(tidy, text)
+
+
+class _Decoder(yaml.reader.Reader):
+    def check_printable(self, data: str) -> None:
+        """Left to the parser, which is given text, so that its position can be turned into a line."""
+
+
+def _read_text(path: Path) -> str:
+    data = read_file(path, MAX_BYTES)
+    try:
+        text = _Decoder(data).buffer
+    except yaml.reader.ReaderError as error:
+        line = data.count(b"\n", 0, error.position) + 1
+        raise InputError(f"{path}, line {line}: This is not UTF-8 text. Save the file as UTF-8.") from None
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").removesuffix("\0"))
+
+
 def read_yaml(path: Path) -> Entry:
-    text = _CODE_FENCE.sub("", read_text_file(path, MAX_BYTES))
-    # YAML forbids the tabs that editors insert, and misreads the no-break spaces of a pasted page.
-    text = _GAP_AFTER_MARK.sub(" ", _INDENT.sub(lambda indent: indent[0].replace("\u00a0", " ").expandtabs(2), text))
+    written = _read_text(path)
+    text = _tidied(written, [])
     try:
         _check_size(path, text)
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = yaml.compose(_tidied(written, list(_quotations(text))), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         # The line itself is not quoted, in case a key was pasted into it.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -126,7 +174,7 @@ def read_yaml(path: Path) -> Entry:
         raise InputError(f"{path}, line {line}: This is not valid YAML: {error.problem}{begun}.") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InputError(f"{path}, line {line}: There is a control character here.") from None
+        raise InputError(f"{path}, line {line}: There is a control character here. Save the file as UTF-8.") from None
     if root is None:
         raise InputError(f"{path} is empty.")
     return Entry(path, "", 1, root)

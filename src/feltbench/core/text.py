@@ -1,6 +1,6 @@
-"""Text that comes from outside: files as people save them, and model output that must stay text."""
+"""Text that comes from outside: users' files, and model output that must stay text."""
 
-import codecs
+import io
 import re
 from pathlib import Path
 
@@ -19,18 +19,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found.group())[1:-1], text.replace("\r\n", "\n"))
 
 
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def read_text_file(path: Path, max_bytes: int) -> str:
-    """A user's text file, whatever its byte-order mark, Unicode encoding or line ends."""
+def read_file(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -38,9 +27,13 @@ def read_text_file(path: Path, max_bytes: int) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes:,} bytes.")
+    return data
+
+
+def read_text_file(path: Path, max_bytes: int) -> str:
+    """A user's UTF-8 file, with or without a byte-order mark, and with any line ends."""
     try:
-        text = data.decode(_encoding(data))
+        return io.TextIOWrapper(io.BytesIO(read_file(path, max_bytes)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: This is not UTF-8 text. Save the file as UTF-8.") from None

@@ -23,18 +23,9 @@ def _say(text: str, end: str = "\n") -> None:
     print(printable(text), end=end, flush=True)
 
 
-def _read_line() -> str:
-    # Unbuffered where possible: a thread that blocks while holding the buffer's lock crashes Python as it exits.
-    raw = getattr(getattr(sys.stdin, "buffer", None), "raw", None)
-    return raw.readline().decode("utf-8-sig", "replace") if raw else input() + "\n"
-
-
 async def _ask(prompt: str) -> str:
     _say(prompt, end=" ")
-    try:
-        line = await in_daemon_thread(_read_line)
-    except (EOFError, OSError):
-        line = ""
+    line = await in_daemon_thread(sys.stdin.readline)
     if not line or line.strip().lower() in ("q", "quit"):
         _say("")
         raise Paused("You left the table.")
