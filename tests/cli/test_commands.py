@@ -31,7 +31,7 @@ def test_the_demo_plays_every_game_and_shows_winnings_and_skill_disagree(demo):
         assert (row["rank"] is None) == (row["game"] == "roulette")
     blackjack = [row for row in rows if row["game"] == "blackjack"]
     assert any(a["rank"] < b["rank"] and a["raw"] < b["raw"] for a in blackjack for b in blackjack)
-    assert "=1" in ended.out
+    assert "1–2" in ended.out
 
 
 def test_compare_says_in_plain_words_whether_it_is_settled(demo):

@@ -1,45 +1,144 @@
-"""A pool's estimates, by whichever method its metric calls for. Players are named by key."""
+"""A board's estimates, by whichever method its metric calls for, and who may be ranked. Players are named by key."""
 
-from collections import defaultdict
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from functools import cached_property
+from typing import TypeAlias
 
-from feltbench.analysis.intervals import Estimate
-from feltbench.analysis.means import Sample, difference_of, mean_of, shared_units
+from feltbench.analysis.completion import Completion
+from feltbench.analysis.formatting import plural
+from feltbench.analysis.habits import Tallies
+from feltbench.analysis.intervals import MIN_SEEDS_TO_STOP, Estimate
+from feltbench.analysis.means import Sample, Series, difference_of, mean_of
 from feltbench.analysis.pools import Pool, ScoredMatch
 from feltbench.analysis.ratings import Contest, Ratings
-from feltbench.core.scoring import Scale
+from feltbench.analysis.skill import skill, skill_gap
+from feltbench.core.scoring import Metric, Scale
 from feltbench.store.reader import SeatSummary
 
 MAX_FALLBACK_RATE = 0.10
+MAX_UNFINISHED_SHARE = 0.05
+
+# A kind of decision that came up less often is counted as if this often, so that one slip in it decides nothing.
+_FEWEST_DECISIONS = 30
+
+Seats: TypeAlias = list[tuple[ScoredMatch, SeatSummary]]
 
 
-class Estimator:
-    def __init__(self, pool: Pool) -> None:
+class Estimates(ABC):
+    """What ranks and comparisons need, of one game or of several together."""
+
+    metric: Metric
+    watched: bool
+    """It was played until decided, so its intervals must hold at every look."""
+    is_exam: bool
+    players: list[str]
+    """Those with a score."""
+    seats: Mapping[str, Seats]
+
+    @abstractmethod
+    def score(self, player: str) -> Estimate:
+        """The figure that players are ordered by."""
+
+    @abstractmethod
+    def raw(self, player: str) -> Estimate:
+        """The plain outcome, with each match taken as independent, as a benchmark of winnings would report it."""
+
+    @abstractmethod
+    def difference(self, first: str, second: str) -> Estimate:
+        """The first player's score less the second's."""
+
+    @abstractmethod
+    def paired(self, first: str, second: str) -> bool:
+        """Whether that difference is taken on shared seeds."""
+
+    @abstractmethod
+    def doubt(self, player: str) -> str | None:
+        """Why failing may have helped the player's score, if it may."""
+
+    @abstractmethod
+    def why_unranked(self, player: str) -> str | None:
+        """None for a player who is ranked."""
+
+    @abstractmethod
+    def too_little_play(self, player: str) -> str | None:
+        """Why the player has played too little to be ranked beside the others, if it has."""
+
+    def head_to_head(self, player: str) -> dict[str, Estimate]:
+        """By opponent, the player's result at the tables where both sat."""
+        return {}
+
+    def topics(self, player: str) -> dict[str, tuple[Estimate, int]]:
+        """By an exam's topic: the player's skill, and the number of questions."""
+        return {}
+
+    def fallbacks(self, player: str, scored_only: bool = False) -> dict[str, tuple[int, int]] | None:
+        """By kind of decision: the fallbacks, and the decisions. None where an imported file does not say."""
+        fallbacks, decisions = Counter[str](), Counter[str]()
+        for match, seat in self.seats[player]:
+            for kind, (made, failed) in seat.counts.items() if seat.score.weight > 0 or not scored_only else ():
+                if failed is None or match.spec.imported:
+                    return None
+                decisions[kind] += made
+                fallbacks[kind] += failed
+        return {kind: (fallbacks[kind], made) for kind, made in sorted(decisions.items())}
+
+    def comparable(self, first: str, second: str) -> bool:
+        """Whether the two have a difference."""
+        return first in self.players and second in self.players
+
+    def tallies(self, player: str) -> Tallies:
+        """For the metric's habits."""
+        return [(match.spec.seed, seat.score.tallies) for match, seat in self.seats[player]]
+
+
+class Estimator(Estimates):
+    """One pool's. Without `completion`, nobody is taken to have left matches unfinished."""
+
+    def __init__(self, pool: Pool, completion: Mapping[str, Completion] | None = None) -> None:
         self.pool = pool
-        self._metric = pool.metric
-        self.seats: dict[str, list[tuple[ScoredMatch, SeatSummary]]] = defaultdict(list)
+        self.metric, self.watched, self.is_exam = pool.metric, pool.watched, pool.game.is_exam
+        self._completion = completion or {}
+        seats: dict[str, Seats] = defaultdict(list)
         for match in pool.matches:
             for player, seat in zip(match.spec.players, match.seats, strict=True):
-                self.seats[player.key].append((match, seat))
-        self._scores = {player: self._samples(player) for player in self.seats}
+                seats[player.key].append((match, seat))
+        self.seats = seats
+        self.series = {player: Series(self._samples(played)) for player, played in seats.items()}
+        self.players = [player for player in pool.players if self.series[player].units]
+        self._most_seeds = max((len(series.units) for series in self.series.values()), default=0)
 
-    def _samples(self, player: str, against: str | None = None, raw: bool = False) -> list[Sample]:
+    def _samples(self, seats: Seats, raw: bool = False, by_match: bool = False) -> list[Sample]:
         # Heads-up, each opponent counts equally, so that one who dropped out early does not tilt the field.
         by_opponent = self.pool.game.seats == 2 and not self.pool.imported
-        samples = []
-        for (spec, _), (seat, *_) in self.seats[player]:
-            table = frozenset(other.key for other in spec.players)
-            if seat.weight > 0 and (against is None or against in table):
-                unit, value = (spec.id, seat.raw) if raw else (spec.seed, seat.score)
-                samples.append(Sample(unit, value, seat.weight, table if by_opponent else None))
-        return samples
+        return [
+            Sample(
+                spec.id if by_match else spec.seed,
+                seat.score.raw if raw else seat.score.score,
+                seat.score.weight,
+                frozenset(player.key for player in spec.players) if by_opponent else None,
+            )
+            for (spec, _), seat in seats
+            if seat.score.weight > 0
+        ]
+
+    @cached_property
+    def _meetings(self) -> dict[str, dict[str, Seats]]:
+        """By player, then by opponent."""
+        meetings: dict[str, dict[str, Seats]] = defaultdict(lambda: defaultdict(list))
+        for player, seats in self.seats.items():
+            for played in seats:
+                for opponent in {other.key for other in played[0].spec.players} - {player}:
+                    meetings[player][opponent].append(played)
+        return meetings
 
     @cached_property
     def anchor(self) -> str | None:
         """The player whose rating is held fixed."""
-        if not self._metric.rating:
+        if not self.metric.rating:
             return None
-        named = (key for key, player in self.pool.players.items() if player.source == self._metric.anchor)
+        named = (key for key, player in self.pool.players.items() if player.source == self.metric.anchor)
         return self.pool.common_opponent or next(named, None)
 
     @cached_property
@@ -53,57 +152,85 @@ class Estimator:
             )
             for spec, seats in self.pool.matches
         ]
-        return Ratings(contests, self._metric.score.bounds, self.anchor)
-
-    @property
-    def players(self) -> list[str]:
-        return [player for player in self.pool.players if self._scores[player]]
+        return Ratings(contests, self.metric.score.bounds, self.anchor)
 
     def score(self, player: str) -> Estimate:
-        if self._metric.rating:
+        if self.metric.rating:
             return self._ratings.rating(player)
-        return mean_of(self._scores[player], self._metric.score)
+        mean = self.series[player].mean()
+        return skill([mean], self.metric.score.bounds) if self.is_exam else mean.estimate(self.metric.score)
 
     def raw(self, player: str) -> Estimate:
-        """The plain outcome, with each match taken as independent, as a benchmark of winnings would report it."""
-        return mean_of(self._samples(player, raw=True), self._metric.raw)
+        return mean_of(self._samples(self.seats[player], raw=True, by_match=True), self.metric.raw)
 
     def difference(self, first: str, second: str) -> Estimate:
-        if self._metric.rating:
+        scale = self.metric.score
+        if self.metric.rating:
             return self._ratings.difference(first, second)
         if self.pool.common_opponent in (first, second):
-            return difference_of(self._samples(first, second), self._samples(second, first), self._metric.score)
-        return difference_of(self._scores[first], self._scores[second], self._metric.score)
+            ours, theirs = self._meetings[first][second], self._meetings[second][first]
+            return difference_of(self._samples(ours), self._samples(theirs), scale)
+        a, b = self.series[first].beside(self.series[second])
+        return skill_gap([(a, b)], scale.bounds) if self.is_exam else a.less(b, scale)
 
     def paired(self, first: str, second: str) -> bool:
-        return bool(shared_units(self._scores[first], self._scores[second]))
+        return bool(self.series[first].shared_units(self.series[second]))
 
     @property
     def head_to_head_scale(self) -> Scale:
-        return self._metric.raw if self._metric.rating else self._metric.score
+        """The score's, or for a rated game that of its share of wins."""
+        return self.metric.raw if self.metric.rating else self.metric.score
 
-    def head_to_head(self, player: str, opponent: str) -> Estimate | None:
-        """The player's result at the tables where both sat: its score, or for a rated game its share of wins."""
-        samples = self._samples(player, opponent, raw=self._metric.rating)
-        if self._metric.rating:
-            seed_of = {match.spec.id: match.spec.seed for match, _ in self.seats[player]}
-            samples = [sample._replace(unit=seed_of[sample.unit]) for sample in samples]
-        return mean_of(samples, self.head_to_head_scale) if samples else None
+    def head_to_head(self, player: str) -> dict[str, Estimate]:
+        return {
+            opponent: mean_of(samples, self.head_to_head_scale)
+            for opponent, seats in self._meetings[player].items()
+            if (samples := self._samples(seats, raw=self.metric.rating))
+        }
 
-    def fallback_rate(self, player: str) -> float | None:
-        seats = [seat for _, seat in self.seats[player]]
-        if any(seat.fallbacks is None for seat in seats) or self.pool.imported:
+    def topics(self, player: str) -> dict[str, tuple[Estimate, int]]:
+        by_topic: dict[str, Seats] = defaultdict(list)
+        for match, seat in self.seats[player]:
+            if match.spec.question and seat.score.weight > 0:
+                by_topic[match.spec.question.topic].append((match, seat))
+        return {
+            topic: (skill([Series(self._samples(seats)).mean()], self.metric.score.bounds), len(seats))
+            for topic, seats in sorted(by_topic.items())
+        }
+
+    def _too_many_fallbacks(self, player: str) -> str | None:
+        """Each kind of decision is judged apart as well, so that easy ones cannot hide a failure at hard ones."""
+        by_kind = self.fallbacks(player, scored_only=True) or {}
+        fallbacks, decisions = (sum(counts[place] for counts in by_kind.values()) for place in (0, 1))
+        if fallbacks > MAX_FALLBACK_RATE * decisions:
+            return f"over {MAX_FALLBACK_RATE:.0%} of its moves were fallbacks ({fallbacks:,} of {decisions:,})"
+        for kind, (failed, made) in by_kind.items():
+            if failed > MAX_FALLBACK_RATE * max(made, min(_FEWEST_DECISIONS, decisions / 2)):
+                return f"over {MAX_FALLBACK_RATE:.0%} of its “{kind}” moves were fallbacks ({failed:,} of {made:,})"
+        return None
+
+    def _too_many_unfinished(self, player: str) -> str | None:
+        done = self._completion.get(player, Completion())
+        if done.owed <= MAX_UNFINISHED_SHARE * (done.owed + done.finished):
             return None
-        return sum(seat.fallbacks or 0 for seat in seats) / max(1, sum(seat.decisions for seat in seats))
+        left = f"{done.held_up + done.not_started:,} of its {done.planned:,}"
+        return f"it left {left} questions unanswered" if self.is_exam else f"it left {left} matches unfinished"
 
-    def falls_back_too_often(self, player: str) -> bool:
-        return (self.fallback_rate(player) or 0) > MAX_FALLBACK_RATE
+    def doubt(self, player: str) -> str | None:
+        return self._too_many_unfinished(player) or self._too_many_fallbacks(player)
+
+    def too_little_play(self, player: str) -> str | None:
+        seeds = len(self.series[player].units)
+        if seeds >= min(self._most_seeds, max(2, min(MIN_SEEDS_TO_STOP, self._most_seeds / 2))):
+            return None
+        if self.is_exam:
+            asked = {key: len(series.samples) for key, series in self.series.items()}
+            return f"it answered only {plural(asked[player], 'question')}, where others have {max(asked.values()):,}"
+        return f"it played only {plural(seeds, 'seed')}, where others have {self._most_seeds:,}"
 
     def why_unranked(self, player: str) -> str | None:
-        if not self._metric.ranked:
+        if not self.metric.ranked:
             return "this game is reported, not ranked"
-        if self.falls_back_too_often(player):
-            return f"over {MAX_FALLBACK_RATE:.0%} of its moves were fallbacks"
-        if player == self.pool.common_opponent and not self._metric.rating:
-            return "it is the common opponent, so it met a different field"
-        return None
+        if player == self.pool.common_opponent:
+            return self.doubt(player) or "it is the common opponent, so it met a different field"
+        return self.doubt(player) or self.too_little_play(player)

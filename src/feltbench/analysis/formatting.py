@@ -1,10 +1,13 @@
 """Figures as text, the same in the terminal and the report. An unknown figure never reads as zero."""
 
+from collections.abc import Sequence
+
 NOT_APPLICABLE = "–"
 UNKNOWN = "unknown"
 
 
 def figure(template: str, value: float | None) -> str:
+    """In a scale's format."""
     if value is None:
         return NOT_APPLICABLE
     text = template.format(value)
@@ -13,14 +16,12 @@ def figure(template: str, value: float | None) -> str:
 
 
 def span(template: str, low: float, high: float) -> str:
+    """An interval."""
     return f"{figure(template, low)} to {figure(template, high)}"
 
 
-def rank_text(rank: int | None, tied: bool) -> str:
-    return NOT_APPLICABLE if rank is None else f"{'=' if tied else ''}{rank}"
-
-
 def dollars(usd: float | None) -> str:
+    """A cost, with four decimals under a dollar."""
     if usd is None:
         return UNKNOWN
     if 0 < usd < 0.0001:
@@ -29,21 +30,34 @@ def dollars(usd: float | None) -> str:
 
 
 def share(fraction: float | None) -> str:
+    """As a percentage."""
     return UNKNOWN if fraction is None else f"{fraction:.1%}"
 
 
 def count(number: int | None) -> str:
+    """With thousands marked."""
     return UNKNOWN if number is None else f"{number:,}"
 
 
 def duration(milliseconds: float | None) -> str:
+    """In milliseconds or seconds."""
     if milliseconds is None:
         return NOT_APPLICABLE
     return f"{milliseconds:,.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
 
 
 def plural(number: int, one: str, many: str = "") -> str:
+    """The number with its noun."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """As in a sentence.
+
+    >>> listed(["a"]), listed(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def spoken(name: str) -> str:

@@ -1,7 +1,7 @@
 """An estimate and its uncertainty. docs/scoring.md gives the reasoning."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Protocol
 
@@ -28,10 +28,10 @@ def anytime_alpha(alpha: float, seeds: int) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _quantiles(alpha: float, seeds: int, anytime: bool) -> tuple[float, float]:
+def _quantiles(alpha: float, seeds: int, anytime: bool, freedom: float | None = None) -> tuple[float, float]:
     """Student's, and the normal one."""
     tail = (anytime_alpha(alpha, seeds) if anytime else alpha) / 2
-    return -float(stdtrit(seeds - 1, tail)), -float(ndtri(tail))
+    return -float(stdtrit(freedom or seeds - 1, tail)), -float(ndtri(tail))
 
 
 class Profile(Protocol):
@@ -56,11 +56,14 @@ class Estimate:
     jumps: tuple[float, float] = (0.0, 0.0)
     """How far one more rare loss, or gain, would move the value."""
     profile: Profile | None = None
+    freedom: float | None = None
+    """The degrees of freedom, where they are not one fewer than the seeds."""
 
     def interval(self, alpha: float = ALPHA, anytime: bool = False) -> tuple[float, float]:
+        """With `anytime`, one that holds however often it is looked at."""
         low, high = self.bounds
         if self.seeds >= 2:
-            down, up = self._distances(*_quantiles(alpha, self.seeds, anytime))
+            down, up = self._distances(*_quantiles(alpha, self.seeds, anytime, self.freedom))
             low, high = max(low, self.value - down), min(high, self.value + up)
         return min(low, self.value), max(high, self.value)
 
@@ -81,8 +84,14 @@ class Estimate:
         return (low > _ROUNDING) - (high < -_ROUNDING)
 
     def within(self, margin: float, alpha: float = ALPHA, anytime: bool = False) -> bool:
+        """Whether it is surely no further from zero than `margin`."""
         low, high = self.interval(alpha, anytime)
         return -margin <= low and high <= margin
+
+    def resolution(self, anytime: bool = False) -> float:
+        """The true distance from zero that an interval like this one shows four times in five."""
+        low, high = replace(self, value=0, bounds=(-math.inf, math.inf)).interval(anytime=anytime)
+        return (high - low) / 2 + float(ndtri(_POWER)) * math.sqrt(self.variance)
 
     def seeds_to_resolve(self, distance: float, anytime: bool = False, at_least: int = 2) -> int | None:
         """How many seeds like these give an 80% chance of an interval that reaches no further than `distance`."""
@@ -90,8 +99,7 @@ class Estimate:
         while self.seeds >= 2 and seeds <= _MOST_SEEDS:
             shrink = self.seeds / seeds
             jumps = (self.jumps[0] * shrink, self.jumps[1] * shrink)
-            low, high = Estimate(0, self.variance * shrink, seeds, jumps=jumps).interval(anytime=anytime)
-            if (high - low) / 2 + ndtri(_POWER) * math.sqrt(self.variance * shrink) <= distance:
+            if Estimate(0, self.variance * shrink, seeds, jumps=jumps).resolution(anytime) <= distance:
                 return seeds
             seeds = math.ceil(seeds * 1.02)
         return None

@@ -10,19 +10,17 @@ from feltbench.store.reader import RunReader
 _LONGEST_VALUE = 40
 
 
-def _trait(setting: str, value: object) -> str:
-    if value is True:
-        return setting
+def setting_text(value: object) -> str:
+    """A setting's value. One that would not fit in a table, such as a whole prompt, is named by a hash."""
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
-    # A whole prompt would not fit in a table.
-    return f"{setting}={text if len(text) <= _LONGEST_VALUE and text.isprintable() else '#' + fingerprint(value)[:6]}"
+    return text if len(text) <= _LONGEST_VALUE and text.isprintable() else f"#{fingerprint(value)[:6]}"
 
 
 def _label(player: Entrant, namesakes: Sequence[Entrant]) -> str:
     traits = [player.source] if any(other.source != player.source for other in namesakes) else []
     for setting, value in player.settings.items():
         if any(other.settings.get(setting) != value for other in namesakes):
-            traits.append(_trait(setting, value))
+            traits.append(setting if value is True else f"{setting}={setting_text(value)}")
     return f"{player.name} [{', '.join(traits)}]" if traits else player.name
 
 
@@ -37,7 +35,7 @@ def labels_of(players: Iterable[Entrant]) -> dict[str, str]:
 
 def player_labels(reader: RunReader) -> dict[str, str]:
     """By player key, for everyone in a run."""
-    return labels_of(player for spec in reader.specs() for player in spec.players)
+    return labels_of(reader.players())
 
 
 def display_label(player: Entrant, label: str) -> str:

@@ -1,173 +1,198 @@
-"""The leaderboard: one board for each pool, one row for each player."""
+"""The leaderboard: a board for each pool, one over each exam's games, and the run's totals."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
-from typing import Any
+from functools import cached_property
 
-from feltbench.analysis.estimator import Estimator
+from feltbench.analysis import notes
+from feltbench.analysis.completion import Completion, completion_of, never_started
+from feltbench.analysis.estimator import Estimates, Estimator
+from feltbench.analysis.overall import OverallEstimator
 from feltbench.analysis.pools import Pool, load_pools
 from feltbench.analysis.ranks import rank_players
-from feltbench.analysis.ratings import CENTRE
+from feltbench.analysis.rows import Entry, make_row
+from feltbench.analysis.rows import Row as Row
+from feltbench.analysis.skill import OVERALL
 from feltbench.analysis.spending import Spending, load_spending
-from feltbench.core.scoring import Stat
-from feltbench.store.reader import RunReader, SeatSummary
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
-    """One player at one game. Intervals are 95%. None means unknown, never zero."""
-
-    game: str
-    player: str
-    display_name: str
-    metric: str
-    score: float
-    low: float
-    high: float
-    raw: float
-    raw_low: float
-    raw_high: float
-    rank: int | None
-    tied: bool
-    why_unranked: str | None
-    matches: int
-    seeds: int
-    decisions: int
-    fallback_rate: float | None
-    stats: Mapping[str, float | None]
-    """The game's own figures, such as `accuracy`."""
-    head_to_head: Mapping[str, tuple[float, float, float]]
-    """By opponent: the result at tables where both sat, and its interval."""
-    calls: int
-    failures: Mapping[str, int]
-    """Unusable replies by class."""
-    illegal_moves: Mapping[str, int]
-    faults: Mapping[str, int]
-    """Failed calls that were not the model's doing."""
-    median_latency_ms: float | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cached_tokens: int | None
-    reasoning_tokens: int | None
-    cost_usd: float | None
-    settings: Mapping[str, Any]
-    options: Mapping[str, Any]
-    rules_version: int
-    prompt_version: int
-    imported: bool
+from feltbench.core.records import MatchSpec
+from feltbench.core.scoring import Metric
+from feltbench.store.codec import to_json
+from feltbench.store.reader import Planned, RunReader
 
 
 @dataclass(frozen=True)
-class Board:
+class Ranking:
+    """Players in order of one score. `entries` has everyone by key, also those with no score yet."""
+
+    title: str
+    game: str
+    spec: MatchSpec
+    """Any one of its matches, for the options and versions."""
+    estimator: Estimates
+    entries: Mapping[str, Entry]
+    progress: Completion
+
+    @property
+    def metric(self) -> Metric:
+        """What it shows."""
+        return self.estimator.metric
+
+    @property
+    def is_exam(self) -> bool:
+        """Its matches are single questions."""
+        return self.estimator.is_exam
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """By player key: those who are ranked, by score, and then the rest."""
+        estimator = self.estimator
+        ranks = rank_players(estimator, [key for key in estimator.players if not estimator.why_unranked(key)])
+        rest = sorted((key for key in estimator.players if key not in ranks), key=lambda k: -estimator.score(k).value)
+        return {key: make_row(self.game, self.spec, estimator, key, self.entries, ranks) for key in (*ranks, *rest)}
+
+    @cached_property
+    def unranked(self) -> dict[str, str]:
+        """The reason, by display name, for each player who has no rank where others may, or has no score."""
+        rows = self.rows.values() if self.metric.ranked else ()
+        scoreless = [entry for key, entry in self.entries.items() if key not in self.rows]
+        return {
+            **{row.display_name: row.why_unranked for row in rows if row.why_unranked},
+            **{entry.display_name: notes.why_no_score(entry, self.is_exam) for entry in scoreless},
+        }
+
+    @cached_property
+    def spent(self) -> Spending:
+        """Every call of every player."""
+        return Spending.total(entry.spent for entry in self.entries.values())
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know to read the rows rightly."""
+        return list(notes.ranking_notes(self.estimator, self.rows.values(), self.unranked))
+
+
+@dataclass(frozen=True)
+class Board(Ranking):
+    """One game with one set of options."""
+
     estimator: Estimator
-    rows: dict[str, Row]
-    """By player key, best first."""
 
     @property
     def pool(self) -> Pool:
+        """Its matches."""
         return self.estimator.pool
 
     @property
     def notes(self) -> list[str]:
         """What a reader must know to read the rows rightly."""
-        pool, rows = self.pool, self.rows.values()
-        if pool.metric.ranked:
-            notes = [f"{row.display_name} is not ranked: {row.why_unranked}." for row in rows if row.why_unranked]
-        else:
-            notes = ["Profit here is luck, so this game is reported and not ranked."]
-        if any(row.tied for row in rows):
-            notes.append("Players marked = are tied: these seeds do not tell them apart. More seeds may.")
-        if anchor := self.estimator.anchor:
-            notes.append(f"The rating of {pool.names[anchor]} is fixed at {CENTRE:.0f}; the rest are measured from it.")
-        if structured := [row.display_name for row in rows if row.settings.get("structured")]:
-            notes.append(f"Replies were held to a JSON schema for: {', '.join(structured)}.")
-        if any(row.seeds < 2 for row in rows):
-            notes.append("One seed shows no spread, so its interval is the whole possible range.")
-        if left_out := len(pool.specs) - len(pool.matches):
-            notes.append(f"Left out: {left_out:,} matches that are unfinished, or wait for their other seat rotations.")
-        if pool.watched:
-            notes.append("This was played until decided, so its intervals are the wider, anytime-valid ones.")
-        if pool.imported:
-            notes.append("Imported results cannot be verified, and their fallback rate is unknown.")
-        return notes
+        return [*super().notes, *notes.play_notes(self.estimator, self.rows.values(), self.progress, self.entries)]
 
 
-def _stat(stat: Stat, seats: Sequence[SeatSummary]) -> float | None:
-    def total(tally: str) -> float:
-        return math.fsum(seat.score.tallies.get(tally, 0) for seat in seats)
+@dataclass(frozen=True)
+class Overall(Ranking):
+    """The mean skill over the `boards` of one exam, for each player who sat more than one."""
 
-    if stat.per is None:
-        return total(stat.of)
-    return total(stat.of) / total(stat.per) if total(stat.per) else None
-
-
-def _head_to_head(estimator: Estimator, player: str) -> dict[str, tuple[float, float, float]]:
-    met = {other.key for match, _ in estimator.seats[player] for other in match.spec.players} - {player}
-    return {
-        name: (result.value, *result.interval())
-        for opponent, name in estimator.pool.names.items()
-        if opponent in met and (result := estimator.head_to_head(player, opponent))
-    }
+    estimator: OverallEstimator
+    boards: Sequence[Board]
 
 
-def _row(estimator: Estimator, player: str, ranks: Mapping[str, int], spent: Spending) -> Row:
-    pool = estimator.pool
-    entrant, name, spec = pool.players[player], pool.names[player], pool.specs[0]
-    seats = [seat for _, seat in estimator.seats[player]]
-    score, raw = estimator.score(player), estimator.raw(player)
-    low, high = score.interval(anytime=pool.watched)
-    raw_low, raw_high = raw.interval()
-    rank = ranks.get(player)
-    tokens = None if pool.imported else spent.tokens
-    return Row(
-        game=spec.game,
-        player=name,
-        display_name=name.replace(entrant.name, entrant.display_name or entrant.name, 1),
-        metric=pool.metric.name,
-        score=score.value,
-        low=low,
-        high=high,
-        raw=raw.value,
-        raw_low=raw_low,
-        raw_high=raw_high,
-        rank=rank,
-        tied=list(ranks.values()).count(rank or 0) > 1,
-        why_unranked=estimator.why_unranked(player),
-        matches=len({match.spec.id for match, _ in estimator.seats[player]}),
-        seeds=score.seeds,
-        decisions=sum(seat.decisions for seat in seats),
-        fallback_rate=estimator.fallback_rate(player),
-        stats={stat.name: _stat(stat, seats) for stat in pool.metric.stats},
-        head_to_head=_head_to_head(estimator, player),
-        calls=spent.calls,
-        failures=dict(sorted(spent.failures.items())),
-        illegal_moves=dict(sorted(spent.illegal_moves.items())),
-        faults=dict(sorted(spent.faults.items())),
-        median_latency_ms=median(spent.latencies_ms) if spent.latencies_ms else None,
-        input_tokens=None if tokens is None else tokens["input"],
-        output_tokens=None if tokens is None else tokens["output"],
-        cached_tokens=None if tokens is None else tokens["cached"],
-        reasoning_tokens=None if tokens is None else tokens["reasoning"],
-        # Rounding hides the order in which the calls were added up.
-        cost_usd=None if pool.imported or spent.cost_usd is None else round(spent.cost_usd, 10),
-        settings=entrant.settings,
-        options=spec.options,
-        rules_version=spec.rules_version,
-        prompt_version=spec.prompt_version,
-        imported=pool.imported,
-    )
+@dataclass(frozen=True, kw_only=True)
+class Totals:
+    """A whole run. `matches` are those that count, while the costs are of every call."""
+
+    players: int
+    matches: int
+    unfinished: int
+    not_started: int
+    decisions: int
+    calls: int
+    cost_usd: float | None
+    """None if any call's is unknown."""
+    known_cost_usd: float
+    cost: str
+    """In words, such as `$1.82` or `over $1.82`."""
+    served_models: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """All that a run shows."""
+
+    boards: Sequence[Board]
+    overall: Sequence[Overall]
+    not_begun: Mapping[str, int]
+    """By title, the matches planned for each game that has no board, since none of them started."""
+    totals: Totals
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        """The boards, and then the overall ones."""
+        return [*self.boards, *self.overall]
 
 
 def load_boards(reader: RunReader) -> list[Board]:
+    """One for each pool."""
     pools = load_pools(reader)
-    spending = load_spending(reader, pools)
+    spending, finished = load_spending(reader, pools), reader.finished_ids()
     boards = []
     for pool in pools:
-        estimator = Estimator(pool)
-        ranks = rank_players(estimator, [player for player in estimator.players if not estimator.why_unranked(player)])
-        rows = {player: _row(estimator, player, ranks, spending[pool.key, player]) for player in estimator.players}
-        in_order = sorted(rows.items(), key=lambda item: (item[1].rank or math.inf, -item[1].score))
-        boards.append(Board(estimator, dict(in_order)))
+        whole, done = completion_of(reader, pool, finished)
+        spent = spending[pool.key]
+        entries = {key: Entry(player, pool.names[key], done[key], spent[key]) for key, player in pool.entrants.items()}
+        boards.append(Board(pool.title, pool.game.name, pool.specs[0], Estimator(pool, done), entries, whole))
     return boards
+
+
+def _summed(entries: Sequence[Entry]) -> Entry:
+    done, spent = Completion.total(each.completion for each in entries), Spending.total(each.spent for each in entries)
+    return entries[0]._replace(completion=done, spent=spent)
+
+
+def _overall(boards: Sequence[Board]) -> Iterator[Overall]:
+    papers = defaultdict(list)
+    for board in boards:
+        if board.is_exam:
+            papers[to_json(board.spec.options), board.spec.edition].append(board)
+    for exams in papers.values():
+        estimator = OverallEstimator([board.estimator for board in exams])
+        entries = {
+            key: _summed([board.entries[key] for board in exams if key in board.entries]) for key in estimator.players
+        }
+        if entries:
+            title = "Overall skill" + exams[0].title.removeprefix(exams[0].pool.game.title)
+            progress = Completion.total(board.progress for board in exams)
+            yield Overall(title, OVERALL, exams[0].spec, estimator, entries, progress, exams)
+
+
+def _not_begun(boards: Sequence[Board], planned: Sequence[Planned]) -> dict[str, int]:
+    begun, plans = {board.pool.key for board in boards}, defaultdict(list)
+    for share in planned:
+        if share.setup not in begun:
+            plans[share.title].append(share)
+    return {title: never_started(plan, {}) for title, plan in plans.items()}
+
+
+def _totals(boards: Sequence[Board], not_begun: int) -> Totals:
+    spent = Spending.total(board.spent for board in boards)
+    # An import's calls were paid for, but it does not say how dearly.
+    spent.unpriced_calls += any(board.spec.imported for board in boards)
+    return Totals(
+        players=len({key for board in boards for key in board.entries}),
+        matches=sum(len(board.pool.matches) for board in boards),
+        unfinished=sum(board.progress.unfinished for board in boards),
+        not_started=not_begun + sum(board.progress.not_started for board in boards),
+        decisions=sum(seat.decisions for board in boards for match in board.pool.matches for seat in match.seats),
+        calls=spent.calls,
+        cost_usd=spent.cost_usd,
+        known_cost_usd=round(spent.known_usd, 10),
+        cost=spent.cost,
+        served_models=sorted(spent.served_models),
+    )
+
+
+def load_results(reader: RunReader) -> Results:
+    """A run as it stands."""
+    boards = load_boards(reader)
+    not_begun = _not_begun(boards, reader.planned())
+    return Results(boards, list(_overall(boards)), not_begun, _totals(boards, sum(not_begun.values())))

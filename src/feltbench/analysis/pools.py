@@ -1,11 +1,13 @@
 """A run's matches, sorted into pools that may be compared: one game, one set of options, one version of each kind."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
+from feltbench.analysis.labels import player_labels
 from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import CheckFailed
 from feltbench.core.facts import Graded, graded
@@ -14,16 +16,20 @@ from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.registry import game_names, game_of
 from feltbench.core.scoring import MatchScore, Metric
 from feltbench.store.codec import to_json
-from feltbench.store.reader import RunReader, SeatSummary
+from feltbench.store.reader import Planned, RunReader, SeatSummary
 
 
 class ScoredMatch(NamedTuple):
+    """A finished match, with the figures of each seat."""
+
     spec: MatchSpec
     seats: list[SeatSummary]
 
 
 @dataclass
 class Pool:
+    """The matches of one board."""
+
     key: str
     game: AnyGame
     specs: list[MatchSpec] = field(default_factory=list)
@@ -38,21 +44,27 @@ class Pool:
     """Finished matches whose score is not stored, and was worked out for this reading alone."""
     grader_failures: dict[str, str] = field(default_factory=dict)
     """By id, why a finished match has no score."""
+    planned: list[Planned] = field(default_factory=list)
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Each player's label, by key."""
 
     @property
     def metric(self) -> Metric:
+        """What its board shows."""
         return self.game.scoring.metric
 
     @property
     def imported(self) -> bool:
+        """Its matches were played elsewhere."""
         return self.specs[0].imported
 
     @property
     def title(self) -> str:
+        """The game, and whatever sets this pool apart from its defaults."""
         spec = self.specs[0]
         chosen = self.game.options.model_dump(mode="json", exclude_defaults=True)
         parts = [f"{name}={value if isinstance(value, str) else to_json(value)}" for name, value in chosen.items()]
-        if (spec.rules_version, spec.prompt_version) != (self.game.rules_version, self.game.prompt_version):
+        if self.versions != (self.game.rules_version, self.game.prompt_version):
             parts.append(f"rules {spec.rules_version}, prompt {spec.prompt_version}")
         if self.imported:
             parts.append("imported")
@@ -60,37 +72,34 @@ class Pool:
             parts.append(f"edition {spec.edition}")
         return f"{self.game.title} ({', '.join(parts)})" if parts else self.game.title
 
+    @property
+    def versions(self) -> tuple[int, int]:
+        """Of its rules, and of its prompts."""
+        return self.specs[0].rules_version, self.specs[0].prompt_version
+
     @cached_property
     def players(self) -> dict[str, Entrant]:
         """By key, for those with a match that counts."""
-        found = {player.key: player for match in self.matches for player in match.spec.players}
-        return dict(sorted(found.items(), key=lambda item: (item[1].name, item[0])))
+        return _by_key(player for match in self.matches for player in match.spec.players)
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """By key. Players that share a name are told apart by what differs."""
-        namesakes = defaultdict(list)
-        for player in self.players.values():
-            namesakes[player.name].append(player)
-        return {key: _told_apart(player, namesakes[player.name]) for key, player in self.players.items()}
+    def entrants(self) -> dict[str, Entrant]:
+        """By key, everyone who has started a match or was meant to."""
+        seated = (player for spec in self.specs for player in spec.players)
+        return _by_key(chain(seated, (share.player for share in self.planned)))
 
     @cached_property
     def common_opponent(self) -> str | None:
         """The key of the one player whom all the others met, when they never met each other."""
-        tables = {frozenset(player.key for player in match.spec.players) for match in self.matches}
+        tables = {frozenset(player.key for player in spec.players) for spec in self.specs}
         if len(tables) < 2 or any(len(table) != 2 for table in tables):
             return None
         return next(iter(frozenset.intersection(*tables)), None)
 
 
-def _told_apart(player: Entrant, namesakes: list[Entrant]) -> str:
-    if len(namesakes) == 1:
-        return player.name
-    traits = [player.source] if any(other.source != player.source for other in namesakes) else []
-    for name, value in player.settings.items():
-        if any(other.settings.get(name) != value for other in namesakes):
-            traits.append(name if value is True else f"{name}={value}")
-    return f"{player.name} [{', '.join(traits)}]" if traits else player.name
+def _by_key(players: Iterable[Entrant]) -> dict[str, Entrant]:
+    found = {player.key: player for player in players}
+    return dict(sorted(found.items(), key=lambda item: (item[1].name, item[0])))
 
 
 def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Graded:
@@ -122,6 +131,7 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[P
     """With `seeds`, only the matches on those."""
     summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
     watched, key_of = reader.watched_setups(), cache(setup_key)
+    labels, plans = player_labels(reader), reader.planned()
     pools: dict[str, Pool] = {}
     for spec in reader.specs():
         if seeds is not None and spec.seed not in seeds:
@@ -129,7 +139,8 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[P
         game = game_of(spec)
         key = key_of(game, (spec.rules_version, spec.prompt_version)) + ("-imported" if spec.imported else "")
         if key not in pools:
-            pools[key] = Pool(key, game, watched=key in watched)
+            planned = [share for share in plans if share.setup == key]
+            pools[key] = Pool(key, game, watched=key in watched, planned=planned, names=labels)
         pool = pools[key]
         pool.specs.append(spec)
         if spec.id not in finished:

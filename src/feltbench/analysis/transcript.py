@@ -1,10 +1,11 @@
 """A match as text, from its stored facts."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import indent
 
 from feltbench.analysis.formatting import figure, plural
+from feltbench.analysis.labels import display_label
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Event
 from feltbench.core.records import MatchRecord, Step
@@ -29,7 +30,7 @@ def _step_lines(step: Step, name: str, grade: Grade | None, prompts: bool) -> It
             yield f"    Refused ({attempt.rejection.failure}): {attempt.rejection.reason}"
     if step.fallback:
         yield f"    Fallback for {name}: {json.dumps(step.move, ensure_ascii=False)}"
-    if grade and grade.regret > 0:
+    if grade and grade.is_mistake:
         yield f"    Mistake: {step.move['action']} gave up {grade.regret:.4f}; {grade.best} was best."
 
 
@@ -37,10 +38,16 @@ def _told(game: AnyGame, events: Iterable[Event], names: Sequence[str]) -> Itera
     return filter(None, (game.view.narrate(event, names) for event in events))
 
 
-def transcript(game: AnyGame, record: MatchRecord, score: MatchScore | None, prompts: bool = False) -> str:
-    """With all cards up. `score` is None for an unfinished match."""
+def transcript(
+    game: AnyGame,
+    record: MatchRecord,
+    score: MatchScore | None,
+    prompts: bool = False,
+    labels: Mapping[str, str] | None = None,
+) -> str:
+    """With all cards up. `score` is None for an unfinished match, and `labels` are the run's."""
     spec = record.spec
-    names = [player.display_name or player.name for player in spec.players]
+    names = [display_label(player, (labels or {}).get(player.key, player.name)) for player in spec.players]
     lines = [f"{game.title}, match {spec.id}: {', '.join(names)}"]
     lines.append("Imported; not verifiable." if spec.imported else f"Seed {spec.seed_number}: {spec.seed}")
     lines += ["", *_told(game, record.opening, names)]
@@ -57,6 +64,6 @@ def transcript(game: AnyGame, record: MatchRecord, score: MatchScore | None, pro
             if not metric.rating:
                 parts.insert(0, f"{metric.score.label} {figure(metric.score.format, result.score)}")
             if grades := [grade for step, grade in score.grades.items() if record.steps[step].seat == seat]:
-                parts.append(plural(sum(grade.regret > 0 for grade in grades), "mistake"))
+                parts.append(plural(sum(grade.is_mistake for grade in grades), "mistake"))
             lines.append(f"{name}: {'; '.join(parts)}")
     return printable("\n".join(lines))

@@ -1,7 +1,9 @@
 """The Python form of every command. Import these names from `feltbench` itself."""
 
 from feltbench.analysis.comparison import Comparison
+from feltbench.analysis.gate import Gate
 from feltbench.analysis.leaderboard import Row
+from feltbench.analysis.wordings import WordingStudy
 from feltbench.api.advice import Advice, advise
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment, Feedback
@@ -36,6 +38,7 @@ __all__ = [
     "Environment",
     "Feedback",
     "FeltbenchError",
+    "Gate",
     "Grading",
     "InputError",
     "Player",
@@ -45,6 +48,7 @@ __all__ = [
     "RunPaused",
     "StorageError",
     "Verification",
+    "WordingStudy",
     "advise",
     "check_game",
     "check_players",

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from feltbench.analysis.comparison import Comparison, compare_players
-from feltbench.analysis.leaderboard import Row, load_boards
+from feltbench.analysis.gate import Gate, gate
+from feltbench.analysis.labels import player_labels
+from feltbench.analysis.leaderboard import Results, Row, load_results
 from feltbench.analysis.pools import match_score
+from feltbench.analysis.publishing import leaderboard_text
 from feltbench.analysis.transcript import transcript
+from feltbench.analysis.wordings import WordingStudy, wording_study
 from feltbench.checks.verify import Verification, verify_run
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
@@ -32,15 +36,29 @@ class Run:
 
     folder: Path
 
-    def leaderboard(self) -> list[Row]:
-        """Game by game, best first."""
+    def _results(self) -> Results:
         with read_run(self.folder) as reader:
-            return [row for board in load_boards(reader) for row in board.rows.values()]
+            return load_results(reader)
 
-    def compare(self, a: str, b: str) -> list[Comparison]:
-        """One comparison for each game that both played."""
-        with read_run(self.folder) as reader:
-            return compare_players(load_boards(reader), a, b)
+    def leaderboard(self) -> list[Row]:
+        """Game by game, best first, and then an exam's `overall` rows."""
+        return [row for board in self._results().rankings for row in board.rows.values()]
+
+    def leaderboard_text(self, format: str) -> str:
+        """The leaderboard as `csv`, `markdown` or `latex`."""
+        return leaderboard_text(self._results().rankings, format)
+
+    def compare(self, a: str, b: str, *, game: str | None = None, margin: float | None = None) -> list[Comparison]:
+        """One comparison for each game that both played, or for `game`. `margin` is a gap too small to matter."""
+        return compare_players(self._results().rankings, a, b, game, margin)
+
+    def gate(self, new: str, old: str, *, game: str | None = None, margin: float | None = None) -> Gate:
+        """It fails if `new` is surely worse than `old` by more than the margin, or is unranked or unfinished."""
+        return gate(self._results().rankings, new, old, game, margin)
+
+    def wordings(self) -> list[WordingStudy]:
+        """How much of a score is the wording, for each board on which a model played under several."""
+        return list(filter(None, map(wording_study, self._results().rankings)))
 
     def match_ids(self) -> list[str]:
         with read_run(self.folder) as reader:
@@ -56,7 +74,7 @@ class Run:
             record = reader.record(reader.find_match(match_id))
             game = game_of(record.spec)
             score = match_score(reader, game, record.spec.id) if record.result else None
-            return transcript(game, record, score, prompts)
+            return transcript(game, record, score, prompts, player_labels(reader))
 
     def verify(self, commitment: str | None = None) -> Verification:
         """Raises `CheckFailed` at the first thing that differs. `commitment` is one that was published before play."""

@@ -4,13 +4,15 @@ import textwrap
 from pathlib import Path
 
 from feltbench.analysis import tables
-from feltbench.analysis.leaderboard import Board, load_boards
+from feltbench.analysis.formatting import plural
+from feltbench.analysis.leaderboard import Overall, Ranking, load_results
 from feltbench.analysis.tables import Table
 from feltbench.cli.output import Column, print_line, print_table
 from feltbench.store.reader import read_run
 
 _MOST_OPPONENTS_SHOWN = 16
 _HEADING_WIDTH = 12
+_IN_WORDS = ("Habit", "Finding", "Asked for", "Served by")
 
 
 def _print(table: Table) -> None:
@@ -20,6 +22,7 @@ def _print(table: Table) -> None:
         Column(
             textwrap.fill(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False),
             [cells[place].text for _, cells in table.rows],
+            left=heading in _IN_WORDS,
         )
         for place, heading in enumerate(table.headings)
     ]
@@ -27,13 +30,16 @@ def _print(table: Table) -> None:
     print_table([*ranks, Column(table.corner, [name for name, _ in table.rows], left=True)], columns)
 
 
-def print_board(board: Board, brief: bool = False) -> None:
+def print_board(board: Ranking, brief: bool = False) -> None:
     """With `brief`, only the standings and the notes."""
-    print_line(board.pool.title, "bold")
+    print_line(board.title, "bold")
     if standings := tables.standings(board):
         _print(standings)
     shown = {} if brief else tables.details(board)
-    if not any(row.failures for row in board.rows.values()):
+    if isinstance(board, Overall):
+        # The rest only adds up what the games' boards have just shown.
+        shown = {name: table for name, table in shown.items() if name in ("wordings", "orderings")}
+    if not board.spent.failures:
         shown.pop("failures", None)
     if len(board.rows) > _MOST_OPPONENTS_SHOWN:
         shown.pop("head_to_head", None)
@@ -46,10 +52,14 @@ def print_board(board: Board, brief: bool = False) -> None:
 
 
 def print_boards(folder: Path, brief: bool = False) -> None:
-    """Every board of a run."""
+    """Every board of a run, and what the run cost."""
     with read_run(folder) as reader:
-        boards = load_boards(reader)
-    for board in boards:
+        results = load_results(reader)
+    for board in results.rankings:
         print_board(board, brief)
-    if not boards:
+    if not results.boards:
         print_line("No match has been played yet.")
+    for title, matches in results.not_begun.items():
+        print_line(f"{title} has not begun: {matches:,} planned, and none started.")
+    if (totals := results.totals).calls:
+        print_line(f"In all: {plural(totals.calls, 'call')}, cost {totals.cost}.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from feltbench.analysis import tables
-from feltbench.analysis.formatting import plural, rank_text
+from feltbench.analysis.formatting import plural
 from feltbench.analysis.leaderboard import Board, Row
 from feltbench.analysis.pools import match_score
 from feltbench.core.exhibits import Exhibit, Paths
@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 
     @property
     def rank(self) -> str:
-        return rank_text(self.row.rank, self.row.tied)
+        return self.row.place
 
 
 class Shown(NamedTuple):
@@ -124,7 +124,7 @@ class BoardView:
         return charts.trade_off_chart(points, label, scale.label, scale.format) if points else None
 
     def against_cost(self) -> Markup | None:
-        return self._against("cost per match ($)", tables.cost_per_match)
+        return self._against("cost per match ($)", lambda row: row.cost_per_match_usd)
 
     def against_latency(self) -> Markup | None:
         return self._against("median latency (s)", lambda row: row.median_latency_ms and row.median_latency_ms / 1000)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from typing import NamedTuple
 
+from feltbench.analysis.labels import display_label
 from feltbench.analysis.pools import Pool
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import SeatScore
@@ -62,8 +63,5 @@ def _label(spec: MatchSpec, table_seeds: Container[str]) -> str:
 
 def _seat_names(pool: Pool, spec: MatchSpec) -> list[str]:
     """A common opponent may fill several seats, which are then told apart by number."""
-    names = [
-        pool.names.get(player.key, player.name).replace(player.name, player.display_name or player.name, 1)
-        for player in spec.players
-    ]
+    names = [display_label(player, pool.names[player.key]) for player in spec.players]
     return [name if names.count(name) == 1 else f"{name} #{seat}" for seat, name in enumerate(names, 1)]

@@ -250,6 +250,10 @@ class RunReader:
             by_seed[seed].setdefault(place, self._question(question_id))
         return {seed: list(questions.values()) for seed, questions in by_seed.items()}
 
+    def players(self) -> list[Entrant]:
+        """Everyone who has played in the run, or was meant to."""
+        return [self._entrant(key) for (key,) in self._query("SELECT key FROM players ORDER BY key").fetchall()]
+
     def planned(self) -> list[Planned]:
         rows = self._query("SELECT setup, player, game, title, matches, players_per_match FROM plans ORDER BY rowid")
         return [Planned(setup, self._entrant(player), *rest) for setup, player, *rest in rows.fetchall()]

@@ -1,0 +1,62 @@
+"""A gate for a release: whether a new player may replace an old one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from feltbench.analysis.comparison import Comparison, boards_with, comparisons_on, nothing_shared
+from feltbench.analysis.formatting import figure
+from feltbench.analysis.leaderboard import Overall, Ranking
+from feltbench.analysis.notes import matches_text, why_no_score
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """`reasons` has a sentence for each way in which the new player fails."""
+
+    passed: bool
+    reasons: Sequence[str]
+    comparisons: Sequence[Comparison]
+
+
+def _why_unfit(board: Ranking, key: str) -> str | None:
+    entry = board.entries[key]
+    done = entry.completion
+    if key not in board.rows:
+        return f"{entry.label} is unfinished: {why_no_score(entry, board.is_exam)}"
+    if why := board.estimator.doubt(key) or board.estimator.too_little_play(key):
+        return f"{entry.label} is not ranked: {why}"
+    if done.held_up or done.not_started:
+        return (
+            f"{entry.label} is unfinished, with {done.finished:,} of {matches_text(done.planned, board.is_exam)} done"
+        )
+    return None
+
+
+def _unfit(boards: Sequence[tuple[Ranking, str | None, str | None]]) -> Iterator[str]:
+    # What is wrong overall is wrong in one of the games, and is said there.
+    by_game = any(not isinstance(board, Overall) for board, _, _ in boards)
+    for board, key, _ in boards:
+        if key and not (by_game and isinstance(board, Overall)) and (why := _why_unfit(board, key)):
+            yield f"{board.title}: {why}."
+
+
+def _worse(board: Ranking, found: Comparison) -> str:
+    template = board.metric.score.format.replace("+", "")
+    return (
+        f"{board.title}: {found.a} is worse than {found.b} by {figure(template, -found.difference)} "
+        f"({board.metric.score.label}), and surely by over {figure(template, -found.high)}; "
+        f"the margin is {found.margin:g}."
+    )
+
+
+def gate(boards: Sequence[Ranking], new: str, old: str, game: str | None = None, margin: float | None = None) -> Gate:
+    """It fails if, on any board, `new` is surely worse than `old` by more than the margin, unranked or unfinished."""
+    chosen = boards_with(boards, new, old, game)
+    compared = list(comparisons_on(chosen, margin))
+    reasons = [
+        *_unfit(chosen),
+        *(_worse(board, found) for board, found in compared if board.metric.ranked and found.high < -found.margin),
+    ]
+    if not compared and not reasons:
+        raise nothing_shared(new, old)
+    return Gate(not reasons, reasons, [found for _, found in compared])
