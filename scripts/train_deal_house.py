@@ -19,10 +19,11 @@ from scipy import sparse
 from scipy.special import softmax
 
 from feltbench.core import Chance, Decision
-from feltbench.games.deal import rules, value
+from feltbench.games.deal import rules
 from feltbench.games.deal.bots import greedy_policy, random_policy
 from feltbench.games.deal.cards import UNSEEN
-from feltbench.games.deal.house import House
+from feltbench.games.deal.house import strength
+from feltbench.games.deal.house.search import House
 from feltbench.games.deal.observation import observe, pictured
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.state import Play, Player, State
@@ -56,7 +57,7 @@ class Positions:
             for seat in range(_WIDEST):
                 if seat < len(players):
                     role = ROLES[seat != next_seat]
-                    for name, amount in value.features(players, seat, breakers):
+                    for name, amount in strength.features(players, seat, breakers):
                         if amount:
                             self._column.append(self.columns.setdefault((role, name), len(self.columns)))
                             self._amount.append(amount)
@@ -89,7 +90,7 @@ class Boundaries(rules.Log):
     def public(self, kind: str, changed: tuple[int, ...] = (), **facts: object) -> None:
         if kind == "turn":
             players = self.state.copy().players
-            self.seen.append((players, self.state.active, value.live_breakers(players, self.state.discards)))
+            self.seen.append((players, self.state.active, strength.live_breakers(players, self.state.discards)))
 
 
 def play(seed: str, seats: int, house: House | None) -> tuple[State, Boundaries]:
@@ -129,7 +130,7 @@ def penalty(columns: dict[tuple[str, str], int]) -> np.ndarray:
     return matrix
 
 
-def fit(positions: Positions) -> value.Weights:
+def fit(positions: Positions) -> strength.Weights:
     """Newton's method on the cross-entropy. The first steps aim at the outcome alone."""
     rows, rounds = positions.matrix(), np.array(positions.round)
     count = len(rounds)
@@ -145,11 +146,11 @@ def fit(positions: Positions) -> value.Weights:
         means = sparse.csr_array(pooling) @ rows
         curve = rows.T @ (sparse.diags_array((share * chances).ravel()) @ rows) - means.T @ means
         weights += np.linalg.solve(curve.toarray() + prior, slope)
-    whole = {key: round(value.LOGIT * weights[column]) for key, column in sorted(positions.columns.items())}
+    whole = {key: round(strength.LOGIT * weights[column]) for key, column in sorted(positions.columns.items())}
     return {role: {name: weight for (of, name), weight in whole.items() if of == role} for role in ROLES}
 
 
-def train(rounds: tuple[int, ...] = ROUNDS) -> value.Weights:
+def train(rounds: tuple[int, ...] = ROUNDS) -> strength.Weights:
     positions, house, weights = Positions(), None, {}
     for round_number, games in enumerate(rounds):
         for number in range(games):
@@ -160,14 +161,14 @@ def train(rounds: tuple[int, ...] = ROUNDS) -> value.Weights:
                     views = [(masked(players, viewer), *rest) for players, *rest in log.seen]
                     positions.add_series(views, state.winner, round_number)
         weights = fit(positions)
-        house = House(value.Values(weights), width=1, positions=40)
+        house = House(strength.Values(weights), width=1, positions=40)
         print(f"round {round_number + 1}: {len(positions.winner):,} positions, {time.process_time():.0f} s of CPU")
     return weights
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("-o", "--output", type=Path, default=Path(value.__file__).with_name(value.WEIGHTS_FILE))
+    parser.add_argument("-o", "--output", type=Path, default=Path(strength.__file__).with_name(strength.WEIGHTS_FILE))
     output = parser.parse_args().output
     output.write_text(json.dumps(train(), indent=1) + "\n", encoding="utf-8", newline="\n")
 

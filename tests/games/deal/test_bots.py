@@ -8,8 +8,8 @@ from feltbench.core import Chance
 from feltbench.core.game import bot_turn
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
-from feltbench.games.deal import value
-from feltbench.games.deal.house import House
+from feltbench.games.deal.house import strength
+from feltbench.games.deal.house.search import House
 from scripts import train_deal_house
 from tests.games.deal.table import GREENS, TWO_SETS, Table, seat
 
@@ -69,9 +69,9 @@ def test_the_house_finds_a_win_that_takes_several_moves(own, rival):
 def test_a_strength_is_the_weighted_sum_of_the_features_that_training_sees():
     states = []
     play_bots(GAME, "values", ["random", "greedy"], lambda state, _: states.append(state.copy()))
-    found = [value.features(state.players, 1, 2) for state in states]
+    found = [strength.features(state.players, 1, 2) for state in states]
     weights = {name: Chance(name).between(-99, 99) for features in found for name, _ in features}
-    values = value.Values({"next": weights, "waiting": {}})
+    values = strength.Values({"next": weights, "waiting": {}})
     for state, features in zip(states, found, strict=True):
         assert values.strength(state.players, 1, 1, 2) == sum(weights[name] * amount for name, amount in features)
 
@@ -79,4 +79,6 @@ def test_a_strength_is_the_weighted_sum_of_the_features_that_training_sees():
 def test_training_learns_that_sets_win_and_gives_a_house_that_plays():
     weights = train_deal_house.train((20,))
     assert weights["waiting"]["properties"] > 0
-    assert House(value.Values(weights)).decide(Table(seat("red", sets=f"{TWO_SETS}; red: red red")).state).card == "red"
+    assert (
+        House(strength.Values(weights)).decide(Table(seat("red", sets=f"{TWO_SETS}; red: red red")).state).card == "red"
+    )

@@ -12,9 +12,9 @@ from feltbench.core import Chance, IllegalMove, check_game
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
 from feltbench.games.deal.cards import CARDS, COLOURS
-from feltbench.games.deal.forms import FORMS
 from feltbench.games.deal.judge import judge
-from feltbench.games.deal.legal import all_plays, as_move
+from feltbench.games.deal.legal_moves import all_plays, as_move
+from feltbench.games.deal.move_forms import FORMS
 from feltbench.games.deal.sets import properties, set_name
 from tests.support.playthrough import assert_playthrough
 

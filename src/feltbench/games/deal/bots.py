@@ -7,10 +7,10 @@ from typing import TypeAlias
 from feltbench.core import Chance, Move, Turn
 from feltbench.core.game import Bot
 from feltbench.games.deal.cards import ANY_WILD, CARDS, FIXED_DEBTS, PROPERTIES, SET_SIZE, VALUE, cash
-from feltbench.games.deal.legal import all_plays, as_move, discarding, open_actions, plays_of
+from feltbench.games.deal.legal_moves import all_plays, as_move, discarding, open_actions, plays_of
 from feltbench.games.deal.observation import Observation, pictured
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.paying import cheapest, payable
+from feltbench.games.deal.payments import cheapest, payable
 from feltbench.games.deal.sets import BANK, Held, Sets, with_property, without
 from feltbench.games.deal.state import HAND_LIMIT, SETS_TO_WIN, Play, Player, State
 

@@ -2,7 +2,7 @@
 
 from feltbench.core import AskItems, Choice, Decision, Move
 from feltbench.games.deal.cards import VALUE
-from feltbench.games.deal.legal import as_move, default_play, eligible, eligible_names, plays_of
+from feltbench.games.deal.legal_moves import as_move, default_play, eligible, eligible_names, plays_of
 from feltbench.games.deal.narration import PLAYER_NAMES, listing, plural, priced, spoken
 from feltbench.games.deal.state import Play, State
 

@@ -7,15 +7,15 @@ from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, Mov
 from feltbench.games.deal import judge, rules
 from feltbench.games.deal.bots import as_bot, greedy_policy, random_policy
 from feltbench.games.deal.cards import CARDS, DECK, PROPERTIES, SET_SIZE
-from feltbench.games.deal.forms import FORMS, SYNONYMS
-from feltbench.games.deal.house import house_policy
-from feltbench.games.deal.legal import as_move, default_play, open_actions
+from feltbench.games.deal.house.search import house_policy
+from feltbench.games.deal.legal_moves import as_move, default_play, open_actions
+from feltbench.games.deal.move_forms import FORMS, SYNONYMS
 from feltbench.games.deal.narration import PLAYER_NAMES, narrate
 from feltbench.games.deal.observation import Observation, holdings, observe
 from feltbench.games.deal.options import DealOptions
+from feltbench.games.deal.prompt import DealView
 from feltbench.games.deal.scoring import METRIC, DealScoring
 from feltbench.games.deal.state import State
-from feltbench.games.deal.view import DealView
 
 HISTORY_LINES_PER_SEAT = 14
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from feltbench.core import IllegalMove, MoveForm
-from feltbench.games.deal import forms
+from feltbench.games.deal import move_forms as forms
 from feltbench.games.deal.cards import ANY_RENT, ANY_WILD, CARDS, NO_BUILDINGS, PROPERTIES, RENTS, cash, in_order
-from feltbench.games.deal.paying import payable
+from feltbench.games.deal.payments import payable
 from feltbench.games.deal.sets import BANK, NEW_SET, Held, Sets, homes, of_colour, properties, set_name
 from feltbench.games.deal.state import HAND_LIMIT, PLAYS, Play, Player, State
 

@@ -11,9 +11,9 @@ from math import exp
 
 from feltbench.core import Event
 from feltbench.games.deal.cards import DECK, UNSEEN
+from feltbench.games.deal.house.strength import LOGIT, fitted
 from feltbench.games.deal.ledger import Ledger
 from feltbench.games.deal.state import OPENING_HAND, Player
-from feltbench.games.deal.value import LOGIT, fitted
 
 
 def luck(events: Iterable[Event], seats: int) -> list[float]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from feltbench.core import Chance
 from feltbench.games.deal.cards import DECK, FIXED_DEBTS, PROPERTIES, in_order, less
-from feltbench.games.deal.legal import can_move
+from feltbench.games.deal.legal_moves import can_move
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.paying import has_choice, payable
+from feltbench.games.deal.payments import has_choice, payable
 from feltbench.games.deal.sets import BANK, Held, complete_colours, replaced, with_property, without
 from feltbench.games.deal.state import HAND_LIMIT, OPENING_HAND, PLAYS, SETS_TO_WIN, Demand, Play, Player, State
 

@@ -8,7 +8,7 @@ from feltbench.core import Choice, Decision, Event, Move, Picture, View
 from feltbench.games.deal import narration, picture
 from feltbench.games.deal.cards import SET_SIZE, cash
 from feltbench.games.deal.choices import offered
-from feltbench.games.deal.legal import as_move, eligible, eligible_names, plays_of
+from feltbench.games.deal.legal_moves import as_move, eligible, eligible_names, plays_of
 from feltbench.games.deal.narration import PLAYER_NAMES, plural, priced, tallied
 from feltbench.games.deal.observation import Observation, pictured
 from feltbench.games.deal.options import DealOptions

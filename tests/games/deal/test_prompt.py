@@ -5,7 +5,7 @@ import pytest
 from benchmarks import deal_requests
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.legal import all_plays
+from feltbench.games.deal.legal_moves import all_plays
 from feltbench.games.deal.state import Player
 from tests.games.deal.table import GREENS, Table, seat
 

@@ -11,11 +11,11 @@ from feltbench.core import Chance
 from feltbench.games.deal import rules
 from feltbench.games.deal.bots import progress, sparing_payment, urgency, worth_keeping
 from feltbench.games.deal.cards import ANY_WILD, UNSEEN, in_order, less
-from feltbench.games.deal.legal import open_actions, plays_of
-from feltbench.games.deal.paying import cheapest, payable
+from feltbench.games.deal.house.strength import Values, fitted, live_breakers
+from feltbench.games.deal.legal_moves import open_actions, plays_of
+from feltbench.games.deal.payments import cheapest, payable
 from feltbench.games.deal.sets import NEW_SET, Held
 from feltbench.games.deal.state import HAND_LIMIT, Play, Player, State
-from feltbench.games.deal.value import Values, fitted, live_breakers
 
 _WON = 10**9
 _MOVES_PER_ACTION = 5

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from feltbench.core import Move
 from feltbench.games.deal.cards import ANY_RENT, CARDS, COLOURS, PROPERTIES, RENTS, VALUE, in_order
-from feltbench.games.deal.paying import cheapest, payable
+from feltbench.games.deal.payments import cheapest, payable
 from feltbench.games.deal.sets import NEW_SET, Held, Sets, address, homes, loose, properties, set_name
 from feltbench.games.deal.state import HAND_LIMIT, Play, Player, State
 
