@@ -1,22 +1,47 @@
-"""How many calls tell two players apart, at 95% confidence and 80% power: by raw winnings, and by the score."""
+"""How many calls tell two players apart, at 95% confidence and 80% power: by winnings, by the score, and by exam.
 
-from benchmarks.populations import add_careless_bot, population
+Name games, or `exam` or `matches`, to measure only those.
+"""
+
+import random
+import sys
+
+from benchmarks.populations import add_careless_bot, exam_population, exam_questions, mean_skill, population
 from feltbench import load_game
 from feltbench.analysis.means import Sample, difference_of
+from feltbench.analysis.skill import skill_gap
+from feltbench.core.registry import load_exam
 
-# The game and its options; a bot; how often its rival plays at random instead; their common opponent; seeds measured.
+# The game and its options; a bot; its rival, which is another bot or the share of moves that a copy makes at random;
+# their common opponent; the seeds measured.
 SETUPS = [
     ("blackjack", {}, "basic", 0.05, None, 2000),
+    ("blackjack", {}, "basic", "dealer", None, 300),
     ("roulette", {"target": 2000}, "bold", 0.2, None, 2000),
     ("holdem", {}, "tight", 0.05, "house", 300),
+    ("holdem", {}, "tight", "loose", "house", 300),
     ("deal", {}, "greedy", 0.1, "house", 300),
+    ("deal", {}, "greedy", "house", "house", 300),
 ]
+# The most calls that a careless copy may take.
+EXAM_TARGETS = {"blackjack": 1000, "roulette": 500, "holdem": 1500, "deal": 1500}
+MATCH_TARGETS = {"holdem": 14_000}
+QUESTIONS = 1000
+SITTINGS = 10
+EXPERIMENTS = 400
 
 
-def calls_needed(name, options, bot, rate, opponent, seeds):
+def _add_rival(game, bot, rival):
+    if isinstance(rival, str):
+        game.bots = {**game.bots, "rival": game.bots[rival]}
+    else:
+        add_careless_bot(game, "rival", bot, rival)
+
+
+def calls_needed(name, options, bot, rival, opponent, seeds):
     """The true gap, and the calls needed with winnings of independent matches, winnings on shared seeds, and scores."""
     game = load_game(name, options)
-    add_careless_bot(game, "rival", bot, rate)
+    _add_rival(game, bot, rival)
     blocks = population(game, [[player, opponent] if opponent else [player] for player in (bot, "rival")], seeds)
     seats = [
         [
@@ -44,14 +69,39 @@ def calls_needed(name, options, bot, rate, opponent, seeds):
     return by_score.value, [round(way.seeds_to_resolve(abs(by_score.value)) * calls / way.seeds) for way in gaps]
 
 
-def main():
-    print(f"{'game':10}{'players':44}{'gap':>9}{'raw':>11}{'raw, shared':>13}{'score':>9}")
-    for setup in SETUPS:
-        name, _, bot, rate, opponent, _ = setup
-        gap, (raw, shared, score) = calls_needed(*setup)
-        players = f"{bot}, and itself {rate:.0%} random{f', against {opponent}' if opponent else ''}"
-        print(f"{name:10}{players:44}{gap:9.4g}{raw:11,}{shared:13,}{score:9,}", flush=True)
+def exam_calls_needed(exam, bot, rival, questions=QUESTIONS, sittings=SITTINGS, experiments=EXPERIMENTS):
+    """The true gap in skill; the calls needed, projected as for matches; and how often exams of that size settle it."""
+    _add_rival(exam, bot, rival)
+    sittings = 1 if isinstance(rival, str) else sittings
+    blocks = exam_population(exam, exam_questions(exam, questions), [bot, "rival"], sittings)
+
+    def gap_on(drawn):
+        return skill_gap([(mean_skill(drawn, bot), mean_skill(drawn, "rival"))], exam.scoring.metric.score.bounds)
+
+    gap, dice = gap_on(blocks), random.Random(0)
+    seeds = gap.seeds_to_resolve(abs(gap.value))
+    settled = sum(gap_on(dice.choices(blocks, k=seeds)).sign() * gap.value > 0 for _ in range(experiments))
+    return gap.value, 2 * seeds * exam.per_seed, settled / experiments
+
+
+def main(chosen):
+    ways = {"exam", "matches"} & set(chosen) or {"exam", "matches"}
+    games, met = set(chosen) - ways, True
+    for name, options, bot, rival, opponent, seeds in SETUPS:
+        if games and name not in games:
+            continue
+        is_copy = not isinstance(rival, str)
+        print(f"{name}: {bot}, and {f'itself {rival:.0%} random' if is_copy else rival}", flush=True)
+        if "matches" in ways:
+            gap, (raw, shared, score) = calls_needed(name, options, bot, rival, opponent, seeds)
+            print(f"  matches: gap {gap:.4g}; raw {raw:,}; raw on shared seeds {shared:,}; score {score:,}", flush=True)
+            met &= not is_copy or score <= MATCH_TARGETS.get(name, score)
+        if "exam" in ways:
+            gap, calls, settled = exam_calls_needed(load_exam(name), bot, rival)
+            print(f"  exam: gap {gap:.1f}; {calls:,} calls, which settled {settled:.0%} of exams", flush=True)
+            met &= not is_copy or calls <= EXAM_TARGETS[name]
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(sys.argv[1:]))

@@ -1,11 +1,14 @@
 """Real matches among bots, from which the statistical benchmarks draw their experiments."""
 
 from dataclasses import replace
+from itertools import islice
 
 from feltbench.analysis.estimator import Estimator
+from feltbench.analysis.means import Mean, Sample
 from feltbench.analysis.pools import Pool, ScoredMatch
 from feltbench.core.chance import hash_hex
 from feltbench.core.facts import graded
+from feltbench.core.papers import seeds_needed, shipped, solved
 from feltbench.core.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
@@ -44,3 +47,30 @@ def estimator_of(game, blocks, watched=False):
 
 def key_of(estimator, bot):
     return next(key for key, player in estimator.pool.players.items() if player.source == f"bot:{bot}")
+
+
+def exam_questions(exam, questions):
+    """The standard exam's scored questions seed by seed, solved afresh where fewer than `questions` are shipped."""
+    seeds = seeds_needed(exam, questions)
+    by_seed = list(islice(shipped(exam), seeds))
+    by_seed += [solved(exam, hash_hex(f"population:{number}"), number) for number in range(len(by_seed), seeds)]
+    return [[question for question in asked if question.scored] for asked in by_seed]
+
+
+def exam_population(exam, by_seed, bots, sittings=1):
+    """For each seed, each bot's skill and weight on each question. Each further sitting has fresh dice."""
+
+    def answered(seed, bot, question):
+        (seat,) = exam.scoring.score(play_bots(exam, seed, [bot], question=question)).seats
+        return seat.score, seat.weight
+
+    return [
+        {bot: [answered(f"{sitting}:{number}", bot, question) for question in asked] for bot in bots}
+        for sitting in range(sittings)
+        for number, asked in enumerate(by_seed)
+    ]
+
+
+def mean_skill(blocks, bot):
+    """Each block stands for a seed of its own."""
+    return Mean.of([Sample(str(unit), *answer) for unit, block in enumerate(blocks) for answer in block[bot]])
