@@ -7,8 +7,8 @@ from benchmarks.holdem_luck import duel
 from feltbench.core import Event
 from feltbench.core.selfplay import play_bots
 from feltbench.formats.phh.notation import read_cards
-from feltbench.games.holdem.hand import Hand, Setup
 from feltbench.games.holdem.luck import card_luck, sampler
+from feltbench.games.holdem.rules import Hand, Setup
 from tests.games.holdem.hands import table
 
 

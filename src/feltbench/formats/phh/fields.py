@@ -9,8 +9,8 @@ from unicodedata import normalize
 from feltbench.core.errors import InputError, brief
 from feltbench.core.parsing import read_number, read_word
 from feltbench.formats.phh.notation import swap_heads_up
-from feltbench.games.holdem.hand import Setup
 from feltbench.games.holdem.options import MOST_SEATS
+from feltbench.games.holdem.rules import Setup
 
 _MOST_DECIMALS = 8
 _MOST_ACTIONS = 10_000

@@ -12,8 +12,8 @@ from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.text import read_text_file
 from feltbench.formats.phh.fields import read_history
 from feltbench.formats.phh.replay import Replay
+from feltbench.games.holdem.game import Holdem
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.table import Holdem
 
 _MOST_BYTES = 256 * 2**20
 _MOST_FAULTS = 10

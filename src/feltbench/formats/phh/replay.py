@@ -8,12 +8,12 @@ from feltbench.core.errors import InputError, brief
 from feltbench.core.records import Step
 from feltbench.formats.phh.fields import History, action_words, in_units, read_amount
 from feltbench.formats.phh.notation import read_cards, write_cards
-from feltbench.games.holdem.hand import Hand
+from feltbench.games.holdem.game import decision_in
+from feltbench.games.holdem.narration import chips
 from feltbench.games.holdem.observation import observe_hand
 from feltbench.games.holdem.pots import side_pots
 from feltbench.games.holdem.ranking import UNKNOWN
-from feltbench.games.holdem.table import decision_in
-from feltbench.games.holdem.wording import chips
+from feltbench.games.holdem.rules import Hand
 
 _PLAYER = re.compile(r"p([1-9])")
 

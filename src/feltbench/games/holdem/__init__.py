@@ -1,5 +1,5 @@
 """No-limit Texas Hold'em."""
 
-from feltbench.games.holdem.table import Holdem
+from feltbench.games.holdem.game import Holdem
 
 __all__ = ["Holdem"]

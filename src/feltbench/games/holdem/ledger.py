@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from feltbench.core import Event
-from feltbench.games.holdem.hand import Setup
 from feltbench.games.holdem.ranking import UNKNOWN
+from feltbench.games.holdem.rules import Setup
 
 
 def split_hands(events: Iterable[Event]) -> list[list[Event]]:

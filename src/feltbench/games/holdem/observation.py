@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from feltbench.games.holdem.hand import STREETS, Action, Hand
+from feltbench.games.holdem.rules import STREETS, Action, Hand
 
 POSITIONS = ("SB", "BB", "UTG", "UTG+1", "UTG+2", "LJ", "HJ", "CO", "BTN")
 

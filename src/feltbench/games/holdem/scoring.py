@@ -8,13 +8,13 @@ import numpy as np
 
 from feltbench.core import Event, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 from feltbench.core.records import MatchSpec, Step
-from feltbench.games.holdem.hand import RULES_VERSION
 from feltbench.games.holdem.holdings import Floats, Ints
 from feltbench.games.holdem.house.aivat import Reckoning
 from feltbench.games.holdem.ledger import Ledger, split_hands
 from feltbench.games.holdem.luck import card_luck, sampler
 from feltbench.games.holdem.observation import POSITIONS, position_names
 from feltbench.games.holdem.options import HoldemOptions
+from feltbench.games.holdem.rules import RULES_VERSION
 
 _METHOD = (
     "Big blinds won per 100 hands, less the luck of the cards: at every deal, the pot times the change in the "

@@ -15,7 +15,6 @@ import numpy as np
 
 from feltbench.core import Event
 from feltbench.core.records import Step
-from feltbench.games.holdem.hand import STREETS, Action
 from feltbench.games.holdem.holdings import (
     HOLDINGS,
     SINGLES,
@@ -26,13 +25,14 @@ from feltbench.games.holdem.holdings import (
     one_set,
     weight_by_card,
 )
-from feltbench.games.holdem.house import values
+from feltbench.games.holdem.house import value_function
 from feltbench.games.holdem.house.abstraction import buckets
 from feltbench.games.holdem.house.strategy import move_chances
-from feltbench.games.holdem.house.values import Outlook
+from feltbench.games.holdem.house.value_function import Outlook
 from feltbench.games.holdem.ledger import Ledger
 from feltbench.games.holdem.luck import random_sets, unseen
 from feltbench.games.holdem.observation import Observation
+from feltbench.games.holdem.rules import STREETS, Action
 
 _OTHER_FLOPS = 48
 _SAMPLES_PER_DEAL = 128
@@ -50,7 +50,7 @@ class Reckoning:
         hole = next(event.data["cards"] for event in events if event.kind == "hole" and event.data["seat"] != house)
         self._hole, self._board = one_set(hole), one_set([])
         self._range = HOLDINGS.apart_from(self._hole).astype(float)
-        self.luck = values.hole_card_features(holding_number(hole), min(ledger.setup.big_blind, self._stack))
+        self.luck = value_function.hole_card_features(holding_number(hole), min(ledger.setup.big_blind, self._stack))
         """Each feature of the value function, summed over what happened less what might have happened."""
         moves = iter(steps)
         for event in events[1:]:
@@ -66,7 +66,7 @@ class Reckoning:
         """Averaged over the house's range."""
 
     def earned(self) -> float:
-        return self.result - float(self.luck @ values.weights())
+        return self.result - float(self.luck @ value_function.weights())
 
     def _deal(self, cards: list[str]) -> None:
         known = self._hole.join(self._board)
@@ -85,7 +85,7 @@ class Reckoning:
         edges = signs.sum(axis=1) / np.maximum(possible.sum(axis=1), 1)
         matched = min(self._ledger.paid)
         outlook = Outlook(dealt, matched, 0, self._stack - matched, round_closed=False)
-        self.luck += values.features(outlook, edges, np.append(-chances / chances.sum(), 1))
+        self.luck += value_function.features(outlook, edges, np.append(-chances / chances.sum(), 1))
         self._board = self._board.join(real)
         self._range *= HOLDINGS.apart_from(real)
 
@@ -101,10 +101,12 @@ class Reckoning:
         edges = sampled @ signs / np.maximum(sampled @ possible, 1e-9)
         for number in np.flatnonzero(surprises):
             if moves[number]["action"] == "fold":
-                self.luck[values.SHOWDOWN] += surprises[number] * seen["paid"][self._house]
+                self.luck[value_function.SHOWDOWN] += surprises[number] * seen["paid"][self._house]
             else:
                 outlook = self._outlook_after(seen, moves[number].get("raise_amount", 0))
-                self.luck += values.features(outlook, edges[number : number + 1], surprises[number : number + 1])
+                self.luck += value_function.features(
+                    outlook, edges[number : number + 1], surprises[number : number + 1]
+                )
         self._range *= chances[made]
 
     def _outlook_after(self, seen: Observation, raise_to: int) -> Outlook:

@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from feltbench.core import Move, Turn
-from feltbench.games.holdem.hand import STREETS
 from feltbench.games.holdem.holdings import Floats, Ints, holding_number
 from feltbench.games.holdem.house.abstraction import (
     ALL_IN,
@@ -27,6 +26,7 @@ from feltbench.games.holdem.house.abstraction import (
     weak_and_best,
 )
 from feltbench.games.holdem.observation import Observation, raises_of
+from feltbench.games.holdem.rules import STREETS
 from feltbench.games.holdem.sizing import check_or_call, check_or_fold, pot_raise
 
 TABLE_FILE = "strategy.npz"

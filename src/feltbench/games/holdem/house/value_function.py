@@ -1,7 +1,7 @@
 """AIVAT's value function: what a position is worth to the house's rival, as a weighted sum of features.
 
 The first feature is the value of a showdown with no more betting. The others foresee the betting to come. Their weights
-are fitted by scripts/fit_holdem_values.py; they change how much luck cancels, and never a score's mean.
+are fitted by scripts/fit_holdem_value_function.py; they change how much luck cancels, and never a score's mean.
 """
 
 import json
@@ -13,7 +13,7 @@ import numpy as np
 
 from feltbench.games.holdem.holdings import Floats, strengths
 
-WEIGHTS_FILE = "values.json"
+WEIGHTS_FILE = "value_weights.json"
 
 _STAKES = 6
 _MOMENTS = 3

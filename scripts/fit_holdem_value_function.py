@@ -1,6 +1,6 @@
 """Fit the value function that takes the luck out of hands against the Hold'em house.
 
-    python scripts/fit_holdem_values.py
+    python scripts/fit_holdem_value_function.py
 
 It plays the house against every bot, and finds by ridge regression the weights that leave the least variance. Any
 weights give the same mean. New ones change stored scores, so raise `HoldemScoring.version` with them.
@@ -15,7 +15,7 @@ import numpy as np
 from feltbench.core.chance import hash_hex
 from feltbench.core.selfplay import play_bots
 from feltbench.games.holdem import Holdem
-from feltbench.games.holdem.house import values
+from feltbench.games.holdem.house import value_function
 from feltbench.games.holdem.house.aivat import Reckoning
 from feltbench.games.holdem.ledger import split_hands
 from feltbench.games.holdem.luck import sampler
@@ -35,24 +35,26 @@ def sample_hands(rival, matches):
         for number, events in enumerate(split_hands(record.events()), 1):
             reckonings.append(Reckoning(events, steps[number], 0, sampler(record.spec.seed, number)))
     luck = np.array([reckoning.luck for reckoning in reckonings])
-    return luck, np.array([reckoning.result for reckoning in reckonings]) - luck[:, values.SHOWDOWN]
+    return luck, np.array([reckoning.result for reckoning in reckonings]) - luck[:, value_function.SHOWDOWN]
 
 
 def fit(samples):
     """Each rival counts alike, however large its pots. The showdown feature keeps a weight of 1."""
     luck = np.vstack([luck / rest.std() for luck, rest in samples])
     rest = np.concatenate([(rest - rest.mean()) / rest.std() for _, rest in samples])
-    luck[:, values.SHOWDOWN] = 0
+    luck[:, value_function.SHOWDOWN] = 0
     gram = luck.T @ luck
     weights = np.linalg.solve(gram + np.diag(RIDGE * gram.diagonal() + 1e-9), luck.T @ rest)
-    weights[values.SHOWDOWN] = 1
+    weights[value_function.SHOWDOWN] = 1
     return weights
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--matches", type=int, default=60, help="of 50 hands, against each bot")
-    parser.add_argument("--output", type=Path, default=Path(values.__file__).with_name(values.WEIGHTS_FILE))
+    parser.add_argument(
+        "--output", type=Path, default=Path(value_function.__file__).with_name(value_function.WEIGHTS_FILE)
+    )
     arguments = parser.parse_args()
     weights = fit([sample_hands(rival, arguments.matches) for rival in Holdem(HoldemOptions()).bots])
     arguments.output.write_text(json.dumps(weights.round(4).tolist()) + "\n", encoding="utf-8", newline="\n")

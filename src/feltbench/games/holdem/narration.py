@@ -8,7 +8,7 @@ from operator import sub
 from typing import Any, NamedTuple
 
 from feltbench.core import Event
-from feltbench.games.holdem.hand import Action, Hand
+from feltbench.games.holdem.rules import Action, Hand
 
 _VERBS = {"fold": "folds", "check": "checks", "call": "calls {amount}", "bet": "bets {to}", "raise": "raises to {to}"}
 _MOST_RECALLED = 12

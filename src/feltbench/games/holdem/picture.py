@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from feltbench.core import Area, Event, Face, Picture, Pile
 from feltbench.core.cards import card_face
 from feltbench.core.picture import FACE_DOWN
-from feltbench.games.holdem.hand import STREETS
 from feltbench.games.holdem.ledger import Ledger
+from feltbench.games.holdem.narration import chips, deed
 from feltbench.games.holdem.observation import position_names
 from feltbench.games.holdem.ranking import UNKNOWN
-from feltbench.games.holdem.wording import chips, deed
+from feltbench.games.holdem.rules import STREETS
 
 _BUTTON = Pile((Face("D", colours=("#f4f1e8",), round=True),))
 _CHIP_COLOURS = ("#b3261e",)

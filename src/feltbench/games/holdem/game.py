@@ -11,13 +11,13 @@ from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, Mov
 from feltbench.core.cards import DECK
 from feltbench.core.chance import hash_int
 from feltbench.games.holdem.bots import SCRIPTED
-from feltbench.games.holdem.hand import RULES_VERSION, Hand, Setup
 from feltbench.games.holdem.house.strategy import house
+from feltbench.games.holdem.narration import PastHand, recap
 from feltbench.games.holdem.observation import Observation, observe_hand
 from feltbench.games.holdem.options import HoldemOptions
+from feltbench.games.holdem.prompt import HoldemView
+from feltbench.games.holdem.rules import RULES_VERSION, Hand, Setup
 from feltbench.games.holdem.scoring import HoldemScoring
-from feltbench.games.holdem.view import HoldemView
-from feltbench.games.holdem.wording import PastHand, recap
 
 _HANDS_RECALLED = 5
 

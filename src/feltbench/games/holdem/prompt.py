@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
-from feltbench.games.holdem import drawing, wording
-from feltbench.games.holdem.hand import STREETS
+from feltbench.games.holdem import narration, picture
+from feltbench.games.holdem.narration import neutral_name, street_lines
 from feltbench.games.holdem.observation import Observation, actions_of, position_names
 from feltbench.games.holdem.options import HoldemOptions
 from feltbench.games.holdem.pots import side_pots
 from feltbench.games.holdem.ranking import CATEGORIES
+from feltbench.games.holdem.rules import STREETS
 from feltbench.games.holdem.sizing import pot_raise
-from feltbench.games.holdem.wording import neutral_name, street_lines
 
 _MOST_TOLD = 40
 """Actions on one street of the hand in play."""
@@ -97,10 +97,10 @@ class HoldemView(View[Observation]):
         return choices
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
-        return wording.narrate(event, names)
+        return narration.narrate(event, names)
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
-        return drawing.draw(events)
+        return picture.draw(events)
 
 
 def _player_lines(observation: Observation) -> Iterator[str]:
