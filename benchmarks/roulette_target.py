@@ -9,7 +9,7 @@ from feltbench.games.betting import CENTS
 from feltbench.games.roulette import Roulette, RouletteOptions
 from feltbench.games.roulette.game import DECISION
 from feltbench.games.roulette.layout import POCKETS, returned
-from feltbench.games.roulette.target import Chances
+from feltbench.games.roulette.solver.chances import Chances
 
 OPTIONS = RouletteOptions(target=2000)
 FIGURES = {"optimal": 0.49010, "bold": 0.47288, "red for at most $100": 0.03280, "pass": 0.0}

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.blackjack_honesty import LEAST_VARIANCE_RATIO, MOST_ERRORS, agreement, game_with_test_bots
 from feltbench.core.exhibits import Moment
 from feltbench.core.selfplay import play_bots
-from feltbench.games.blackjack.grid import OPENINGS, opening_chance
 from feltbench.games.blackjack.hands import POINTS, is_natural, points
+from feltbench.games.blackjack.openings import OPENINGS, opening_chance
 
 PERFECT = -0.003303
 

@@ -11,7 +11,7 @@ from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import bot_entrant, play_bots
 from feltbench.games.roulette import game as rules
-from feltbench.games.roulette.target import chances
+from feltbench.games.roulette.solver.chances import chances
 
 SEED = hash_hex("example:0")
 PASS = {"action": "pass"}

@@ -15,10 +15,19 @@ from feltbench.formats.casino.blackjack_cells import (
 )
 from feltbench.formats.casino.columns import Round, Row, attempts_of
 from feltbench.games.betting import CENTS, HISTORY_ROUNDS
-from feltbench.games.blackjack import Blackjack, facts
-from feltbench.games.blackjack.facts import Hand, Observation, Settlement
-from feltbench.games.blackjack.grid import in_shoe
+from feltbench.games.blackjack import Blackjack
+from feltbench.games.blackjack.events import (
+    Settlement,
+    action_event,
+    bet_event,
+    card_event,
+    deal_event,
+    insurance_event,
+    settle_event,
+)
 from feltbench.games.blackjack.hands import ACE, MOST_HANDS, POINTS, allowed_actions, points, total
+from feltbench.games.blackjack.observation import Hand, Observation
+from feltbench.games.blackjack.openings import in_shoe
 
 NEEDED = ("hand_cards", "dealer_upcard", "valid_actions")
 _INSURANCE = ("insurance", "no_insurance")
@@ -60,7 +69,7 @@ class _Replay:
         amount = self.bet / CENTS if self.bet % CENTS else self.bet // CENTS
         self._add_step(row, "bet", ("bet",), {"action": "bet", "amount": amount})
         self.balance -= self.bet
-        self.events.append(facts.bet_event(self.round.number, self.bet, self.balance))
+        self.events.append(bet_event(self.round.number, self.bet, self.balance))
 
     def decide(self, row: Row) -> None:
         action, cards = read_action(row["action"]), read_cards(row["hand_cards"])
@@ -75,7 +84,7 @@ class _Replay:
             self._add_step(row, "insurance", _INSURANCE, {"action": action})
             self.insurance = self.bet // 2 if action == "insurance" else 0
             self.balance -= self.insurance
-            self.events.append(facts.insurance_event(self.insurance))
+            self.events.append(insurance_event(self.insurance))
             return
         by_the_rules = allowed_actions(self.options, cards, len(self.hands), funded=self.balance >= self.bet)
         self._add_step(row, "action", read_actions(row["valid_actions"]) or by_the_rules, {"action": action})
@@ -86,7 +95,7 @@ class _Replay:
         if not upcards:
             raise InputError("dealer_upcard is empty")
         self.upcard, self.hands = upcards[0], [Hand(cards=cards, bet=self.bet)]
-        self.events.append(facts.deal_event(cards, self.upcard))
+        self.events.append(deal_event(cards, self.upcard))
 
     def _check(self, action: str, cards: list[str]) -> None:
         seen = Counter(points([self.upcard, *cards]))
@@ -103,7 +112,7 @@ class _Replay:
 
     def _act(self, action: str) -> None:
         hand = self.hands[self.active]
-        self.events.append(facts.action_event(self.active, action))
+        self.events.append(action_event(self.active, action))
         self.decisions[self.active] += 1
         self.last_action = action
         if action in ("double", "split"):
@@ -140,7 +149,7 @@ class _Replay:
 
     def _show(self, cards: list[str]) -> None:
         if cards and cards != self.hands[self.active]["cards"]:
-            self.events.append(facts.card_event(self.active, cards))
+            self.events.append(card_event(self.active, cards))
         self.hands[self.active]["cards"] = cards
 
     def settle(self, staked: int, payout: int) -> Settlement:
@@ -159,7 +168,7 @@ class _Replay:
             dealer_total=ending["dealer_final_value"] or None,
             hands=settled if len(settled) == len(self.hands) else [],
         )
-        self.events.append(facts.settle_event(settlement))
+        self.events.append(settle_event(settlement))
         return settlement
 
 

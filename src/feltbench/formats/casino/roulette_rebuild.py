@@ -10,8 +10,7 @@ from feltbench.core.parsing import read_word
 from feltbench.core.records import Step
 from feltbench.formats.casino.columns import Round, Row, attempts_of
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette import Roulette, RouletteOptions
-from feltbench.games.roulette import state as books
+from feltbench.games.roulette import Roulette, RouletteOptions, rules
 from feltbench.games.roulette.bets import standard_place
 from feltbench.games.roulette.game import DECISION
 from feltbench.games.roulette.layout import PLACES, POCKETS, covered
@@ -58,7 +57,7 @@ def _listed_amounts(row: Row, count: int, cents: int) -> list[int]:
 
 
 def _check_for_target(options: RouletteOptions, round_: Round, bets: Sequence[Mapping[str, Any]], balance: int) -> None:
-    if books.reached_target(options, balance):
+    if rules.reached_target(options, balance):
         raise round_.fault("play goes on past the target, so this match was not played to that target")
     for bet in bets:
         if type(bet.get("amount")) is not int or not covered(bet):
@@ -66,8 +65,8 @@ def _check_for_target(options: RouletteOptions, round_: Round, bets: Sequence[Ma
 
 
 def rebuild(game: Roulette, rounds: Sequence[Round]) -> tuple[list[Event], list[Step], Result]:
-    state = books.State("", rounds[0].cents(rounds[0].decisions[0], "balance_before"))
-    opening = books.opening(state)
+    state = rules.State("", rounds[0].cents(rounds[0].decisions[0], "balance_before"))
+    opening = rules.opening(state)
     steps: list[Step] = []
     for round_ in rounds:
         first, pocket = round_.decisions[0], round_.ending["spin_result"]
@@ -81,9 +80,9 @@ def rebuild(game: Roulette, rounds: Sequence[Round]) -> tuple[list[Event], list[
         bets = _bets(round_, staked) if staked else []
         if game.options.target is not None:
             _check_for_target(game.options, round_, bets, state.balance)
-        observation = books.observe(state)
+        observation = rules.observe(state)
         move = {"action": "bet", "bets": bets} if bets else {"action": "pass"}
-        events = books.settle(state, bets, staked, pocket, payout)
+        events = rules.settle(state, bets, staked, pocket, payout)
         asked = (DECISION.seat, DECISION.kind, DECISION.actions)
         steps.append(Step(len(steps), *asked, observation, move, events, None, attempts_of(first)))
-    return opening, steps, books.result(state)
+    return opening, steps, rules.result(state)

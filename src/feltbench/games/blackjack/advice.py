@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.game import AnyGame
-from feltbench.games.blackjack.calculator import Calculator
 from feltbench.games.blackjack.hands import POINTS, allowed_actions, is_natural, points, total
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.solver.calculator import Calculator
 
 _RANKS = {
     **{str(number): str(number) for number in range(2, 11)},

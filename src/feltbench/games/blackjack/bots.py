@@ -5,11 +5,11 @@ from functools import partial
 
 from feltbench.core import Move, Turn
 from feltbench.core.game import Bot
-from feltbench.games.blackjack.calculator import Calculator
-from feltbench.games.blackjack.facts import Observation
-from feltbench.games.blackjack.grid import VALUES
 from feltbench.games.blackjack.hands import POINTS, count, dealer_hits, points
+from feltbench.games.blackjack.observation import Observation
+from feltbench.games.blackjack.openings import VALUES
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.solver.calculator import Calculator
 
 # The usual chart for four to eight decks. Each row has a letter for each upcard: 2 to 9, ten, ace.
 _HARD = {

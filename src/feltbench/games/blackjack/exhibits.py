@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from feltbench.core.exhibits import Cell, Exhibit, Grid, Listing, Moment
 from feltbench.core.records import Step
-from feltbench.games.blackjack.grid import VALUES
 from feltbench.games.blackjack.hands import ACE, POINTS, count, points
+from feltbench.games.blackjack.openings import VALUES
 
 _HABITS = 10
 _LETTERS = {"hit": "H", "stand": "S", "double": "D", "split": "P", "surrender": "R"}

@@ -9,12 +9,12 @@ from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, Mov
 from feltbench.core.cards import DECK
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.bots import bots_for
-from feltbench.games.blackjack.facts import Hand, Observation
 from feltbench.games.blackjack.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
+from feltbench.games.blackjack.observation import Hand, Observation
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.prompt import BlackjackView
 from feltbench.games.blackjack.rules import Table
 from feltbench.games.blackjack.scoring import BlackjackScoring
-from feltbench.games.blackjack.view import BlackjackView
 
 _PLAYS = ("hit", "stand", "double", "split", "surrender")
 _INSURANCE = Decision(0, "insurance", ("insurance", "no_insurance"))

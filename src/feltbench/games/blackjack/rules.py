@@ -8,10 +8,24 @@ from feltbench.core import Event
 from feltbench.core.cards import DECK
 from feltbench.core.chance import hash_int
 from feltbench.games.betting import CENTS, HISTORY_ROUNDS
-from feltbench.games.blackjack import facts
-from feltbench.games.blackjack.facts import Hand, Outcome, SettledHand, Settlement
-from feltbench.games.blackjack.grid import OPENINGS, natural_hole
+from feltbench.games.blackjack.events import (
+    Outcome,
+    SettledHand,
+    Settlement,
+    action_event,
+    bet_event,
+    card_event,
+    deal_event,
+    dealer_event,
+    hole_event,
+    insurance_event,
+    peek_event,
+    round_outcome,
+    settle_event,
+)
 from feltbench.games.blackjack.hands import ACE, POINTS, TEN, dealer_hits, is_natural, points, total
+from feltbench.games.blackjack.observation import Hand
+from feltbench.games.blackjack.openings import OPENINGS, natural_hole
 from feltbench.games.blackjack.options import BlackjackOptions
 
 
@@ -63,9 +77,9 @@ class Table:
         first, upcard, second, hole = self._deal_opening() if self.options.grid else [self._draw() for _ in range(4)]
         self.hands, self.dealer = [Hand(cards=[first, second], bet=bet)], [upcard, hole]
         events = [
-            facts.bet_event(self.round, bet, self.balance),
-            facts.deal_event([first, second], upcard),
-            facts.hole_event(hole),
+            bet_event(self.round, bet, self.balance),
+            deal_event([first, second], upcard),
+            hole_event(hole),
         ]
         if POINTS[upcard] == ACE and self.covers(bet // 2):
             self.phase = "insurance"
@@ -75,10 +89,10 @@ class Table:
     def insure(self, taken: bool) -> list[Event]:
         self.insurance = self.bet // 2 if taken else 0
         self.balance -= self.insurance
-        return [facts.insurance_event(self.insurance), *self._peek()]
+        return [insurance_event(self.insurance), *self._peek()]
 
     def act(self, action: str) -> list[Event]:
-        events = [facts.action_event(self.active, action)]
+        events = [action_event(self.active, action)]
         match action:
             case "hit":
                 return [*events, self._give_card(), *self._play_on()]
@@ -110,13 +124,13 @@ class Table:
 
     def _give_card(self) -> Event:
         self.hand["cards"].append(self._draw())
-        return facts.card_event(self.active, self.hand["cards"])
+        return card_event(self.active, self.hand["cards"])
 
     def _peek(self) -> list[Event]:
         if POINTS[self.dealer[0]] not in (ACE, TEN):
             return self._play_on()
         natural = is_natural(self.dealer)
-        return [facts.peek_event(natural), *(self._settle() if natural else self._play_on())]
+        return [peek_event(natural), *(self._settle() if natural else self._play_on())]
 
     def _play_on(self) -> list[Event]:
         """A split hand first gets its second card. A hand of 21 stands by itself, and so does a split ace."""
@@ -166,11 +180,11 @@ class Table:
             staked=staked,
             payout=payout,
             balance=self.balance,
-            outcome=facts.round_outcome(hand["outcome"] for hand in hands),
+            outcome=round_outcome(hand["outcome"] for hand in hands),
             dealer_total=total(self.dealer),
             hands=hands,
         )
-        events = [facts.dealer_event(self.dealer), facts.settle_event(settlement)]
+        events = [dealer_event(self.dealer), settle_event(settlement)]
         self.profit += payout - staked
         self.history = [*self.history, [self.bet, payout - staked]][-HISTORY_ROUNDS:]
         self.shoe, self.dealer, self.hands = [], [], []

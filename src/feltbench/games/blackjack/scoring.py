@@ -7,12 +7,12 @@ from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scorin
 from feltbench.core.exhibits import Exhibit
 from feltbench.core.records import Step
 from feltbench.games.betting import CENTS
-from feltbench.games.blackjack.calculator import Calculator
 from feltbench.games.blackjack.exhibits import Play, exhibits_from, situation
-from feltbench.games.blackjack.facts import Observation
-from feltbench.games.blackjack.grid import OPENINGS, against_natural, natural_chance, opening_chance
 from feltbench.games.blackjack.hands import allowed_actions
+from feltbench.games.blackjack.observation import Observation
+from feltbench.games.blackjack.openings import OPENINGS, against_natural, natural_chance, opening_chance
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.solver.calculator import Calculator
 
 _TIE = 1e-9
 """Values this close differ only by rounding."""

@@ -7,8 +7,8 @@ from feltbench.core import Move, Turn
 from feltbench.core.game import Bot
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette.layout import PAYS, PLACES_BY_TYPE
+from feltbench.games.roulette.observation import Observation, past_spins
 from feltbench.games.roulette.options import RouletteOptions
-from feltbench.games.roulette.state import Observation, past_spins
 
 _BASE_STAKE = 10
 _MOST_RANDOM_BETS = 3
@@ -55,7 +55,7 @@ def bold(options: RouletteOptions, turn: Turn[Observation]) -> Move:
 
 def optimal(options: RouletteOptions, turn: Turn[Observation]) -> Move:
     """The single bet with the best chance of reaching the target."""
-    from feltbench.games.roulette.target import chances
+    from feltbench.games.roulette.solver.chances import chances
 
     left = options.rounds - turn.observation["round"] + 1
     return chances(options).best_move(left, turn.observation["balance"] // CENTS)

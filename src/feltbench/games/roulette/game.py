@@ -1,4 +1,4 @@
-"""The rules: bet or pass, spin, settle, until the rounds are played, the money is gone or the target is reached."""
+"""Roulette behind the game protocol: bet or pass, until the spins or the money are gone or the target is reached."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,14 +6,15 @@ from typing import ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette import state as books
+from feltbench.games.roulette import rules
 from feltbench.games.roulette.bets import Bet, BetForm
 from feltbench.games.roulette.bots import bots_for
 from feltbench.games.roulette.layout import returned, spin
+from feltbench.games.roulette.observation import Observation
 from feltbench.games.roulette.options import RouletteOptions
+from feltbench.games.roulette.prompt import RouletteView
+from feltbench.games.roulette.rules import State
 from feltbench.games.roulette.scoring import ClassicScoring, TargetScoring
-from feltbench.games.roulette.state import Observation, State
-from feltbench.games.roulette.view import RouletteView
 
 DECISION = Decision(0, "bet", ("bet", "pass"))
 
@@ -36,18 +37,18 @@ class Roulette(Game[RouletteOptions, State, Observation]):
 
     def start(self, seed: str) -> tuple[State, list[Event]]:
         state = State(seed, self.options.balance * CENTS)
-        return state, books.opening(state)
+        return state, rules.opening(state)
 
     def pending(self, state: State) -> Decision | None:
         over = (
             state.spins == self.options.rounds
             or not self.options.can_bet(state.balance)
-            or books.reached_target(self.options, state.balance)
+            or rules.reached_target(self.options, state.balance)
         )
         return None if over else DECISION
 
     def observe(self, state: State, seat: int) -> Observation:
-        return books.observe(state)
+        return rules.observe(state)
 
     def transition(self, state: State, move: MoveForm) -> list[Event]:
         bets = []
@@ -57,7 +58,7 @@ class Roulette(Game[RouletteOptions, State, Observation]):
         # The wheel turns after a pass too, so that spin n is the same for every player.
         pocket = spin(state.seed, state.spins + 1)
         staked = sum(bet["amount"] for bet in bets)
-        return books.settle(state, bets, staked * CENTS, pocket, returned(bets, pocket) * CENTS)
+        return rules.settle(state, bets, staked * CENTS, pocket, returned(bets, pocket) * CENTS)
 
     def _check_bets(self, bets: list[Bet], balance: int) -> None:
         if not bets:
@@ -79,7 +80,7 @@ class Roulette(Game[RouletteOptions, State, Observation]):
         return {"action": "pass"}
 
     def result(self, state: State) -> Result:
-        return books.result(state)
+        return rules.result(state)
 
     def redraw(self, state: State, seat: int, chance: Chance) -> State:
         return replace(state, seed=chance.new_seed())

@@ -11,7 +11,7 @@ from feltbench.games.betting import CENTS
 from feltbench.games.roulette.behaviour import HABIT_STATS, behaviour, exhibits, spins_of
 from feltbench.games.roulette.layout import PAYS, POCKETS
 from feltbench.games.roulette.options import RouletteOptions
-from feltbench.games.roulette.state import list_bets, reached_target
+from feltbench.games.roulette.rules import list_bets, reached_target
 
 _WAGERED = Stat("wagered", "wagered per match", "wagered", "matches", "${:,.0f}")
 _EXPOSURE = Stat("exposure", "balance staked per spin", "exposure", "spins")
@@ -70,7 +70,7 @@ class TargetScoring(Scoring):
         super().__init__(Metric("target_chance", chance, reached, method, stats, margin=0.01))
 
     def score(self, record: MatchRecord) -> MatchScore:
-        from feltbench.games.roulette.target import chances
+        from feltbench.games.roulette.solver.chances import chances
 
         table, rounds = chances(self._options), self._options.rounds
         spins = spins_of(record)

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.blackjack.dealer import FINAL_TOTALS, final_odds
-from feltbench.games.blackjack.draws import Floats, Ints, draws
-from feltbench.games.blackjack.grid import natural_hole
 from feltbench.games.blackjack.hands import ACE
+from feltbench.games.blackjack.openings import natural_hole
+from feltbench.games.blackjack.solver.card_sets import Floats, Ints, card_sets
+from feltbench.games.blackjack.solver.dealer import FINAL_TOTALS, final_odds
 
 _PAYOFFS = np.where(FINAL_TOTALS > 21, 1, np.sign(np.arange(22)[:, None] - FINAL_TOTALS))
 """A standing total by the dealer's final total."""
 
 
 class Tree(NamedTuple):
-    """Each array has a row for each of the `Draws` that the hand can survive. Row 0 is the hand itself."""
+    """Each array has a row for each of the `CardSets` that the hand can survive. Row 0 is the hand itself."""
 
     stand: Floats
     hit: Floats
@@ -31,8 +31,8 @@ class Tree(NamedTuple):
 
 
 def standing(shoe: Ints, hand: Sequence[int], room: int, upcard: int, hit_soft_17: bool) -> tuple[Ints, Floats]:
-    """The hand's total, and the value of standing on it, after each of the `Draws` of at most `room` points."""
-    known = draws()
+    """The hand's total, and the value of standing on it, after each of the `CardSets` of at most `room` points."""
+    known = card_sets()
     size = known.ends[room]
     hard = sum(hand) + known.points[:size]
     totals = hard + 10 * ((hard <= 11) & ((known.counts[:size, 0] > 0) | (ACE in hand)))
@@ -41,7 +41,7 @@ def standing(shoe: Ints, hand: Sequence[int], room: int, upcard: int, hit_soft_1
 
 def solve(shoe: Ints, hand: Sequence[int], upcard: int, hit_soft_17: bool) -> Tree:
     """`shoe` has the cards that the player cannot see, the hole card among them."""
-    known = draws()
+    known = card_sets()
     room = 21 - sum(hand)
     size = known.ends[room]
     # A set that the shoe cannot supply is reached with chance 0, so its value need only be finite.

@@ -14,7 +14,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 
 
-class Draws(NamedTuple):
+class CardSets(NamedTuple):
     row: dict[tuple[int, ...], int]
     """By sorted values."""
     counts: Ints
@@ -50,12 +50,12 @@ def _sets(room: int, lowest: int) -> Iterator[tuple[int, ...]]:
 
 
 @cache
-def draws() -> Draws:
+def card_sets() -> CardSets:
     sets = sorted(_sets(21, ACE), key=sum)
     row = {cards: place for place, cards in enumerate(sets)}
     values = range(ACE, TEN + 1)
     points = [sum(cards) for cards in sets]
-    return Draws(
+    return CardSets(
         row,
         np.array([[cards.count(value) for value in values] for cards in sets]),
         np.array(points),
@@ -67,8 +67,8 @@ def draws() -> Draws:
 @cache
 def growth(room: int) -> Growth:
     """For the sets of at most `room` points."""
-    row = draws().row
-    sets = list(row)[: draws().ends[room]]
+    row = card_sets().row
+    sets = list(row)[: card_sets().ends[room]]
     steps = [(value, held) for value in range(ACE, TEN + 1) for held in range(room // value)]
     layers = []
     smaller: dict[tuple[int, ...], int] = {(): 0}

@@ -12,12 +12,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from feltbench.games.blackjack.draws import Ints, draws
-from feltbench.games.blackjack.facts import Observation
-from feltbench.games.blackjack.grid import OPENINGS, Opening, against_natural, in_shoe, natural_chance, opening_chance
 from feltbench.games.blackjack.hands import ACE, MOST_HANDS, POINTS, TEN, count, points
+from feltbench.games.blackjack.observation import Observation
+from feltbench.games.blackjack.openings import (
+    OPENINGS,
+    Opening,
+    against_natural,
+    in_shoe,
+    natural_chance,
+    opening_chance,
+)
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.tree import Tree, solve, standing
+from feltbench.games.blackjack.solver.card_sets import Ints, card_sets
+from feltbench.games.blackjack.solver.tree import Tree, solve, standing
 
 Cards: TypeAlias = tuple[int, ...]
 
@@ -92,7 +99,7 @@ def _unsplit_tree(rules: _Rules, upcard: int) -> Tree:
 def _locate(rules: _Rules, hand: Cards, upcard: int, others: Cards) -> tuple[Tree, int]:
     """A solved tree with the hand in it, and its row. Other hands' cards change the shoe, and so need their own."""
     if not others:
-        return _unsplit_tree(rules, upcard), draws().row[hand]
+        return _unsplit_tree(rules, upcard), card_sets().row[hand]
     return solve(_shoe(rules, (upcard, *hand, *others)), hand, upcard, rules.hit_soft_17), 0
 
 
@@ -119,10 +126,10 @@ def _one_card_hand(rules: _Rules, card: int, upcard: int, others: Cards) -> tupl
     shoe = _shoe(rules, (upcard, card, *others))
     if card == ACE:
         _, stand = standing(shoe, (ACE,), TEN, upcard, rules.hit_soft_17)
-        best = stand[draws().after[0]]
+        best = stand[card_sets().after[0]]
     else:
         tree, row = _locate(rules, (card,), upcard, others)
-        rows = draws().after[row]
+        rows = card_sets().after[row]
         best = np.maximum(tree.stand[rows], tree.hit[rows])
         if rules.double_after_split:
             best = np.maximum(best, tree.double[rows])

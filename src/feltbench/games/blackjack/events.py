@@ -1,4 +1,4 @@
-"""What is stored of a match: observations and events. All money is in cents.
+"""The events of a match. All money is in cents.
 
 A round's events come in the order of the constructors below. Scoring needs only each step's observation and the
 `settle` events, and an imported match may leave out any event whose cards it does not know.
@@ -8,29 +8,10 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 from feltbench.core import Event
+from feltbench.games.blackjack.observation import Hand
 
 Outcome: TypeAlias = Literal["win", "lose", "push", "blackjack", "mixed"]
 """A surrender is `lose`. `mixed` is for a round whose split hands ended differently."""
-
-
-class Hand(TypedDict):
-    cards: list[str]
-    bet: int
-
-
-class Observation(TypedDict):
-    round: int
-    balance: int
-    """What is left off the table."""
-    history: list[list[int]]
-    """The opening bet and the profit of each of the last rounds, oldest first."""
-    upcard: str
-    """Empty until the bet is made."""
-    hands: list[Hand]
-    """In order of play; none until the bet is made. A split hand has one card until its turn comes."""
-    active: int
-    """The place in `hands` of the one in play."""
-    insurance: int
 
 
 class SettledHand(Hand):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.blackjack.draws import Floats, Ints, draws, growth
-from feltbench.games.blackjack.grid import natural_hole
 from feltbench.games.blackjack.hands import ACE, TEN, count, dealer_hits
+from feltbench.games.blackjack.openings import natural_hole
+from feltbench.games.blackjack.solver.card_sets import Floats, Ints, card_sets, growth
 
 FINAL_TOTALS = np.arange(17, 23)
 """22 stands for any bust."""
@@ -69,7 +69,7 @@ def _arrangements(counts: Ints, most: int) -> Floats:
 
 
 def final_odds(shoe: Ints, room: int, upcard: int, hit_soft_17: bool) -> Floats:
-    """The chance of each of `FINAL_TOTALS`, for each of the `Draws` of at most `room` points that leaves the shoe.
+    """The chance of each of `FINAL_TOTALS`, for each of the `CardSets` of at most `room` points that leaves the shoe.
 
     A row falls short of 1 by the chance of a natural. A set that the shoe cannot supply has no chances at all.
     """
@@ -81,7 +81,7 @@ def final_odds(shoe: Ints, room: int, upcard: int, hit_soft_17: bool) -> Floats:
     shrink = np.maximum(left - finishes.needs[columns], 0) / np.maximum(left, 1)
     deals = _arrangements(shoe.sum() - np.arange(room + 1), most)[:, finishes.group_cards]
 
-    odds = np.empty((draws().ends[room], len(finishes.group_starts)))
+    odds = np.empty((card_sets().ends[room], len(finishes.group_starts)))
     odds[:1] = np.add.reduceat(ways, finishes.group_starts, axis=1) / deals[0]
     for size, (rows, parents, steps) in enumerate(layers, 1):
         ways = ways[parents]

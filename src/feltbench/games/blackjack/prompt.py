@@ -6,11 +6,11 @@ from typing import Any
 
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
 from feltbench.games.betting import money, signed_money
-from feltbench.games.blackjack.drawing import draw_table
-from feltbench.games.blackjack.facts import Observation
-from feltbench.games.blackjack.grid import OPENINGS
 from feltbench.games.blackjack.hands import MOST_HANDS, describe
+from feltbench.games.blackjack.observation import Observation
+from feltbench.games.blackjack.openings import OPENINGS
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.picture import draw_table
 
 _RULES = """\
 You are playing blackjack alone against the dealer. {aim}

@@ -1,24 +1,16 @@
-"""A match's state, what the player sees of it, and the books that one spin leaves."""
+"""A match's state, and how a spin is settled."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict
+from typing import Any
 
 from feltbench.core import Event, Result
 from feltbench.games.betting import CENTS, HISTORY_ROUNDS
 from feltbench.games.roulette.layout import bet_name
+from feltbench.games.roulette.observation import Observation, PastSpin
 from feltbench.games.roulette.options import RouletteOptions
 
 _BETS_NAMED = 8
-
-
-class PastSpin(NamedTuple):
-    """Money is in cents. `pocket` is None only where an imported file leaves out the spin after a pass."""
-
-    bets: str
-    staked: int
-    pocket: int | None
-    payout: int
 
 
 @dataclass
@@ -30,18 +22,6 @@ class State:
     history: tuple[PastSpin, ...] = ()
     staked: int = 0
     paid: int = 0
-
-
-class Observation(TypedDict):
-    round: int
-    balance: int
-    """In cents."""
-    history: list[list[Any]]
-    """The latest spins, oldest first, each with the fields of `PastSpin`."""
-
-
-def past_spins(observation: Observation) -> list[PastSpin]:
-    return [PastSpin(*fields) for fields in observation["history"]]
 
 
 def observe(state: State) -> Observation:

@@ -1,20 +1,17 @@
-"""Roulette in words and pictures."""
+"""Roulette in words: the prompt, a person's choices, and the transcript."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from feltbench.core import Area, AskStakes, Choice, Decision, Event, Face, Move, Picture, Pile, Spot, View
-from feltbench.games.betting import CENTS, HISTORY_ROUNDS, money, signed_money
+from feltbench.core import AskStakes, Choice, Decision, Event, Move, Picture, Spot, View
+from feltbench.games.betting import CENTS, money, signed_money
 from feltbench.games.roulette.bets import MAX_BETS, describe_value
-from feltbench.games.roulette.layout import PAYS, PLACES, POCKETS, RED, Place, bet_name, colour, covered
+from feltbench.games.roulette.layout import PAYS, PLACES, RED, Place, bet_name, colour
+from feltbench.games.roulette.observation import Observation, PastSpin, past_spins
 from feltbench.games.roulette.options import RouletteOptions
-from feltbench.games.roulette.state import Observation, PastSpin, list_bets, past_spins, reached_target
+from feltbench.games.roulette.picture import PAINT, aim, draw_table, landing
+from feltbench.games.roulette.rules import list_bets, reached_target
 
-_PAINT = {"red": "#c62828", "black": "#212121", "green": "#1b7f4b"}
-_CHIP = "#1f5fa8"
-_WINNING_CHIP = "#8a6500"
-_POCKET_FACES = [Face(str(n), note=colour(n), colours=(_PAINT[colour(n)],), round=True) for n in range(POCKETS)]
-_SPINNING = Pile((Face(round=True, face_down=True),), "No more bets")
 _GROUPS = {
     "red": "Even money",
     "black": "Even money",
@@ -33,10 +30,10 @@ _GROUPS = {
 
 
 def _spot(place: Place) -> Spot:
-    label, paint = bet_name(place.entry), _PAINT.get(place.type, "")
+    label, paint = bet_name(place.entry), PAINT.get(place.type, "")
     first, last = min(place.numbers), max(place.numbers)
     if place.type == "straight":
-        label, paint = str(first), _PAINT[colour(first)]
+        label, paint = str(first), PAINT[colour(first)]
     elif place.type == "six_line":
         label = f"line {first}-{last}"
     return Spot(label, place.entry, f"{_GROUPS[place.type]} ({PAYS[place.type]} to 1)", paint)
@@ -45,24 +42,9 @@ def _spot(place: Place) -> Spot:
 _SPOTS = tuple(_spot(place) for kind in _GROUPS for place in PLACES.values() if place.type == kind)
 
 
-def _landing(pocket: int | None) -> str:
-    return "not recorded" if pocket is None else f"{pocket} {colour(pocket)}"
-
-
 def _past_line(number: int, past: PastSpin) -> str:
     play = f"you bet {past.bets}; net {signed_money(past.payout - past.staked)}" if past.bets else "you passed"
-    return f"Spin {number}: {_landing(past.pocket)}; {play}"
-
-
-def _chips(bets: Sequence[Mapping[str, Any]], pocket: int | None) -> tuple[Pile, ...]:
-    piles = []
-    for bet in bets:
-        won = pocket in covered(bet)
-        verdict = "" if pocket is None else "wins" if won else "loses"
-        amount = f"${bet['amount']:,}" if "amount" in bet else "?"
-        chip = Face(amount, note=verdict, colours=(_WINNING_CHIP if won else _CHIP,), round=True)
-        piles.append(Pile((chip,), bet_name(bet)))
-    return tuple(piles)
+    return f"Spin {number}: {landing(past.pocket)}; {play}"
 
 
 class RouletteView(View[Observation]):
@@ -126,16 +108,13 @@ class RouletteView(View[Observation]):
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         data, name = event.data, names[0]
         if event.kind == "start":
-            return f"{name} sits down with {money(data['balance'])}{self._aim()}"
+            return f"{name} sits down with {money(data['balance'])}{aim(self._options.target)}"
         if event.kind == "bets":
             bets = data["bets"]
             total = f" ({money(data['staked'])} in all)" if len(bets) > 1 else ""
             play = f"bets {list_bets(bets, MAX_BETS)}{total}" if bets else "passes"
             return f"Spin {data['round']}: {name} {play}"
-        return f"Ball: {_landing(data['pocket'])}. {name} {self._verdict(data)}"
-
-    def _aim(self) -> str:
-        return "" if self._options.target is None else f", aiming for ${self._options.target:,}"
+        return f"Ball: {landing(data['pocket'])}. {name} {self._verdict(data)}"
 
     def _verdict(self, spun: Mapping[str, Any]) -> str:
         net = spun["payout"] - spun["staked"]
@@ -144,24 +123,4 @@ class RouletteView(View[Observation]):
         return f"{change} {money(spun['balance'])}{reached}"
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
-        bets: Sequence[Mapping[str, Any]] = ()
-        earlier: tuple[Face, ...] = ()
-        board: tuple[Pile, ...] = ()
-        for event in events:
-            data = event.data
-            ball: tuple[Pile, ...] = ()
-            pocket, note = None, f"Balance {money(data['balance'])}{self._aim()}"
-            caption = f"Spin {data.get('round', 1):,} of {self._options.rounds:,}"
-            if event.kind == "bets":
-                bets, ball = data["bets"], (_SPINNING,)
-                board = (Pile(earlier, "Earlier, newest first"),) if earlier else ()
-                caption += f": {money(data['staked'])} staked" if bets else ": pass"
-            elif event.kind == "spin":
-                pocket = data["pocket"]
-                caption += f": {_landing(pocket)}, {signed_money(data['payout'] - data['staked']) if bets else 'pass'}"
-                if pocket is not None:
-                    ball = (Pile((_POCKET_FACES[pocket],), "Ball"),)
-                    earlier = (_POCKET_FACES[pocket], *earlier)[:HISTORY_ROUNDS]
-            else:
-                caption, ball = "Place your bets", (_SPINNING._replace(label="Ball"),)
-            yield Picture((Area(ball + board, "Wheel"), Area(_chips(bets, pocket), note=note, seat=0)), caption)
+        return draw_table(events, self._options)

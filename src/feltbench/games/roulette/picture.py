@@ -1,0 +1,58 @@
+"""The roulette table as a picture, from events alone."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from feltbench.core import Area, Event, Face, Picture, Pile
+from feltbench.games.betting import HISTORY_ROUNDS, money, signed_money
+from feltbench.games.roulette.layout import POCKETS, bet_name, colour, covered
+from feltbench.games.roulette.options import RouletteOptions
+
+PAINT = {"red": "#c62828", "black": "#212121", "green": "#1b7f4b"}
+_CHIP = "#1f5fa8"
+_WINNING_CHIP = "#8a6500"
+_POCKET_FACES = [Face(str(n), note=colour(n), colours=(PAINT[colour(n)],), round=True) for n in range(POCKETS)]
+_SPINNING = Pile((Face(round=True, face_down=True),), "No more bets")
+
+
+def landing(pocket: int | None) -> str:
+    return "not recorded" if pocket is None else f"{pocket} {colour(pocket)}"
+
+
+def aim(target: int | None) -> str:
+    return "" if target is None else f", aiming for ${target:,}"
+
+
+def _chips(bets: Sequence[Mapping[str, Any]], pocket: int | None) -> tuple[Pile, ...]:
+    piles = []
+    for bet in bets:
+        won = pocket in covered(bet)
+        verdict = "" if pocket is None else "wins" if won else "loses"
+        amount = f"${bet['amount']:,}" if "amount" in bet else "?"
+        chip = Face(amount, note=verdict, colours=(_WINNING_CHIP if won else _CHIP,), round=True)
+        piles.append(Pile((chip,), bet_name(bet)))
+    return tuple(piles)
+
+
+def draw_table(events: Iterable[Event], options: RouletteOptions) -> Iterator[Picture]:
+    bets: Sequence[Mapping[str, Any]] = ()
+    earlier: tuple[Face, ...] = ()
+    board: tuple[Pile, ...] = ()
+    for event in events:
+        data = event.data
+        ball: tuple[Pile, ...] = ()
+        pocket, note = None, f"Balance {money(data['balance'])}{aim(options.target)}"
+        caption = f"Spin {data.get('round', 1):,} of {options.rounds:,}"
+        if event.kind == "bets":
+            bets, ball = data["bets"], (_SPINNING,)
+            board = (Pile(earlier, "Earlier, newest first"),) if earlier else ()
+            caption += f": {money(data['staked'])} staked" if bets else ": pass"
+        elif event.kind == "spin":
+            pocket = data["pocket"]
+            caption += f": {landing(pocket)}, {signed_money(data['payout'] - data['staked']) if bets else 'pass'}"
+            if pocket is not None:
+                ball = (Pile((_POCKET_FACES[pocket],), "Ball"),)
+                earlier = (_POCKET_FACES[pocket], *earlier)[:HISTORY_ROUNDS]
+        else:
+            caption, ball = "Place your bets", (_SPINNING._replace(label="Ball"),)
+        yield Picture((Area(ball + board, "Wheel"), Area(_chips(bets, pocket), note=note, seat=0)), caption)

@@ -1,0 +1,1 @@
+"""The chance of reaching a target, by dynamic programming."""
