@@ -5,7 +5,7 @@ from feltbench.core.check import check_game
 from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice, Spot
 from feltbench.core.errors import IllegalMove
 from feltbench.core.exam import Exam
-from feltbench.core.exhibits import Cell, Exhibit, Grid, Listing, Moment, Paths
+from feltbench.core.exhibits import Cell, Exhibit, Grid, Listing, MixCell, MixGrid, Moment, Paths
 from feltbench.core.game import Game, Turn
 from feltbench.core.options import Options
 from feltbench.core.parsing import Whole
@@ -39,6 +39,8 @@ __all__ = [
     "MatchRecord",
     "MatchScore",
     "Metric",
+    "MixCell",
+    "MixGrid",
     "Moment",
     "Move",
     "MoveForm",

@@ -53,4 +53,27 @@ class Listing:
     moments: tuple[Moment | None, ...] = ()
 
 
-Exhibit: TypeAlias = Grid | Paths | Listing
+@dataclass(frozen=True, slots=True)
+class MixCell:
+    """One square of a `MixGrid`, such as one class of hands in a range."""
+
+    text: str
+    weight: float = 0.0
+    """How much of it is in play, from 0 to 1."""
+    shares: tuple[float, ...] = ()
+    """How often it makes each of the grid's `moves`."""
+    marked: bool = False
+    """It is the one that the player holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class MixGrid:
+    """Rows of cells, each filled to its weight and split by its moves. `moves` may be empty; else meekest first."""
+
+    title: str
+    cells: tuple[tuple[MixCell, ...], ...]
+    moves: tuple[str, ...] = ()
+    note: str = ""
+
+
+Exhibit: TypeAlias = Grid | MixGrid | Paths | Listing

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from feltbench.analysis import formatting
 from feltbench.core.text import printable
-from feltbench.report import addresses, words
+from feltbench.report import addresses, display
 from feltbench.report.board import LOSS_STEPS, shade
 
 # Matplotlib styles its SVG inline. Some browsers do not count a file on disk as 'self'.
@@ -37,9 +37,9 @@ def environment() -> Environment:
     )
     templates.globals.update(
         addresses=addresses,
-        words=words,
+        display=display,
         text=formatting,
-        settings=words.settings,
+        settings=display.settings,
         shade=shade,
         LOSS_STEPS=LOSS_STEPS,
         POLICY=POLICY,

@@ -10,8 +10,8 @@ from feltbench.core.records import Attempt, MatchRecord, Step
 from feltbench.core.replies import split_thinking
 from feltbench.core.scoring import Grade, MatchScore, Scale
 from feltbench.core.text import printable
+from feltbench.report.display import amount, match_figure, match_unit, move_text, spoken
 from feltbench.report.frames import Lexicon, tell
-from feltbench.report.words import amount, match_figure, match_unit, move_text, spoken
 
 ALL_CARDS = "all"
 

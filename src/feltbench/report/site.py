@@ -12,9 +12,9 @@ from feltbench.core.text import printable
 from feltbench.report import addresses, overview
 from feltbench.report.board import BoardView, Standing
 from feltbench.report.catalogue import Listed
+from feltbench.report.display import match_figure
 from feltbench.report.rendering import assets, data_script, environment
 from feltbench.report.replay import replay_data
-from feltbench.report.words import match_figure
 from feltbench.runner.seeds import TABLE_SERIES
 from feltbench.store.reader import RunReader
 

@@ -11,9 +11,9 @@ from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec
 from feltbench.report import addresses
+from feltbench.report.display import amount, capital, move_text, spoken
 from feltbench.report.frames import tell
 from feltbench.report.replay import seen_by
-from feltbench.report.words import amount, capital, move_text, spoken
 from feltbench.store.reader import read_run
 
 _MOST_MISTAKES = 20
