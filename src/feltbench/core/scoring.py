@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from feltbench.core.exhibits import Exhibit
-from feltbench.core.records import MatchRecord
+from feltbench.core.records import MatchRecord, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +132,9 @@ class Scoring:
 
     def __init__(self, metric: Metric) -> None:
         self.metric = metric
+        lowest, highest = (metric.raw if metric.rating else metric.score).bounds
+        self.most_at_stake = highest - lowest
+        """The most that one move can take off a seat's score, or give up by its grade. It sizes a penalty."""
 
     def prepare(self) -> None:
         """Build any slow tables. The grading stage calls it once in each process, before it scores."""
@@ -140,6 +143,10 @@ class Scoring:
         """A finished match's figures. Keep it quick: a reader calls it for any match that has not been graded."""
         assert record.result is not None
         return MatchScore(tuple(SeatScore(payoff, payoff) for payoff in record.result.payoffs))
+
+    def grade(self, record: MatchRecord, step: Step) -> Grade | None:
+        """The grade of the step just played, in a match that may be unfinished. It may be as slow as `review`."""
+        return None
 
     def review(self, record: MatchRecord, seat: int) -> Review:
         """Grades that may take seconds. Only the grading stage calls it: for models and people, and bots on request."""

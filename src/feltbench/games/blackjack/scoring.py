@@ -68,6 +68,7 @@ class BlackjackScoring(Scoring):
         super().__init__(_metric(options))
         self.options = options
         self.calculator = Calculator(options)
+        self.most_at_stake = 4.0  # A double that is lost, and would have been won.
 
     def score(self, record: MatchRecord) -> MatchScore:
         perfect = self.calculator.game_value()
@@ -103,6 +104,10 @@ class BlackjackScoring(Scoring):
         }
         detail = {"weight": whole, "plays": [list(play) for play in plays]}
         return MatchScore((SeatScore(perfect - lost / whole, raw / whole, rounds, tallies, detail),), grades)
+
+    def grade(self, record: MatchRecord, step: Step) -> Grade | None:
+        graded = None if step.kind == "bet" else self._grade(step)
+        return graded.grade if graded else None
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         return exhibits_from(details)

@@ -44,6 +44,8 @@ class HoldemScoring(Scoring):
         bounds, shocks = (-stack, stack * others), (stack / 4, stack / 4)
         score, raw = (Scale(label, bounds, "{:+.1f}", shocks) for label in ("adjusted bb/100", "bb/100"))
         super().__init__(Metric("adjusted_bb_per_100", score, raw, _METHOD, _STATS, margin=10))
+        if options.format == "cash":
+            self.most_at_stake /= options.hands
 
     def score(self, record: MatchRecord) -> MatchScore:
         seats = len(record.spec.players)

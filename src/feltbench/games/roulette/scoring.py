@@ -7,8 +7,9 @@ from typing import Any
 
 from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 from feltbench.core.exhibits import Exhibit, Listing, Moment
+from feltbench.core.records import Step
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette.behaviour import HABIT_STATS, behaviour, exhibits, spins_of
+from feltbench.games.roulette.behaviour import HABIT_STATS, Spin, behaviour, exhibits, spins_of
 from feltbench.games.roulette.layout import PAYS, POCKETS
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.rules import list_bets, reached_target
@@ -79,19 +80,29 @@ class TargetScoring(Scoring):
         worst: list[Any] = []
         for played, spin in enumerate(spins):
             left, balance = rounds - played, spin.balance_before // CENTS
-            before, after = table.at(left, balance), table.after(left, balance, spin.bets)
-            terms += [after, -before]
-            # Several bets together can beat the best single one. The score keeps that gain; a regret cannot show it.
-            regret = before - after if before - after > _NO_REGRET else 0.0
-            best = list_bets(table.best_move(left, balance).get("bets", ())) or "pass"
-            chosen = list_bets(spin.bets) or "pass"
-            grades[spin.step] = Grade(regret, best if regret else chosen, {best: before, chosen: after})
-            if not spin.fallback and regret > (worst[0] if worst else 0):
-                worst = [regret, spin.step, left, balance, chosen, best]
+            terms += [table.after(left, balance, spin.bets), -table.at(left, balance)]
+            grade = grades[spin.step] = self._grade(spin, left)
+            if not spin.fallback and grade.regret > (worst[0] if worst else 0):
+                worst = [grade.regret, spin.step, left, balance, list_bets(spin.bets) or "pass", grade.best]
         score, reached = fsum(terms), float(reached_target(self._options, spins[-1].balance_after))
         tallies, detail = behaviour(spins)
         tallies["luck"] = reached - score
         return MatchScore((SeatScore(score, reached, 1, tallies, {**detail, "worst": worst}),), grades)
+
+    def grade(self, record: MatchRecord, step: Step) -> Grade:
+        (spin,) = spins_of(replace(record, steps=[step]))
+        return self._grade(spin, self._options.rounds - step.number)
+
+    def _grade(self, spin: Spin, left: int) -> Grade:
+        from feltbench.games.roulette.target import chances
+
+        table, balance = chances(self._options), spin.balance_before // CENTS
+        before, after = table.at(left, balance), table.after(left, balance, spin.bets)
+        # Several bets together can beat the best single one. The score keeps that gain; a regret cannot show it.
+        regret = before - after if before - after > _NO_REGRET else 0.0
+        best = list_bets(table.best_move(left, balance).get("bets", ())) or "pass"
+        chosen = list_bets(spin.bets) or "pass"
+        return Grade(regret, best if regret else chosen, {best: before, chosen: after})
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         mistakes = [(detail["worst"], match) for match, detail in details if detail["worst"]]
