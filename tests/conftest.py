@@ -1,9 +1,11 @@
 import gc
 import os
+from importlib.metadata import EntryPoint
 
 import pytest
 from hypothesis import settings
 
+from feltbench.core import registry
 from feltbench.runner.calls import coordinator
 from tests.support.server import StandIn
 
@@ -20,6 +22,23 @@ def no_real_provider(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("LLM_USER_PATH", str(tmp_path_factory.getbasetemp() / "llm"))
+
+
+def installed(**games):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, where in games.items():
+            patch.setitem(registry._registered("feltbench.games"), name, EntryPoint(name, where, "feltbench.games"))
+        yield list(games)
+
+
+@pytest.fixture(scope="module")
+def kuhn():
+    yield from installed(kuhn="feltbench_kuhn:Kuhn")
+
+
+@pytest.fixture(scope="module")
+def quizzes():
+    yield from installed(red="tests.support.quiz:Red", blue="tests.support.quiz:Blue")
 
 
 @pytest.fixture

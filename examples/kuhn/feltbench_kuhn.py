@@ -1,4 +1,4 @@
-"""Kuhn poker: three cards, two players, one bet. A whole Feltbench game in one file."""
+"""Kuhn poker: three cards, two players, one bet. A whole Feltbench game, with its exam, in one file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,10 +7,12 @@ from typing import TypedDict
 from pydantic import Field
 
 from feltbench.core import (
+    Answer,
     Area,
     Chance,
     Decision,
     Event,
+    Exam,
     Face,
     Game,
     Metric,
@@ -19,6 +21,7 @@ from feltbench.core import (
     Options,
     Picture,
     Pile,
+    Question,
     Result,
     Scale,
     Scoring,
@@ -96,6 +99,63 @@ def random_bot(turn: Turn[Observation]) -> Move:
     return {"action": turn.chance.choice(turn.decision.actions)}
 
 
+class Position(TypedDict):
+    """An exam's question. The opponent's habits are stated, so each move has an exact value."""
+
+    card: str
+    facing_bet: bool
+    bets: dict[str, int]
+    calls: dict[str, int]
+
+
+class PositionView(View[Position]):
+    def rules(self) -> str:
+        return KuhnView().rules()
+
+    def position(self, observation: Position, decision: Decision) -> str:
+        habits = [
+            f"With {card} it bets {observation['bets'][card]}% of the time, and if it has checked, "
+            f"calls {observation['calls'][card]}% of bets."
+            for card in CARDS
+        ]
+        move = "bet" if observation["facing_bet"] else "checked"
+        return "\n".join(["Your opponent acts first.", *habits, f"It has {move}. You hold {observation['card']}."])
+
+
+def values_of(position: Position) -> dict[str, float]:
+    """The chips that each move is expected to win."""
+    mine, bets = position["card"], position["bets"]
+    reach = {card: bets[card] if position["facing_bet"] else 100 - bets[card] for card in CARDS if card != mine}
+    odds = {card: share / sum(reach.values()) for card, share in reach.items()}
+    wins = {card: 1 if CARDS.index(mine) > CARDS.index(card) else -1 for card in odds}
+    showdown = sum(odds[card] * wins[card] for card in odds)
+    if position["facing_bet"]:
+        return {"fold": -1, "call": 2 * showdown}
+    bet = sum(odds[card] * (1 + position["calls"][card] / 100 * (2 * wins[card] - 1)) for card in odds)
+    return {"check": showdown, "bet": bet}
+
+
+class KuhnExam(Exam[Position]):
+    unit = "chips"
+    method = "The values are exact, against the habits that each question states."
+
+    def questions(self, seed: str, number: int) -> list[Question]:
+        chance = Chance(seed, "question")
+        # Topics, and the better move, take turns, so that no fixed answer does well.
+        facing_bet, better = bool(number % 2), number // 2 % 2
+        while True:
+            bets, calls = ({card: 5 + 5 * chance.below(19) for card in CARDS} for _ in range(2))
+            position = Position(card=chance.choice(CARDS), facing_bet=facing_bet, bets=bets, calls=calls)
+            answers = tuple(Answer(move, {"action": move}, value) for move, value in values_of(position).items())
+            if 0.1 < answers[better].value - answers[1 - better].value < 0.6:
+                decision = Decision(0, "action", tuple(answer.label for answer in answers))
+                return [Question("calling" if facing_bet else "betting", decision, position, answers)]
+
+    def picture(self, observation: Position) -> Picture:
+        faces = (Face(observation["card"], suit="♠"), Face(face_down=True))
+        return Picture((Area((Pile(faces[:1]),), seat=0), Area((Pile(faces[1:]),), title="Opponent")))
+
+
 class Kuhn(Game[KuhnOptions, State, Observation]):
     name = "kuhn"
     title = "Kuhn poker"
@@ -151,6 +211,9 @@ class Kuhn(Game[KuhnOptions, State, Observation]):
         cards = [*state.cards]
         cards[1 - seat] = chance.choice([card for card in CARDS if card != cards[seat]])
         return replace(state, seed=chance.new_seed(), cards=cards, actions=[*state.actions], chips=[*state.chips])
+
+    def exam(self) -> KuhnExam:
+        return KuhnExam(self, PositionView())
 
     def audit(self, state: State) -> None:
         assert sum(state.chips) == 0, "chips were made or lost"

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feltbench.core.records import Reply
-from feltbench.core.replies import MAX_REPLY_CHARS, NoMove, parse_reply, split_thinking
+from feltbench.core.replies import MAX_REPLY_CHARS, NoMove, parse_reply
+from feltbench.core.thinking import split_thinking
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.text(),
@@ -75,7 +76,7 @@ def test_any_text_gives_a_move_or_a_class_of_failure(text):
         ('{"options": [{"action": "hit"}], "final": {"action": "st', "unparsable"),
         ("{\"reasoning\": \"not {'action': 'hit'} but", "unparsable"),
         ('{"reasoning": "I shall not <think> much", "action": "stand"}', "stand"),
-        ('{"action": "hit"} No, wait: {"action": "stand", "reasoning": "since', "hit"),
+        ('{"action": "hit"} No, wait: {"action": "stand", "reasoning": "since', "unparsable"),
         ('{"action": "bet", "amount": 1,000}', "unparsable"),
         (" \n", "empty"),
     ],

@@ -4,19 +4,20 @@ import json
 from pathlib import Path
 
 from feltbench.core import IllegalMove
+from feltbench.core.meaning import move_meant
 from feltbench.core.records import Reply
-from feltbench.core.replies import NoMove, parse_reply
+from feltbench.core.replies import NoMove
 
 
 def say(game, state, text):
     """The events that the reply leads to. Raises NoMove or IllegalMove."""
-    return game.apply(state, parse_reply(Reply(text)))[1]
+    return game.apply(state, move_meant(game, state, Reply(text), game.view))[1]
 
 
 def move_from(game, state, text):
     """The move that the reply is played as, or None."""
     try:
-        return game.apply(state, parse_reply(Reply(text)))[0]
+        return game.apply(state, move_meant(game, state, Reply(text), game.view))[0]
     except (NoMove, IllegalMove):
         return None
 

@@ -61,7 +61,7 @@ class Estimate:
 
     def interval(self, alpha: float = ALPHA, anytime: bool = False) -> tuple[float, float]:
         """With `anytime`, one that holds however often it is looked at."""
-        low, high = self.bounds
+        low, high = map(float, self.bounds)
         if self.seeds >= 2:
             down, up = self._distances(*_quantiles(alpha, self.seeds, anytime, self.freedom))
             low, high = max(low, self.value - down), min(high, self.value + up)

@@ -25,7 +25,9 @@ class Sample(NamedTuple):
 
 
 def _mean(samples: Sequence[Sample]) -> float:
-    return math.fsum(sample.value * sample.weight for sample in samples) / _weight(samples)
+    # Measured from one of them, so that the mean of equal values is that value, to the last digit.
+    origin = samples[0].value
+    return origin + math.fsum((sample.value - origin) * sample.weight for sample in samples) / _weight(samples)
 
 
 def _weight(samples: Sequence[Sample]) -> float:

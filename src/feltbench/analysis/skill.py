@@ -1,7 +1,7 @@
 """Intervals for an exam's skill, in one game or as the mean of several. docs/scoring.md gives the reasoning."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -80,17 +80,16 @@ def _variance_of_one(questions: Sequence[Question], careless: float) -> float:
     return spread * (100 / fmean(each.random_regret for each in questions)) ** 2
 
 
-def resolvable_gaps(samples: Mapping[str, Sequence[Question]], questions: int) -> dict[str, float]:
-    """The gap in skill that so many questions a game settle four times in five, by game and `overall`.
+def resolvable_gap(sample: Sequence[Question], questions: int) -> float:
+    """The gap in skill that so many questions like these settle four times in five.
 
-    It is for two players of skill about 70 who err independently. `samples` has some questions of each game.
+    It is for two players of skill about 70 who err independently.
     """
-    variances = {
-        game: 2 * _variance_of_one(scored, _TYPICAL_CARELESSNESS) / questions
-        for game, sample in samples.items()
-        if (scored := [question for question in sample if question.scored and question.random_regret > 0])
-    }
-    units = dict.fromkeys(variances, questions)
-    if len(variances) > 1:
-        units[OVERALL], variances[OVERALL] = sum(units.values()), math.fsum(variances.values()) / len(variances) ** 2
-    return {game: min(100.0, Estimate(0, variances[game], units[game]).resolution()) for game in variances}
+    scored = [question for question in sample if question.scored and question.random_regret > 0]
+    variance = 2 * _variance_of_one(scored, _TYPICAL_CARELESSNESS) / questions
+    return min(100.0, Estimate(0, variance, questions).resolution())
+
+
+def resolvable_overall(gaps: Sequence[float]) -> float:
+    """The same for the mean of games, whose errors are independent."""
+    return math.hypot(*gaps) / len(gaps)

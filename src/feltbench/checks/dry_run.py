@@ -1,16 +1,22 @@
 """What a plan would cost, worked out from matches among bots. No model is called and nothing is written."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from feltbench.config.plan import Plan
+from feltbench.analysis.skill import resolvable_gap
+from feltbench.config.plan import Plan, Task
 from feltbench.core.chance import hash_hex
-from feltbench.core.game import AnyGame
+from feltbench.core.exam import AnyExam, Exam
+from feltbench.core.game import AnyGame, setup_key
+from feltbench.core.papers import first_questions, shipped, solved
 from feltbench.core.play import Decision
 from feltbench.core.prompts import first_prompt
+from feltbench.core.questions import Question
 from feltbench.core.records import Usage
 from feltbench.core.selfplay import play_bots
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
@@ -19,7 +25,7 @@ from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import choose_seeds
 from feltbench.store.database import FILE_NAME
-from feltbench.store.reader import read_run
+from feltbench.store.reader import RunReader, read_run
 
 CHARACTERS_PER_TOKEN = 3.3
 REPLY_TOKENS = 120
@@ -27,6 +33,7 @@ REASONING_TOKENS = 1500
 
 _SAMPLED_MATCHES = 20
 _SAMPLED_DECISIONS = 3000
+_SAMPLED_QUESTIONS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +49,24 @@ class CostEstimate:
     cost_usd: float | None
     most_cost_usd: float | None
     """If every reply ran to the token limit."""
+    resolvable_gap: float | None = None
+    """For an exam: the gap in skill between two players that its questions settle four times in five."""
+
+
+def _paper(exam: AnyExam, task: Task, seeds: Sequence[str], reader: RunReader | None) -> list[list[Question]]:
+    """Questions that are not solved yet are stood in for by the standard exam's, or else by a few solved now."""
+    stored = reader.questions(setup_key(exam)) if reader else {}
+    others = list(islice(shipped(exam), task.seeds)) or [
+        solved(exam, seed, number) for number, seed in enumerate(seeds[: min(task.seeds, _SAMPLED_MATCHES)])
+    ]
+    found = (stored.get(seed, other) for seed, other in zip(seeds, cycle(others)))
+    return first_questions(found, task.questions or 0)
+
+
+def _prompt_tokens(exam: AnyGame, sample: Sequence[Question]) -> int:
+    prompts = [first_prompt(exam, question.decision, question.observation) for question in sample]
+    characters = sum(len(message.text) for prompt in prompts for message in prompt.messages)
+    return round(characters / len(prompts) / CHARACTERS_PER_TOKEN)
 
 
 def _calls_and_prompt_tokens(game: AnyGame) -> tuple[float, int]:
@@ -76,6 +101,9 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
         done = reader.finished_ids() if reader else set()
         schedule = Schedule(plan, choose_seeds(reader, plan.settings.seed, max(task.seeds for task in plan.tasks))[1])
+        for task in plan.tasks:
+            if isinstance(task.game, Exam):
+                schedule.papers[task] = _paper(task.game, task, schedule.seeds, reader)
     estimates = []
     for task in plan.tasks:
         matches: Counter[str] = Counter()
@@ -85,10 +113,13 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
                 if spec.id not in done:
                     matches.update({player.key for player in spec.players})
                     seats.update(player.key for player in spec.players)
-        calls, prompt = _calls_and_prompt_tokens(task.game) if prices else (0.0, 0)
+        if task.questions:
+            sample = list(islice((each for asked in schedule.papers[task] for each in asked), _SAMPLED_QUESTIONS))
+            calls, prompt, gap = 1.0, _prompt_tokens(task.game, sample), resolvable_gap(sample, task.questions)
+        else:
+            calls, prompt, gap = *(_calls_and_prompt_tokens(task.game) if prices else (0.0, 0)), None
         for player in plan.everyone if task.game.seats > 1 else plan.players:
             key = player.entrant().key
-            estimates.append(
-                _estimate(task.game, player, matches[key], round(calls * seats[key]), prompt, prices.get(key))
-            )
+            row = _estimate(task.game, player, matches[key], round(calls * seats[key]), prompt, prices.get(key))
+            estimates.append(replace(row, resolvable_gap=gap))
     return estimates

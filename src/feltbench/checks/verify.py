@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -11,10 +12,11 @@ from feltbench.core.errors import CheckFailed, IllegalMove
 from feltbench.core.facts import graded
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.play import Event
-from feltbench.core.records import MatchRecord, MatchSpec, Step
+from feltbench.core.records import READER_VERSION, Attempt, MatchRecord, MatchSpec, Step
 from feltbench.core.registry import game_of
+from feltbench.core.replies import ever_stated
 from feltbench.core.scoring import MatchScore
-from feltbench.core.stepper import Stepper
+from feltbench.core.stepper import Stepper, Verdict
 from feltbench.runner.seeds import TEXT_SERIES, commitment, seeds_from_text
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.reader import RunReader, SeatSummary
@@ -70,11 +72,28 @@ def _same_events(where: str, stored: Sequence[Event], replayed: Sequence[Event])
         _same(f"{where}, event {number} ({ours.kind}), seen by", ours.seen_by, theirs.seen_by)
 
 
+def _stored_verdict(match: Stepper, step: Step, attempt: Attempt) -> Verdict:
+    """An earlier reader's verdict stands, so long as the reply does state the move that was played."""
+    if attempt.rejection:
+        return match.refuse(attempt.reply, attempt.rejection)
+    for move in ever_stated(attempt.reply.text):
+        with suppress(IllegalMove):
+            if match.game.read_move(match.state, move) == match.game.read_move(match.state, step.move):
+                return Verdict(match.play(move))
+    return match.answer(attempt.reply)
+
+
 def _replay_replies(match: Stepper, step: Step) -> Step:
     for number, attempt in enumerate(step.attempts, 1):
         where = f"step {step.number}, attempt {number}"
-        _same(f"{where}, prompt", attempt.messages, match.prompt.messages)
-        played, rejection = match.answer(attempt.reply)
+        if attempt.reader_version == READER_VERSION:
+            _same(f"{where}, prompt", attempt.messages, match.prompt.messages)
+            played, rejection = match.answer(attempt.reply)
+        else:
+            # What is echoed of a refused reply depends on the reader too.
+            asked = ([said for said in side.messages if said.role != "assistant"] for side in (attempt, match.prompt))
+            _same(f"{where}, prompt", *asked)
+            played, rejection = _stored_verdict(match, step, attempt)
         _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, rejection and rejection.failure)
         if played:
             return played

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from feltbench.analysis import formatting as text
+from feltbench.analysis.skill import resolvable_overall
 from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_TOKENS, CostEstimate
 from feltbench.cli.output import Column, print_line, print_table
 
 
 def print_estimates(rows: Sequence[CostEstimate]) -> None:
     keys = [Column("Game", [row.game for row in rows], left=True), Column("Player", [row.player for row in rows], True)]
+    gaps = {row.game: row.resolvable_gap for row in rows if row.resolvable_gap is not None}
     columns = [
-        Column("Matches", [text.count(row.matches) for row in rows]),
+        Column("Questions" if gaps else "Matches", [text.count(row.matches) for row in rows]),
         Column("Calls", [text.count(row.calls) for row in rows]),
         Column("Tokens\nin", [text.count(row.input_tokens) for row in rows]),
         Column("Tokens\nout", [text.count(row.output_tokens) for row in rows]),
@@ -24,8 +26,12 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
     print_line(f"In all: about {calls:,} calls and {tokens:,} tokens; cost {cost}.", "bold")
     if unpriced:
         print_line(f"No price is known for {', '.join(unpriced)}. Give one with --price NAME=IN/OUT.")
+    if gaps:
+        overall = {"overall": resolvable_overall(list(gaps.values()))} if len(gaps) > 1 else {}
+        listed = ", ".join(f"{game} {gap:.1f}" for game, gap in (overall | gaps).items())
+        print_line(f"The smallest gap in skill that it can resolve, four times in five: {listed}.")
     print_line(
-        f"Estimated from bots' play, with replies of {REPLY_TOKENS} tokens ({REASONING_TOKENS:,} for a reasoning "
-        "model), no retries and no cache discount. No one was called.",
+        f"Estimated from {'its questions' if gaps else 'play among bots'}, with replies of {REPLY_TOKENS} tokens "
+        f"({REASONING_TOKENS:,} for a reasoning model), no retries and no cache discount. No one was called.",
         "dim",
     )

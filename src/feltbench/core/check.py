@@ -13,12 +13,15 @@ from typing import Any
 from feltbench.core.chance import Chance, hash_hex
 from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice
 from feltbench.core.errors import CheckFailed, IllegalMove
-from feltbench.core.game import AnyGame
+from feltbench.core.exam import AnyExam, Exam
+from feltbench.core.game import AnyGame, match_spec
+from feltbench.core.papers import solved
 from feltbench.core.play import Decision, Move
 from feltbench.core.prompts import STANDARD_WORDING, request_prompt
+from feltbench.core.questions import Question
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import Recipe
-from feltbench.core.selfplay import play_bots
+from feltbench.core.selfplay import bot_entrant, play_bots
 from feltbench.core.stepper import Stepper
 
 _JUNK: tuple[Any, ...] = (None, -1, 0.5, 10**12, True, "no such thing", [], ["no such thing"], {"no": "such thing"})
@@ -26,7 +29,13 @@ _CHOICES_TRIED = 4
 
 
 def check_game(game: AnyGame, matches: int = 3) -> None:
-    """Play matches among the game's bots, and raise `CheckFailed` at the first guarantee that it breaks."""
+    """Play matches among the game's bots, and raise `CheckFailed` at the first guarantee that it breaks.
+
+    Given the game's exam, it checks that: `check_game(game.exam())`.
+    """
+    if isinstance(game, Exam):
+        _check_exam(game, matches)
+        return
     bots = list(game.bots)
     _require(game, bool(bots), "it has no bot to play it")
     seatings = [[bots[(match + seat) % len(bots)] for seat in range(game.seats)] for match in range(matches)]
@@ -40,6 +49,34 @@ def check_game(game: AnyGame, matches: int = 3) -> None:
         _check_record(game, record)
     elsewhere = _in_another_process(game, seeds, seatings)
     _require(game, elsewhere == records, "another process played the same seeds differently")
+
+
+def _check_exam(exam: AnyExam, seeds: int) -> None:
+    for number in range(seeds):
+        seed = hash_hex(f"check:{number}")
+        questions = solved(exam, seed, number)
+        _require(exam, solved(exam, seed, number) == questions, "the same seed gave other questions")
+        for question in questions:
+            check_question(exam, seed, question)
+
+
+def check_question(exam: AnyExam, seed: str, question: Question) -> None:
+    labels = [answer.label for answer in question.answers]
+    _require(exam, len(set(labels)) == len(labels), "two answers to a question have the same label")
+    _require(exam, question.random_regret > 0 or not question.scored, "a scored question has no wrong answer")
+    for answer in question.answers:
+        match = Stepper(exam, match_spec(exam, seed, 0, [bot_entrant("best")], question=question))
+        try:
+            match.play(answer.move)
+        except IllegalMove as error:
+            raise CheckFailed(f"{exam.name}: the answer {answer.move} is illegal: {error}") from error
+        _require(exam, match.state.answer == answer, f"the move {answer.move} is read as another answer")
+    for bot in exam.bots:
+        _check_record(exam, play_bots(exam, seed, [bot], question=question))
+    for name in [STANDARD_WORDING, *exam.wordings]:
+        prompt = request_prompt(exam, question.observation, question.decision, name)
+        _require(exam, seed not in prompt, "a player can see the seed")
+    exam.exhibits(question)
 
 
 def _require(game: AnyGame, holds: bool, problem: str) -> None:

@@ -10,7 +10,7 @@ from feltbench.core.errors import unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Decision
 from feltbench.core.records import Message, Rejection, Reply
-from feltbench.core.replies import split_thinking
+from feltbench.core.thinking import split_thinking
 from feltbench.core.view import Wording
 
 STANDARD_WORDING = "standard"

@@ -1,28 +1,21 @@
-"""Finds the move in a reply. It forgives form and never content: it does not choose, complete or correct a move."""
+"""Finds the moves that a reply states. It forgives form and never content: it does not choose, complete or correct."""
 
-import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from feltbench.core.errors import FeltbenchError
+from feltbench.core.errors import FeltbenchError, IllegalMove
+from feltbench.core.loose_json import MAX_NESTING, Found, TooDeep, objects_in
+from feltbench.core.parsing import read_word
 from feltbench.core.play import Move
 from feltbench.core.records import Failure, Reply
+from feltbench.core.thinking import parts_of
 
 MAX_REPLY_CHARS = 1_000_000
-MAX_NESTING = 32
 
-_THINK_TAG = re.compile(r"<(/?)(?:think|thinking)>", re.IGNORECASE)
-_OBJECT_START = re.compile(r"""\{\s*(?:["'“]|[A-Za-z_]{1,40}\s*:)""")
-_SPACE = re.compile(r"\s*")
-_STRINGS = {
-    '"': re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL),
-    "'": re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL),
-    "“": re.compile(r"“([^“”]*+)”"),
-}
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.", re.DOTALL)
-_BARE_KEY = re.compile(r"[A-Za-z_]{1,40}")
-_SCALAR = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:[eE][-+]?\d{1,3})?|true|false|null|none|nan", re.IGNORECASE)
-_WORDS = {"true": True, "false": False, "null": None, "none": None, "nan": float("nan")}
+_COMMENT = re.compile(r"reason|explan|rationale|analysis|thought|thinking|note|comment")
+_NOT_CHOSEN = re.compile(rf"instead_of|reject|alternat|consider|^not|previous|last|opponent|history|{_COMMENT.pattern}")
+_ACTION_NAMED = re.compile(r"""\baction(["'”]?)\**\s*[:=][\s*"'“`]*([\w -]{0,40})""", re.IGNORECASE)
 
 
 class NoMove(FeltbenchError):
@@ -33,153 +26,98 @@ class NoMove(FeltbenchError):
         self.failure: Failure = failure
 
 
-class _Malformed(Exception):
-    pass
+def ambiguous(problem: str) -> IllegalMove:
+    return IllegalMove(f"{problem} Give exactly one move.", "ambiguous")
 
 
-def _unescape(found: re.Match[str]) -> str:
+class Stated(NamedTuple):
+    moves: list[Move]
+    """At least one. Whether they are all the same is for the game to say."""
+    afterthoughts: list[dict[str, Any]]
+    """Objects that follow the first move and have no action."""
+
+
+def _moves_within(value: Any, everywhere: bool = False) -> Iterator[Move]:
+    if isinstance(value, dict):
+        if "action" in value:
+            yield value
+        value = [child for key, child in value.items() if everywhere or not _NOT_CHOSEN.search(read_word(key))]
+    for child in value if isinstance(value, list) else ():
+        yield from _moves_within(child, everywhere)
+
+
+def _objects(text: str) -> list[Found]:
     try:
-        return str(json.loads(f'"{found.group()}"'))
-    except ValueError:
-        return found.group()[1:]
+        return list(objects_in(text))
+    except TooDeep:
+        raise NoMove("unparsable", f"Your reply nests JSON more than {MAX_NESTING} levels deep.") from None
 
 
-class _Reader:
-    """JSON, plus what models write by habit: single quotes, bare keys, raw newlines and trailing commas.
-
-    Repair libraries are no use here, since they complete a cut-off object and guess at broken values.
-    """
-
-    def __init__(self, text: str, start: int) -> None:
-        self.text = text
-        self.at = start
-
-    def _peek(self) -> str:
-        self._take(_SPACE)
-        return self.text[self.at : self.at + 1]
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        found = pattern.match(self.text, self.at)
-        if found is None:
-            raise _Malformed
-        self.at = found.end()
-        return found
-
-    def _skip(self, mark: str) -> bool:
-        found = self._peek() == mark
-        self.at += found
-        return found
-
-    def value(self, depth: int = 0) -> Any:
-        if depth > MAX_NESTING:
-            raise NoMove("unparsable", f"Your reply nests JSON more than {MAX_NESTING} levels deep.")
-        if self._skip("{"):
-            return self._object(depth + 1)
-        if self._skip("["):
-            items = []
-            while not self._skip("]"):
-                items.append(self.value(depth + 1))
-                self._separator("]")
-            return items
-        if self._peek() in _STRINGS:
-            if not _STRINGS[self._peek()].match(self.text, self.at):
-                # All that follows is inside this unfinished string, and a move quoted there is not a move.
-                self.at = len(self.text)
-                raise _Malformed
-            return self._string()
-        word = self._take(_SCALAR).group().lower()
-        if word in _WORDS:
-            return _WORDS[word]
-        return int(word) if word.lstrip("-").isdigit() else float(word)
-
-    def _string(self) -> str:
-        return _ESCAPE.sub(_unescape, self._take(_STRINGS[self._peek()]).group(1))
-
-    def _separator(self, closer: str) -> None:
-        if not self._skip(",") and self._peek() != closer:
-            raise _Malformed
-
-    def _object(self, depth: int) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        while not self._skip("}"):
-            key = (self._string() if self._peek() in _STRINGS else self._take(_BARE_KEY).group()).strip().lower()
-            if not self._skip(":"):
-                raise _Malformed
-            value = self.value(depth)
-            if key == "action" and fields.get(key, value) != value:
-                raise _Malformed
-            fields[key] = value
-            self._separator("}")
-        return fields
+def _outside_objects(text: str, whole: list[Found], start: int, end: int) -> str:
+    edges = [edge for found in whole if start <= found.start < end for edge in (found.start, found.end)]
+    return " ".join(text[left:right] for left, right in zip([start, *edges[1::2]], [*edges[::2], end], strict=True))
 
 
-def _is_one_object(text: str) -> bool:
-    reader = _Reader(text.strip().removeprefix("```json").strip("`"), 0)
-    try:
-        return isinstance(reader.value(), dict) and not reader.text[reader.at :].strip()
-    except (_Malformed, NoMove):
-        return False
+def _may_say_otherwise(before: str, after: str, action: str) -> bool:
+    """Whether the text around a move, less its whole objects, holds what may be a broken try at another."""
+    if "{" in after:
+        return True
+    for text, follows in ((before, False), (after, True)):
+        for quote, named in _ACTION_NAMED.findall(text):
+            differs = not f"{read_word(named)}_".startswith(f"{read_word(action)}_")
+            if (quote and follows) or (differs and (quote or follows)):
+                return True
+    return False
 
 
-def split_thinking(text: str) -> tuple[str, str]:
-    """The answer, and the text of its `<think>` blocks. Some servers leave out the opening tag."""
-    if not _THINK_TAG.search(text) or _is_one_object(text):
-        return text, ""
-    answer: list[str] = []
-    thinking: list[str] = []
-    inside, at = False, 0
-    for tag in _THINK_TAG.finditer(text):
-        closes = bool(tag.group(1))
-        if closes and not inside:
-            thinking += answer
-            answer = []
-        (thinking if inside or closes else answer).append(text[at : tag.start()])
-        inside, at = not closes, tag.end()
-    (thinking if inside else answer).append(text[at:])
-    return "".join(answer), "\n".join(part.strip() for part in thinking if part.strip())
-
-
-def _move_within(value: Any) -> Move | None:
-    """The object itself if it has an action, or else the last one that it wraps."""
-    if isinstance(value, dict) and "action" in value:
-        return value
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return next((move for child in reversed(list(children)) if (move := _move_within(child)) is not None), None)
-
-
-def _last_move(text: str) -> tuple[Move | None, str]:
-    """The last complete object that has an action, and the text after it."""
-    move, move_end, at = None, 0, 0
-    while start := _OBJECT_START.search(text, at):
-        reader = _Reader(text, start.start())
-        try:
-            found = _move_within(reader.value())
-        except _Malformed:
-            found = None
-        if found is not None:
-            move, move_end = found, reader.at
-        # Going on from where a broken object failed keeps the scan linear, and takes no move from inside it.
-        at = max(reader.at, start.start() + 1)
-    return move, text[move_end:]
-
-
-def parse_reply(reply: Reply) -> Move:
-    """The move that a reply states, still to be judged by the game; or raise `NoMove`.
-
-    >>> parse_reply(Reply("I would not hit. {'Action': 'stand',}"))
-    {'action': 'stand'}
-    """
+def stated_in(reply: Reply) -> Stated:
+    """Or raise `NoMove`."""
     if reply.refusal is not None:
         raise NoMove("refused", "Your reply was a refusal, and held no move.")
     if len(reply.text) > MAX_REPLY_CHARS:
         raise NoMove("unparsable", f"Your reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
-    answer, _ = split_thinking(reply.text)
-    move, rest = _last_move(answer)
+    answer, _, ends_in_thought = parts_of(reply.text)
+    objects = _objects(answer)
+    whole = [found for found in objects if found.value is not None]
+    with_moves = [(found, moves) for found in whole if (moves := list(_moves_within(found.value)))]
     # Words that were cut off after an object may have been about to take it back.
-    if reply.truncated and (move is None or rest.strip("` \t\r\n")):
+    if reply.truncated and (not with_moves or ends_in_thought or answer[with_moves[-1][0].end :].strip("` \t\r\n")):
         raise NoMove("truncated", "Your reply was cut off at the token limit. Be briefer.")
     if not reply.text.strip():
         raise NoMove("empty", "Your reply was empty.")
-    if move is None:
+    if not with_moves or ends_in_thought:
         raise NoMove("unparsable", 'Your reply had no complete, valid JSON object with an "action".')
-    return move
+    first, (move, *_) = with_moves[0]
+    before, after = (_outside_objects(answer, whole, *span) for span in ((0, first.start), (first.start, len(answer))))
+    # An object that broke off may hold this one, as a draft that it quotes or lists.
+    is_enclosed = any(found.value is None for found in objects) and before.count("{") > before.count("}")
+    if is_enclosed or _may_say_otherwise(before, after, str(move["action"])):
+        raise NoMove("unparsable", "Your reply had a move, and also a broken one. Give exactly one, as valid JSON.")
+    for key in (key for found, _ in with_moves for key in found.repeated if not _COMMENT.search(key)):
+        raise NoMove("unparsable", f'Your reply gives "{key[:40]}" twice, with different values.')
+    holders = {found.start for found, _ in with_moves}
+    later = [found.value for found in whole if found.start > first.start and found.start not in holders and found.value]
+    return Stated([move for _, moves in with_moves for move in moves], later)
+
+
+def parse_reply(reply: Reply) -> Move:
+    """A reply's one move, where there is no game to read it by; or raise `NoMove`.
+
+    >>> parse_reply(Reply("I would not hit. {'Action': 'stand',}"))
+    {'action': 'stand'}
+    """
+    moves = stated_in(reply).moves
+    first, *others = ({key: value for key, value in move.items() if not _COMMENT.search(key)} for move in moves)
+    if any(other != first for other in others):
+        raise NoMove("unparsable", "Your reply had different moves. Give exactly one.")
+    return moves[-1]
+
+
+def ever_stated(text: str) -> Iterator[Move]:
+    """Every move anywhere in the text, thinking too. An earlier reader can have taken no other."""
+    for part in (text, *re.split(r"(?i)</?think(?:ing)?>", text)):
+        try:
+            for found in objects_in(part):
+                yield from _moves_within(found.value, everywhere=True)
+        except TooDeep:
+            continue

@@ -8,10 +8,11 @@ from feltbench.core.editions import FIRST_EDITION
 from feltbench.core.errors import IllegalMove
 from feltbench.core.facts import Answered, Fact, Finished, Played, Rejected, Started
 from feltbench.core.game import AnyGame, bot_turn
+from feltbench.core.meaning import move_meant
 from feltbench.core.play import Decision, Move, Result
 from feltbench.core.prompts import Prompt, asked_again, first_prompt
 from feltbench.core.records import Entrant, MatchRecord, MatchSpec, Rejection, Reply, Step
-from feltbench.core.replies import NoMove, parse_reply
+from feltbench.core.replies import NoMove
 
 DEFAULT_RETRIES = 3
 
@@ -99,8 +100,9 @@ class Stepper:
 
     def answer(self, reply: Reply) -> Verdict:
         """Play the move that a reply states, or refuse it."""
+        wording, structured = self.prompt.wording, self.player.settings.get("structured", False)
         try:
-            return Verdict(self.play(self.prompt.wording.in_game_terms(parse_reply(reply))))
+            return Verdict(self.play(move_meant(self.game, self.state, reply, wording, structured)))
         except NoMove as error:
             return self.refuse(reply, Rejection(error.failure, error.failure, str(error)))
         except IllegalMove as error:

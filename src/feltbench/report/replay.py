@@ -7,9 +7,9 @@ from feltbench.analysis.formatting import dollars, duration, figure
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Event
 from feltbench.core.records import Attempt, MatchRecord, Step
-from feltbench.core.replies import split_thinking
 from feltbench.core.scoring import Grade, MatchScore, Scale
 from feltbench.core.text import printable
+from feltbench.core.thinking import split_thinking
 from feltbench.report.display import amount, match_figure, match_unit, move_text, spoken
 from feltbench.report.frames import Lexicon, tell
 

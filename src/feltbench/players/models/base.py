@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from feltbench.core.errors import InputError
 from feltbench.core.records import Reply
-from feltbench.core.replies import split_thinking
 from feltbench.core.text import printable
+from feltbench.core.thinking import split_thinking
 from feltbench.players.backend import Fault, FaultKind, Request
 from feltbench.players.models.connection import Connection
 from feltbench.players.models.exchange import Exchange, reserved_field

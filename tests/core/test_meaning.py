@@ -1,0 +1,151 @@
+"""The move that is played is the one that was meant, or none."""
+
+import json
+from copy import deepcopy
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from feltbench import load_game
+from tests.games.deal.table import Table, seat
+from tests.support.replies import move_from
+
+HOLDEM = load_game("holdem")
+FACING_A_BET, _ = HOLDEM.start("seed")
+MOVES = [{"action": "fold"}, {"action": "call"}, {"action": "all_in"}] + [
+    {"action": "raise", "raise_amount": amount} for amount in (250, 1200)
+]
+THINKING = [
+    ("<think>", "</think>"),
+    ("", "</think>"),
+    ("<thought>", "</thought>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|channel>thought\n", "<channel|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("analysisWe must choose.", "assistantfinal"),
+    ("Here is my thought process:", "Here is my response:"),
+]
+PROSE = st.sampled_from(["", "\n", " Too much. Instead: ", "It's a close spot (I'd say).\n", "```json\n", " - "])
+DAMAGE = [
+    lambda text: text[:-1],
+    lambda text: text[1:],
+    lambda text: text[:4],
+    lambda text: text[:1],
+    lambda text: text.replace(":", " ="),
+    lambda text: text.replace('"}', "}").replace("0}", ",00}"),
+    lambda text: text.replace('"', ""),
+]
+
+
+def holdem(text):
+    return move_from(HOLDEM, deepcopy(FACING_A_BET), text)
+
+
+@st.composite
+def two_moves(draw):
+    return draw(st.permutations(MOVES))[:2]
+
+
+@settings(max_examples=400)
+@given(two_moves(), st.sampled_from([None, *THINKING]), st.sampled_from([None, *DAMAGE]), PROSE, PROSE, st.booleans())
+def test_the_move_played_is_the_one_meant_or_none(moves, markers, damage, before, between, explained):
+    draft, meant = moves
+    final = json.dumps({"explanation": "It's best.", **meant} if explained else meant)
+    opening, closing = markers or ("", "")
+    played = holdem(f"{opening}{before}{json.dumps(draft)}{closing}{between}{damage(final) if damage else final}")
+    assert played == (meant if markers and not damage else None)
+
+
+@pytest.mark.parametrize("opening", [opening for opening, _ in THINKING if opening])
+def test_no_move_is_taken_from_thinking_that_never_ends(opening):
+    assert holdem(f'{opening} Perhaps {{"action": "fold"}} </reflection> or {{"action": "fold"}}') is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"action": "all-in"} so: {"explanation": "yes", "Action": "ALLIN"}', {"action": "all_in"}),
+        ('{"action": "raise", "amount": 250} {"action": "bet", "raise_to": "$250"}', MOVES[3]),
+        ('Action: fold\n{"action": "fold"}\nFinal action: **fold**', {"action": "fold"}),
+        ('{"action": "call", "instead_of": {"action": "fold"}}', {"action": "call"}),
+        ('{"action": "raise", "amount": 2,50} I mean {"action": "raise", "amount": 250}', MOVES[3]),
+        ('{"action": "call"} Wait. Final action: fold', None),
+        ('{"action": "call"} <think>Or should I', None),
+        ('{"action": "call"} or rather {"move": "fold"}', None),
+        ('{"action": "raise", "amount": 250} Make that {"amount": 300}', None),
+        ('[{"action": "call"}, {"action": "fold"}]', None),
+        ('{"action": "call", "then": {"action": "fold"}}', None),
+        ('{"rejected": {"action": "fold"}}', None),
+        ('{"explanation": "not "this" one", "draft": {"action": "fold"}', None),
+        ('{"action": "raise", "amount": 250, "amount": 300}', None),
+        ('{"action": "raise", "raise amount": 250, "raise_amount": 300}', None),
+    ],
+)
+def test_several_statements(text, expected):
+    assert holdem(text) == expected
+
+
+HARMLESS = {"confidence": 0.9, "pot_size": 150, "amount_to_call": 50, "raise_probability": 0.4, "note": "fold later"}
+
+
+@pytest.mark.parametrize(
+    ("move", "accepted"),
+    [
+        ({"action": "raise", "amount": 250, **HARMLESS}, True),
+        ({"action": "raise", "amount": 250, "raise_to": "250", "bet_size": 250, "all_in": False}, True),
+        ({"action": "call", "amount": 50, **HARMLESS}, True),
+        ({"action": "fold", "raise_amount": 0}, True),
+        ({"action": "all_in", "amount": HOLDEM.pending(FACING_A_BET).bounds["raise_amount"][1]}, True),
+        ({"action": "raise", "amount": 250, "raise_to": 300}, False),
+        ({"action": "raise", "amount": 250, "raise_by": 300}, False),
+        ({"action": "raise", "amount": 250, "betSize": 300}, False),
+        ({"action": "raise", "amount": 250, "all_in": True}, False),
+        ({"action": "call", "final_decision": "fold"}, False),
+        ({"action": "call", "raise_amount": 300}, False),
+        ({"action": "all_in", "amount": 300}, False),
+    ],
+    ids=str,
+)
+def test_a_field_that_would_change_a_poker_move_is_never_dropped(move, accepted):
+    assert (holdem(json.dumps(move)) is not None) == accepted
+
+
+@pytest.mark.parametrize(
+    ("extra", "accepted"),
+    [
+        ({"confidence": "high", "rent_amount": 2, "double_the_rent": False, "card_value": 1, "color": "red"}, True),
+        ({"double_the_rent_count": 1}, False),
+        ({"use_double_rent": True}, False),
+        ({"double_the_rent": "yes"}, False),
+        ({"multiplier": 2}, False),
+        ({"cards": ["rent_red_yellow", "double_rent"]}, False),
+        ({"colour": "yellow"}, False),
+    ],
+    ids=str,
+)
+def test_rent_is_never_charged_without_a_double_that_was_asked_for(extra, accepted):
+    table = Table(seat(hand="rent_red_yellow double_rent", sets="red: red"))
+    played = move_from(table.game, table.state, json.dumps({"action": "rent", "set": "red", **extra}))
+    assert (played is not None) == accepted
+
+
+@pytest.mark.parametrize(
+    ("fields", "accepted"),
+    [
+        ({"bets": [{"type": "red", "amount": 10, "payout": 20}], "total_bet": 10}, True),
+        ({"bet_type": "straight", "value": 17, "bet_amount": 10, "expected_value": -0.3}, True),
+        ({"bets": [{"type": "red", "amount": 10, "bet_amount": 20}]}, False),
+        ({"bets": [{"type": "straight", "value": 17, "number": 18, "amount": 10}]}, False),
+        ({"bets": [{"type": "red", "amount": 10}], "type": "black", "amount": 5}, False),
+        ({"action": "pass", "bets": [{"type": "red", "amount": 10}]}, False),
+    ],
+    ids=str,
+)
+def test_a_field_that_would_change_a_bet_is_never_dropped(fields, accepted):
+    game = load_game("roulette")
+    assert (move_from(game, game.start("seed")[0], json.dumps({"action": "bet", **fields})) is not None) == accepted
