@@ -1,4 +1,5 @@
 import random
+import re
 import tomllib
 import warnings
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pokerkit import HandHistory
 
+from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError
 from feltbench.core.registry import load_format, load_game
 from feltbench.core.selfplay import play_bots
@@ -132,6 +134,37 @@ def test_cents_with_no_names_and_the_heads_up_blinds_reversed(folder):
     assert [float(stack) for stack in pokerkit_stacks(text)[0]] == [5.01, 39.98]
 
 
+@pytest.mark.parametrize(
+    ("stacks", "ending", "payoffs"),
+    [("inf, inf", [None, None], (25, -25)), ("inf, 19.99", [None, 0], (19.99, -19.99))],
+)
+def test_an_infinite_stack_is_unknown(folder, stacks, ending, payoffs):
+    checks = "'p1 cc', 'p2 cc', " * (ending[1] is None)
+    actions = f"'p2 cbr 0.7', 'p1 cbr 25', 'p2 cc', 'd db 2c3d9h', {checks}'d db Js', {checks}'d db 4d', {checks}"
+    text = CENTS.replace("25, 19.99", stacks).partition("'p2 cbr")[0] + actions + "'p1 sm QsQd', 'p2 sm AhKh']"
+    (record,) = read(folder, f"{text}\nfinishing_stacks = [inf, {stacks[5:].replace('19.99', '0')}]")
+    assert (record.result.payoffs, record.result.data["stacks"]) == (payoffs, ending)
+    assert "Stacks: p1 inf" in use(record)[0] and "records other" not in use(record)[-1]
+    assert record.steps[1].observation["stacks"][0] is record.steps[1].observation["raise_to"][1] is None
+    exported, _ = export(folder, [record])
+    assert f"starting_stacks = [{stacks}]" in exported
+    assert read(folder, exported)[0].result == record.result
+
+
+def test_infinite_stacks_win_what_pokerkit_gives_deep_ones(folder):
+    record = play_bots(table(seats=3, hands=30, stack=10**6), "seed", ["tight", "loose", "station"])
+    deep, _ = export(folder, [record])
+    won = [[stack - 10**6 for stack in stacks] for stacks in pokerkit_stacks(deep)]
+    hands = read(folder, re.sub(r"(?<=starting_stacks = ).*", "[inf, inf, inf]", deep), "deep.phhs")
+    assert [list(hand.result.payoffs) for hand in hands] == won
+
+
+def test_a_hand_keeps_the_seed_that_stored_runs_know_it_by(folder):
+    text = f"title = 'x'\n[1]\n{HISTORY}[1._notes]\nby = 1\n[_x]\n[ 'b c' ] # two\n_log = '''\n[3]\n'''\n{CENTS}"
+    whole = hash_hex(repr({name: tomllib.loads(text)[name] for name in ("1", "b c")}))
+    assert [hand.spec.seed for hand in read(folder, text)] == [hash_hex(f"{whole}:1"), hash_hex(f"{whole}:b c")]
+
+
 def test_with_unknown_cards_only_an_all_in_is_adjusted(folder):
     scoring = table().scoring
     called_down, all_in = (scoring.score(read(folder, text)[0]).seats[0] for text in (HISTORY, CENTS))
@@ -184,7 +217,8 @@ def test_form_is_forgiven(folder, old, new):
         ("min_bet = 1000", "", "min_bet is missing"),
         ("[0, 0, 0]", "[0, 0]", "antes has 2 entries for 3 players"),
         ("20000, 30000", "20,000, 30,000", "TOML.*line 6"),
-        ("20000", "inf", "in starting_stacks, inf is not a number"),
+        ("20000", "-inf", "in starting_stacks, -inf is not a number"),
+        ("min_bet = 1000", "min_bet = inf", "in min_bet, inf is not a number"),
         ("20000", "0", "above zero"),
         ("p3 cbr 2500", "p3 cbr 1500", "action 4, 'p3 cbr 1500': .* from 2000 to 40000"),
         ("p3 cbr 2500", "p3 cbr 2.500", "from 2000.00 to 40000.00"),
@@ -202,7 +236,7 @@ def test_form_is_forgiven(folder, old, new):
 def test_a_faulty_hand_is_named_with_its_reason(folder, old, new, reason):
     with pytest.raises(InputError, match=reason) as refused:
         read(folder, f"[bad]\n{HISTORY.replace(old, new)}\n[good]\n{HISTORY}", "hands.phhs")
-    assert "section [bad]" in str(refused.value) or "TOML" in reason
+    assert "section [bad]" in str(refused.value)
 
 
 @pytest.mark.parametrize(
@@ -211,6 +245,9 @@ def test_a_faulty_hand_is_named_with_its_reason(folder, old, new, reason):
         ("# nothing", "holds no hands"),
         ("a = " + "[" * 5000, "too deeply"),
         ("a = " + "9" * 5000, "too long"),
+        ("a = '" + "x" * 10**6, "line 1: this hand is over 1,000,000 characters"),
+        (f"[1]\n{HISTORY}[1]\n{CENTS}", "is used twice"),
+        (f"[1]\n{CENTS}[2]\nvariant = NT", r"section \[2\]: this is not TOML.*line 10"),
         (f"{HISTORY}[2]\n{HISTORY}", "above its first section"),
         (CENTS.replace("QsQd", "????").replace("AhKh", "Ah??"), "cannot be decided"),
         (f"[1]\n[2]\n{HISTORY}[3]", r"(?s)\[1\]: variant is missing.*\[3\]: variant is missing"),
@@ -230,7 +267,8 @@ def accepted_or_refused(folder, text):
         return False
     for record in records:
         use(record)
-        assert sum(record.result.payoffs) == pytest.approx(0) and min(record.result.data["stacks"]) >= 0
+        assert sum(record.result.payoffs) == pytest.approx(0)
+        assert all(stack is None or stack >= 0 for stack in record.result.data["stacks"])
     again = read(folder, export(folder, records)[0])
     assert [record.result for record in again] == [record.result for record in records]
     return True
@@ -243,7 +281,7 @@ def test_fuzzed_text(folder, start, length, insert):
 
 def fuzzed_hand(chance):
     hand = tomllib.loads(chance.choice([HISTORY, CENTS]))
-    values = [0, 1, -500, 0.001, 750, 10**15, 1e-30, "x", "", [], "nan"]
+    values = [0, 1, -500, 0.001, 750, 10**15, float("inf"), 1e-30, "x", "", [], "nan"]
     extra = ["p1 f", "p2 sm", "p1 sm", "p3 sm -", "p2 sm 4c??", "d db ??", "p1 cc", "p3 cbr 40000", "d dh p2 2c"]
     for _ in range(chance.randint(1, 2)):
         key = chance.choice([*hand, "actions", "actions"])

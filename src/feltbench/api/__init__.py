@@ -19,7 +19,7 @@ from feltbench.api.playing import (
     run,
     run_async,
 )
-from feltbench.api.stored import Run, import_file, merge, open_run
+from feltbench.api.stored import ImportedRun, Run, import_file, merge, open_run
 from feltbench.api.tables import play, play_async, serve, serve_async
 from feltbench.checks.dry_run import CostEstimate
 from feltbench.checks.players import PlayerCheck
@@ -40,6 +40,7 @@ __all__ = [
     "FeltbenchError",
     "Gate",
     "Grading",
+    "ImportedRun",
     "InputError",
     "Player",
     "PlayerCheck",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -98,10 +99,36 @@ def open_run(folder: PathLike) -> Run:
         return Run(reader.folder)
 
 
-def import_file(path: PathLike, out: PathLike, *, options: Mapping[str, Any] | None = None) -> Run:
-    """Regrade a casino Parquet file or a PHH hand history. `options` gives the rules that it was played under."""
-    import_into(as_path(path), as_path(out), options or {})
-    return Run(as_path(out))
+@dataclass(frozen=True, eq=False)
+class ImportedRun(Run):
+    """A run, with what one import made of its files."""
+
+    imported: int
+    """The matches that were read."""
+    skipped: Mapping[str, int]
+    """By reason, the matches or whole files that were left out."""
+
+
+def import_file(
+    path: PathLike | Sequence[PathLike],
+    out: PathLike,
+    *,
+    options: Mapping[str, Any] | None = None,
+    skip_unreadable: bool = False,
+    progress: bool = False,
+) -> ImportedRun:
+    """Regrade casino Parquet files or PHH hand histories: a file, a folder, or a list of either.
+
+    `options` gives the rules that they were played under. Any fault stores nothing, unless `skip_unreadable`.
+    """
+    from feltbench.runner.progress_bar import ProgressBar
+
+    paths = [as_path(each) for each in ([path] if isinstance(path, str | os.PathLike) else path)]
+    with ProgressBar(noun=None) if progress else nullcontext(Reporter()) as reporter:
+        counts = import_into(paths, as_path(out), options or {}, skip_unreadable, reporter)
+        for line in counts.skipped_lines():
+            reporter.warn(line)
+    return ImportedRun(as_path(out), counts.matches, dict(counts.skipped.most_common()))
 
 
 def merge(folders: Sequence[PathLike], out: PathLike) -> Run:

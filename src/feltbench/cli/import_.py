@@ -4,15 +4,32 @@ from typing import Annotated
 import typer
 
 from feltbench.cli import flags
+from feltbench.cli.status import tell
+
+_MOST_MATCHES_SHOWN = 20_000
+"""A board holds every match's score in memory, which importing does not."""
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A casino .parquet file, or a .phh or .phhs file.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Casino .parquet files, .phh or .phhs files, or folders of them."),
+    ],
     out: flags.OutFolder,
     options: flags.Options = None,
+    skip_unreadable: Annotated[
+        bool, typer.Option("--skip-unreadable", help="Leave out hands and files that cannot be read, and count them.")
+    ] = False,
 ) -> None:
     """Regrade results that were played elsewhere."""
     from feltbench import api
+    from feltbench.analysis.formatting import plural
     from feltbench.cli.boards import print_boards
 
-    print_boards(api.import_file(file, out, options=flags.options(options)).folder, brief=True)
+    run = api.import_file(files, out, options=flags.options(options), skip_unreadable=skip_unreadable, progress=True)
+    if run.imported <= _MOST_MATCHES_SHOWN:
+        print_boards(run.folder, brief=True)
+    else:
+        print(f"For the board: feltbench leaderboard {flags.quoted(run.folder)}")
+    skipped = f", and skipped {sum(run.skipped.values()):,}" if run.skipped else ""
+    tell(f"Imported {plural(run.imported, 'match', 'matches')}{skipped}.")

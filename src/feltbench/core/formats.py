@@ -5,10 +5,29 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from feltbench.core.errors import InputError
 from feltbench.core.records import MatchRecord, MatchSpec
 
 
+class Unreadable(InputError):
+    """A match that cannot be read. `reason` groups it with others, in a few words such as "another variant"."""
+
+    def __init__(self, message: str, reason: str = "a fault") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def without_faults(found: Iterator[MatchRecord | Unreadable]) -> Iterator[MatchRecord]:
+    """Raises the first fault."""
+    for record in found:
+        if isinstance(record, Unreadable):
+            raise record
+        yield record
+
+
 class Format(ABC):
+    """A kind of file that `export` writes and `import` reads."""
+
     name: ClassVar[str]
     games: ClassVar[tuple[str, ...]]
     suffixes: ClassVar[tuple[str, ...]]
@@ -27,3 +46,9 @@ class Format(ABC):
 
         Raise `InputError` for a fault in the file; nothing is then stored.
         """
+
+    def read_leniently(
+        self, path: Path, options: Mapping[str, Mapping[str, Any]]
+    ) -> Iterator[MatchRecord | Unreadable]:
+        """As `read`, but giving an `Unreadable` for each faulty match. Unless overridden, a fault costs the file."""
+        return self.read(path, options)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from feltbench.core.formats import Format
+from feltbench.core.formats import Format, Unreadable, without_faults
 from feltbench.core.records import MatchRecord, MatchSpec
 
 
@@ -21,6 +21,11 @@ class CasinoFormat(Format):
         return write_dataset(specs, load, path)
 
     def read(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
+        return without_faults(self.read_leniently(path, options))
+
+    def read_leniently(
+        self, path: Path, options: Mapping[str, Mapping[str, Any]]
+    ) -> Iterator[MatchRecord | Unreadable]:
         from feltbench.formats.casino.importer import read_dataset
 
         return read_dataset(path, options)

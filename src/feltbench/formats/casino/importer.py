@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, brief
+from feltbench.core.formats import Unreadable
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.parsing import read_word
 from feltbench.core.records import Entrant, MatchRecord
@@ -80,7 +81,9 @@ def _entrant(row: Row) -> Entrant:
     return Entrant(name, name, "imported", display_name="" if display_name == name else display_name[:_LONGEST_NAME])
 
 
-def _matches(opened: BufferedReader, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
+def _matches(
+    path: Path, opened: BufferedReader, options: Mapping[str, Mapping[str, Any]]
+) -> Iterator[MatchRecord | Unreadable]:
     file = LayoutFile(opened)
     file.require(_NEEDED)
     survey = file.survey()
@@ -94,15 +97,17 @@ def _matches(opened: BufferedReader, options: Mapping[str, Mapping[str, Any]]) -
             player = _entrant(rows[0])
             facts = _GAMES[game.name].rebuild(game, list(_rounds(rows)))
         except InputError as error:
-            raise InputError(f"sim_id {key.sim_id}, {error}") from None
+            problem = f"{path}: sim_id {key.sim_id}, {str(error).rstrip('.')}."
+            yield Unreadable(problem, f"rows that do not make a match of {game.name}")
+            continue
         seed = hash_hex(json.dumps([digest, *key]))
         yield MatchRecord(match_spec(game, seed, places[key], [player], imported=True), *facts)
 
 
-def read_dataset(path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
+def read_dataset(path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord | Unreadable]:
     try:
         with path.open("rb") as opened:
-            yield from _matches(opened, options)
+            yield from _matches(path, opened, options)
     except InputError as error:
         raise InputError(f"Cannot import {path}: {str(error).rstrip('.')}.") from None
     except (OSError, UnicodeDecodeError, pa.ArrowException) as error:

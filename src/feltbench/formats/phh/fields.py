@@ -7,8 +7,10 @@ from typing import Any
 from unicodedata import normalize
 
 from feltbench.core.errors import InputError, brief
+from feltbench.core.formats import Unreadable
 from feltbench.core.parsing import read_number, read_word
 from feltbench.formats.phh.notation import swap_heads_up
+from feltbench.games.holdem.narration import UNKNOWN_STACK
 from feltbench.games.holdem.options import MOST_SEATS
 from feltbench.games.holdem.rules import Setup
 
@@ -16,6 +18,7 @@ _MOST_DECIMALS = 8
 _MOST_ACTIONS = 10_000
 _LONGEST_NAME = 200
 _MOST_UNITS = 2**53
+_INFINITY = ("inf", "+inf", "infinity")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,8 @@ def read_amount(value: object) -> Decimal:
 
 
 def in_units(amount: Decimal, decimals: int) -> int:
+    if amount.is_infinite():
+        return UNKNOWN_STACK
     units = int(amount.scaleb(decimals))
     if abs(units) > _MOST_UNITS:
         raise InputError(f"the amount {amount} is too large")
@@ -52,11 +57,13 @@ def read_history(table: Mapping[str, Any], place: int) -> History:
     fields = {read_word(key): value for key, value in table.items()}
     variant = _required(fields, "variant")
     if not isinstance(variant, str) or variant.strip().upper() != "NT":
-        raise InputError(f"the variant is {brief(variant)}, and only no-limit Texas Hold'em ('NT') can be imported")
+        problem = f"the variant is {brief(variant)}, and only no-limit Texas Hold'em ('NT') can be imported"
+        raise Unreadable(problem, "another variant")
     stacks = _amounts(fields, "starting_stacks")
     seats = len(stacks)
     if not 2 <= seats <= MOST_SEATS:
-        raise InputError(f"a table seats 2 to {MOST_SEATS}, and starting_stacks lists {seats}")
+        problem = f"a table seats 2 to {MOST_SEATS}, and starting_stacks lists {seats}"
+        raise Unreadable(problem, "too many or too few players")
     antes, blinds = (swap_heads_up(_amounts(fields, key, seats)) for key in ("antes", "blinds_or_straddles"))
     min_bet = _amount("min_bet", _required(fields, "min_bet"))
     if min(*stacks, min_bet) <= 0 or min(antes) < 0:
@@ -66,7 +73,7 @@ def read_history(table: Mapping[str, Any], place: int) -> History:
         raise InputError(f"ante_trimming_status must be true or false, not {brief(trimmed)}")
     actions = _actions(fields)
 
-    decimals = _decimals([*stacks, *antes, *blinds, min_bet, *_raises(actions)])
+    decimals = _decimals([*filter(Decimal.is_finite, stacks), *antes, *blinds, min_bet, *_raises(actions)])
     number = fields.get("hand")
     setup = Setup(
         number=number if type(number) is int and 0 <= number < _MOST_UNITS else place + 1,
@@ -97,6 +104,9 @@ def _list(fields: Mapping[str, Any], key: str, length: int | None = None) -> lis
 
 
 def _amount(key: str, value: object) -> Decimal:
+    """An infinite stack is PHH's way to say that it is unknown."""
+    if key in ("starting_stacks", "finishing_stacks") and str(value).strip().lower() in _INFINITY:
+        return Decimal("inf")
     try:
         return read_amount(value)
     except InputError as error:

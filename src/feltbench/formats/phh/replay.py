@@ -5,21 +5,23 @@ from dataclasses import replace
 
 from feltbench.core import Event, IllegalMove, Move, Result
 from feltbench.core.errors import InputError, brief
+from feltbench.core.formats import Unreadable
 from feltbench.core.records import Step
 from feltbench.formats.phh.fields import History, action_words, in_units, read_amount
 from feltbench.formats.phh.notation import read_cards, write_cards
 from feltbench.games.holdem.game import decision_in
-from feltbench.games.holdem.narration import chips
+from feltbench.games.holdem.narration import chips, is_known
 from feltbench.games.holdem.observation import observe_hand
 from feltbench.games.holdem.pots import side_pots
 from feltbench.games.holdem.ranking import UNKNOWN
 from feltbench.games.holdem.rules import Hand
 
 _PLAYER = re.compile(r"p([1-9])")
+_OUT_OF_TURN = "an action out of turn"
 
 
 class Replay:
-    """Raises `InputError` where the history breaks the rules."""
+    """Raises `Unreadable` where the history breaks the rules."""
 
     def __init__(self, history: History) -> None:
         self.history = history
@@ -34,7 +36,8 @@ class Replay:
             try:
                 self._play(action_words(action))
             except (InputError, IllegalMove) as error:
-                raise InputError(f"action {number}, {brief(action)}: {str(error).rstrip('.')}") from None
+                reason = error.reason if isinstance(error, Unreadable) else "an action that is not possible"
+                raise Unreadable(f"action {number}, {brief(action)}: {str(error).rstrip('.')}", reason) from None
         self.result = self._finish()
 
     def _play(self, words: list[str]) -> None:
@@ -69,7 +72,7 @@ class Replay:
     def _take(self, cards: list[str]) -> None:
         for card in cards:
             if card in self.seen and card != UNKNOWN:
-                raise InputError(f"{write_cards([card])} is dealt twice")
+                raise Unreadable(f"{write_cards([card])} is dealt twice", "a card that is dealt twice")
             self.seen.add(card)
 
     def _deal_hole(self, seat: int, cards: list[str]) -> None:
@@ -95,7 +98,7 @@ class Replay:
         if hand.waiting and hand.has_no_choice():
             self._record(hand.check_or_call())
         if hand.waiting:
-            raise InputError(f"p{hand.waiting[0] + 1} has yet to act")
+            raise Unreadable(f"p{hand.waiting[0] + 1} has yet to act", _OUT_OF_TURN)
         return hand
 
     def _deal_board(self, cards: list[str]) -> None:
@@ -110,11 +113,13 @@ class Replay:
     def _bet(self, seat: int, verb: str, total: int = 0) -> None:
         hand = self._begun()
         if not hand.waiting:
-            raise InputError("the betting round is over")
+            raise Unreadable("the betting round is over", _OUT_OF_TURN)
         if seat != hand.waiting[0]:
-            raise InputError(f"it is p{hand.waiting[0] + 1}'s turn")
+            raise Unreadable(f"it is p{hand.waiting[0] + 1}'s turn", _OUT_OF_TURN)
         decision = decision_in(hand)
-        observation = observe_hand(hand, seat, [0] * len(hand.stacks), [])
+        seen = observe_hand(hand, seat, [0] * len(hand.stacks), [])
+        observation = {**seen, "stacks": _if_known(seen["stacks"])}
+        observation["raise_to"] = seen["raise_to"] and _if_known(seen["raise_to"])
         move: Move
         if verb == "f":
             move, events = {"action": "fold"}, hand.fold()
@@ -123,7 +128,7 @@ class Replay:
         else:
             if (bounds := hand.raise_bounds()) and not bounds[0] <= total <= bounds[1]:
                 least, most = (chips(bound, self.history.decimals) for bound in bounds)
-                raise InputError(f"the total to raise to must be from {least} to {most}")
+                raise Unreadable(f"the total to raise to must be from {least} to {most}", "a raise of an illegal size")
             move, events = {"action": "raise", "raise_amount": total}, hand.raise_to(total)
         self.latest = []
         self.steps.append(
@@ -156,20 +161,25 @@ class Replay:
             if hand.cards_due and len(hand.live) - len(hand.mucked) > 1:
                 raise InputError("the board is not complete")
         except InputError as error:
-            raise InputError(f"the actions stop before the hand is over: {error}") from None
+            raise Unreadable(f"the actions stop before the hand is over: {error}", "an unfinished hand") from None
         _check_decidable(hand)
         self._record(hand.settle())
         history = self.history
         if history.recorded_stacks:
             recorded = [in_units(stack, history.decimals) for stack in history.recorded_stacks]
             # Rooms split an odd chip in different ways. A wider gap is rake, or a mistake in the file.
-            if any(abs(ours - theirs) > 1 for ours, theirs in zip(hand.stacks, recorded, strict=True)):
+            pairs = zip(hand.stacks, recorded, strict=True)
+            if any(abs(ours - theirs) > 1 for ours, theirs in pairs if is_known(ours) and is_known(theirs)):
                 self._record([Event("recorded", {"stacks": recorded})])
         unit = 10**history.decimals
-        stacks = [stack / unit if history.decimals else stack for stack in hand.stacks]
+        stacks = [stack / unit if stack is not None and history.decimals else stack for stack in _if_known(hand.stacks)]
         won = [end - start for start, end in zip(history.setup.stacks, hand.stacks, strict=True)]
         payoffs = tuple(amount / unit if history.decimals else amount for amount in won)
         return Result(payoffs, {"hands": 1, "stacks": stacks})
+
+
+def _if_known(amounts: list[int]) -> list[int | None]:
+    return [amount if is_known(amount) else None for amount in amounts]
 
 
 def _check_decidable(hand: Hand) -> None:
@@ -178,4 +188,5 @@ def _check_decidable(hand: Hand) -> None:
         claimants = [seat for seat in pot.seats if seat not in hand.mucked]
         if len(claimants) > 1 and all(UNKNOWN in hand.holes[seat] + hand.board for seat in claimants):
             players = " and ".join(f"p{seat + 1}" for seat in claimants)
-            raise InputError(f"the showdown between {players} cannot be decided, because its cards are unknown")
+            problem = f"the showdown between {players} cannot be decided, because its cards are unknown"
+            raise Unreadable(problem, "a showdown with no known hand")

@@ -15,12 +15,22 @@ _MOST_RECALLED = 12
 """Actions on one street of an earlier hand."""
 
 
+UNKNOWN_STACK = 2**58
+"""Stands for an imported stack of `inf`. It is so far above any real amount that no bet brings it near one."""
+
+
+def is_known(amount: int) -> bool:
+    return amount < UNKNOWN_STACK // 2
+
+
 def neutral_name(seat: int) -> str:
     return f"Player {seat + 1}"
 
 
 def chips(amount: int, decimals: int = 0) -> str:
     """Amounts are whole numbers. Those of an imported hand may count hundredths, say, with `decimals` as 2."""
+    if not is_known(amount):
+        return "inf"
     return f"{Decimal(amount).scaleb(-decimals):f}" if decimals else str(amount)
 
 
