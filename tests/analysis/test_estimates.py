@@ -168,7 +168,8 @@ def test_a_common_opponent_is_the_yardstick(tmp_path):
     deal = rows_of(
         feltbench.run("deal", players, out=tmp_path / "d", seeds=2, options={"max_turns": 10}, against="bot:greedy")
     )
-    assert deal["bot:greedy"].score == CENTRE
+    assert (deal["bot:greedy"].score, deal["bot:greedy"].rank) == (CENTRE, None)
+    assert deal["bot:greedy"].why_unranked == holdem["bot:tight"].why_unranked
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,0 +1,160 @@
+"""What is made of an exam's answers: boards, comparisons, the gate, wordings and habits."""
+
+import random
+from statistics import fmean
+
+import pytest
+
+import feltbench
+from benchmarks import calls_to_verdict, exam_calibration
+from feltbench import Player
+from feltbench.analysis.habits import habit_gaps, habit_rates
+from feltbench.analysis.skill import resolvable_gap
+from feltbench.core.registry import load_exam
+from feltbench.core.scoring import Habit
+from tests.support import quiz
+from tests.support.cli import feltbench as command
+
+QUESTIONS = 40
+
+
+def good_only_when_terse(system, request):
+    return quiz.player(careless=0.0 if system.startswith("Highest?") else 1.0)(system, request)
+
+
+@pytest.fixture(scope="module")
+def sat(quizzes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exam")
+    worded = [
+        Player(answer, name, {"wording": wording})
+        for name, answer in (("steady", quiz.player(0.3)), ("picky", good_only_when_terse), ("flawless", quiz.player()))
+        for wording in ("standard", "terse")
+    ]
+    junk = Player(lambda system, request: "hmm", "junk", {"retries": 0})
+    feltbench.exam(quizzes, ["bot:best", "bot:leftmost", junk, *worded], out=folder, questions=QUESTIONS)
+    return feltbench.exam("red", "bot:random", out=folder, questions=QUESTIONS)
+
+
+def rows(run, player):
+    return {row.game: row for row in run.leaderboard() if row.player == player}
+
+
+def test_skill_is_the_share_of_random_plays_loss_that_was_saved(sat):
+    asked = [match.spec for match in map(sat.match, sat.match_ids())]
+    cards = [s.question.observation["cards"] for s in asked if (s.game, s.players[0].name) == ("red", "bot:leftmost")]
+
+    def skill(hands):
+        return 100 * (1 - sum(max(hand) - hand[0] for hand in hands) / sum(max(hand) - fmean(hand) for hand in hands))
+
+    row = rows(sat, "bot:leftmost")["red"]
+    assert (row.metric, row.matches, row.score) == ("skill", QUESTIONS, pytest.approx(skill(cards)))
+    assert (row.topics["odd"].skill, row.topics["odd"].questions) == (pytest.approx(skill(cards[1::2])), QUESTIONS / 2)
+
+
+def test_overall_is_the_mean_of_the_games_for_those_who_sat_several(sat):
+    red, blue, overall = rows(sat, "steady").values()
+    assert (overall.game, overall.score) == ("overall", pytest.approx((red.score + blue.score) / 2))
+    assert overall.low < overall.score < overall.high < overall.low + min(red.high - red.low, blue.high - blue.low)
+    assert (overall.calls, overall.matches) == (2 * QUESTIONS,) * 2
+    assert list(rows(sat, "bot:random")) == ["red"]
+    assert [(row.score, row.rank) for row in rows(sat, "junk").values()] == [(0, None)] * 3
+
+
+def test_a_flawless_exam_is_no_proof_of_perfection(sat):
+    assert all(row.low < row.score == row.high == 100 for row in rows(sat, "bot:best").values())
+
+
+def test_comparisons_are_paired_in_each_game_and_overall(sat):
+    found = command("compare", sat.folder, "bot:best", "bot:leftmost", "--json").json
+    assert [(each["game"], each["paired"], each["better"]) for each in found] == [
+        (game, True, "bot:best") for game in ("red", "blue", "overall")
+    ]
+    assert found[2]["difference"] == pytest.approx((found[0]["difference"] + found[1]["difference"]) / 2)
+    (close,) = sat.compare("steady", "steady [wording=terse]", game="overall")
+    assert not close.settled and f"{close.more_questions:,} more questions a game" in close.verdict
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("bot:best bot:leftmost", 0, "Passed"),
+        ("flawless bot:best", 0, "Passed"),
+        ("bot:leftmost bot:best", 1, "Overall skill: bot:leftmost is worse than bot:best by"),
+        ("bot:leftmost bot:best --margin 200", 0, "Passed"),
+        ("bot:leftmost bot:best --game overall --json", 1, "is worse"),
+        ("junk bot:leftmost --margin 200", 1, "junk is not ranked: over 10% of its moves were fallbacks"),
+        ("bot:leftmost junk --margin 50", 0, "Passed"),
+        ("bot:best junk --game rde", 2, "Did you mean 'red'?"),
+        ("bot:best bot:random --game blue", 2, "same game"),
+        ("bot:best junk --margin -1", 2, "cannot be -1"),
+    ],
+)
+def test_the_gate(sat, arguments, status, words):
+    ended = command("compare", sat.folder, *arguments.split(), "--fail-if-worse")
+    assert ended.status == status and words in ended.err
+
+
+def test_a_player_that_is_good_under_one_wording_only_is_reported_so(sat):
+    overall = sat.wordings()[-1]
+    effects = {effect.player: effect for effect in overall.effects}
+    assert {name: effect.depends for name, effect in effects.items()} == {
+        "picky": True,
+        "steady": False,
+        "flawless": False,
+    }
+    assert effects["picky"].best == "terse" and 0 < effects["picky"].low < effects["picky"].spread
+    orderings = {frozenset((found.a, found.b)): (found.holds, found.reverses) for found in overall.orderings}
+    assert orderings == {
+        frozenset(("flawless", "steady")): (True, False),
+        frozenset(("picky", "steady")): (False, True),
+        frozenset(("flawless", "picky")): (False, False),
+    }
+    assert "Depends on the wording: best under terse" in command("leaderboard", sat.folder).out
+
+
+def test_until_decided_stops_an_exam_early(quizzes, tmp_path):
+    run = feltbench.exam("red", ["bot:best", "bot:random"], out=tmp_path, questions=200, until_decided=True)
+    best, chance = run.leaderboard()
+    assert (best.place, chance.place) == ("1", "2") and best.matches == chance.matches < 100
+
+
+def test_a_planted_habit_is_flagged_and_compared(sat):
+    habit = rows(sat, "bot:leftmost")["red"].habits["left"]
+    assert (habit.count, habit.chances, habit.expected, habit.flagged) == (40, 40, pytest.approx(1 / 3), True)
+    assert not rows(sat, "bot:best")["red"].habits["left"].flagged
+    (comparison,) = sat.compare("bot:best", "bot:leftmost", game="red")
+    assert comparison.habits["left"].settled and "bot:leftmost shows more of it" in comparison.verdict
+
+
+@pytest.mark.parametrize(("seeds", "chances", "rate"), [(3, 2, 0.5), (10, 10, 0.1), (30, 5, 0.5)])
+def test_a_player_with_none_of_four_habits_is_flagged_at_most_one_time_in_twenty(seeds, chances, rate):
+    habits = [Habit(name, name, name, "chances", "expected", two_sided=True) for name in "abcd"]
+    dice = random.Random(seeds)
+
+    def played():
+        # Each seed has a mood, so its chances are not independent.
+        moods = [dice.uniform(0, 2 * rate) for _ in range(seeds)]
+        taken = [{name: sum(dice.random() < mood for _ in range(chances)) for name in "abcd"} for mood in moods]
+        return [(str(seed), {"chances": chances, "expected": rate * chances, **of}) for seed, of in enumerate(taken)]
+
+    players = [played() for _ in range(200)]
+    assert fmean(any(found.flagged for found in habit_rates(habits, one).values()) for one in players) <= 0.05
+    pairs = zip(players[::2], players[1::2], strict=True)
+    assert fmean(any(gap.settled for gap in habit_gaps(habits, *pair).values()) for pair in pairs) <= 0.05
+
+
+@pytest.mark.slow
+def test_skill_intervals_cover_the_truth(quizzes):
+    populations = {game: exam_calibration.answers(load_exam(game), "leftmost", 400, 2) for game in quizzes}
+    shares = exam_calibration.coverage(populations, dict.fromkeys(quizzes, 50), experiments=500)
+    assert min(shares.values()) >= 0.93 and fmean(shares.values()) <= 0.985
+
+
+@pytest.mark.slow
+def test_the_gap_that_an_exam_is_said_to_resolve_is_settled_four_times_in_five(quizzes):
+    exam = load_exam("red")
+    gap = resolvable_gap([exam.questions(str(seed), 0)[0] for seed in range(300)], 200)
+    calls_to_verdict.add_careless_bot(exam, "better", "best", 0.3 - gap / 200)
+    calls_to_verdict.add_careless_bot(exam, "worse", "best", 0.3 + gap / 200)
+    _, calls, settled = calls_to_verdict.exam_calls_needed(exam, "better", "worse", questions=4000, experiments=200)
+    assert calls == pytest.approx(2 * 200, rel=0.35) and settled == pytest.approx(0.8, abs=0.08)
