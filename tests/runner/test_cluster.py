@@ -11,6 +11,8 @@ from tests.support.server import legal_move
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
+pytestmark = pytest.mark.slow
+
 RUN = {"seed": "s", "seeds": 6, "options": {"rounds": 6, "hands": 2}, "concurrency": 3}
 
 

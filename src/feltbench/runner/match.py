@@ -21,12 +21,11 @@ from feltbench.store.reader import SavedPlay
 
 _SECONDS_BETWEEN_BREATHS = 0.01
 
-Venue: TypeAlias = Callable[[MatchSpec, SavedPlay, Coordinator], Awaitable[None]]
+LoadSaved: TypeAlias = Callable[[], Awaitable[SavedPlay]]
+"""What is stored of a match. It is asked at each start, as when the match's worker was lost."""
+
+Venue: TypeAlias = Callable[[MatchSpec, LoadSaved, Coordinator], Awaitable[None]]
 """Plays one match, here or on a cluster."""
-
-
-class VenueLost(Exception):
-    """The machine that was playing a match is gone. The match can resume on another."""
 
 
 class Match:

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Container, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from feltbench.core.errors import Paused, StorageError
@@ -15,8 +16,9 @@ from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.coordinator import CallCoordinator, Coordinator, price_list
+from feltbench.runner.cluster import open_cluster
 from feltbench.runner.dispatch import Dispatcher
-from feltbench.runner.match import Match, Venue, VenueLost
+from feltbench.runner.match import LoadSaved, Match, Venue
 from feltbench.runner.players import by_key, open_players
 from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
@@ -93,28 +95,27 @@ class Session:
 
     async def _saved_play(self, match_id: str) -> SavedPlay:
         if match_id not in self._begun:
+            self._begun.add(match_id)
             return SavedPlay([], [])
+        # A lost worker's call will never be answered.
+        self.coordinator.end_call(match_id)
         async with self.journal.alone() as writer:
             return writer.reader.saved_play(match_id)
 
     async def _play_match(self, spec: MatchSpec) -> None:
-        while True:
-            try:
-                if reason := next(filter(None, (self.coordinator.why_paused(seat.key) for seat in spec.players)), None):
-                    raise Paused(reason)
-                await self._venue(spec, await self._saved_play(spec.id), self.coordinator)
-                self._reporter.match_finished()
-                return
-            except VenueLost:
-                self._begun.add(spec.id)
-            except Paused as pause:
-                self._paused[spec.id] = reason = str(pause)
-                if reason not in self._reasons_told and not self.coordinator.stopped:
-                    self._reasons_told.add(reason)
-                    self._reporter.paused(reason)
-                return
-            finally:
-                self.coordinator.end_call(spec.id)
+        try:
+            if reason := next(filter(None, (self.coordinator.why_paused(seat.key) for seat in spec.players)), None):
+                raise Paused(reason)
+            await self._venue(spec, partial(self._saved_play, spec.id), self.coordinator)
+            self._reporter.match_finished()
+        except Paused as pause:
+            self._paused[spec.id] = reason = str(pause)
+            if reason not in self._reasons_told and not self.coordinator.stopped:
+                self._reasons_told.add(reason)
+                self._reporter.paused(reason)
+        finally:
+            self._begun.discard(spec.id)
+            self.coordinator.end_call(spec.id)
 
 
 @asynccontextmanager
@@ -133,15 +134,16 @@ async def open_session(
     prices = price_list(players, budget_usd)
     async with AsyncExitStack() as stack:
         venue: Venue
+        workers: Workers
         if cluster:
-            from feltbench.runner.cluster.driver import open_cluster
-
-            venue = await stack.enter_async_context(open_cluster(cluster, games, players, reporter))
+            workers = await stack.enter_async_context(open_cluster(cluster, games, players, reporter))
+            venue = workers.play
         else:
+            workers = stack.enter_context(local_workers())
             here = await stack.enter_async_context(open_players(players, person, onlooker))
 
-            def venue(spec: MatchSpec, saved: SavedPlay, coordinator: Coordinator) -> Awaitable[None]:
-                return Match(spec, saved, here, coordinator).play()
+            async def venue(spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
+                await Match(spec, await saved(), here, coordinator).play()
 
         writer = stack.enter_context(write_run(folder))
         for player in players:
@@ -154,5 +156,4 @@ async def open_session(
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
         coordinator = CallCoordinator(journal, by_key(players), prices, budget, reporter)
-        workers = stack.enter_context(local_workers())
         yield Session(journal, coordinator, venue, workers, by_key(players), reporter)

@@ -1,175 +1,148 @@
-"""Playing on a Dask cluster: the driver's side.
-
-Dask finds the workers and carries the messages. Matches are not Dask tasks, because Dask runs a lost task again from
-its start, which would repeat paid calls; here a lost worker's matches resume from the store.
-"""
+"""The driver's side of a cluster: it submits matches and grading as tasks, and answers what the matches ask."""
 
 import asyncio
 import logging
 import pickle
-import secrets
-from collections.abc import AsyncIterator, Sequence
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from distributed import Client, KilledWorker, LocalCluster
 
 from feltbench.core.errors import FeltbenchError, InputError, Paused
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
+from feltbench.grading.workers import work_batch
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import Coordinator
-from feltbench.runner.cluster import worker as station
-from feltbench.runner.cluster.worker import Ask, Done, Play, Setup, Tell
-from feltbench.runner.match import Venue, VenueLost
+from feltbench.runner.cluster.worker import TOPIC, RunPlugin, UnfitWorker, answer, play_match, run_task
+from feltbench.runner.match import LoadSaved
 from feltbench.runner.progress import Reporter
-from feltbench.store.reader import SavedPlay
+
+T = TypeVar("T")
 
 SECONDS_WITHOUT_WORKERS = 60.0
 
-_SECONDS_BETWEEN_ROLL_CALLS = 1.0
 _CONNECT_SECONDS = 10
+_TASKS_A_THREAD = 4
+"""More than can run at once: adaptive scaling goes by those that wait."""
 
 
-class _Link:
-    """The driver's end of one worker's station."""
+@dataclass
+class _Playing:
+    saved: LoadSaved
+    coordinator: Coordinator
+    attempts: dict[str, str] = field(default_factory=dict)
+    """Each time that Dask started the task, with its worker. Only the last is answered."""
+    answering: set[asyncio.Task[None]] = field(default_factory=set)
 
-    def __init__(self, client: Any, worker: str) -> None:
-        self._client = client
-        self._worker = worker
-        self._name = secrets.token_hex(8)
-        self._outbox: asyncio.Queue[Play | Tell] = asyncio.Queue()
-        self._serving: set[asyncio.Task[None]] = set()
-        self.matches: dict[str, tuple[Coordinator, asyncio.Future[None]]] = {}
+    async def stop_answering(self) -> None:
+        # A reply that has arrived reaches the journal in its task's first step, which comes before this one's.
+        await asyncio.sleep(0)
+        others = self.answering - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
 
-    async def _remotely(self, function: Any, *arguments: Any) -> Any:
-        results = await self._client.run(function, self._name, *arguments, workers=[self._worker])
-        return results[self._worker]
 
-    async def open(self, setup: Setup) -> None:
+class Cluster:
+    """Its `play` is a `Venue`, and it is a grader's `Workers`."""
+
+    def __init__(self, client: Any, plugin: str, reporter: Reporter) -> None:
+        self._client, self._plugin, self._reporter = client, plugin, reporter
+        self._playing: dict[str, _Playing] = {}
+        self._threads: dict[str, int] = {}
+        self._unfit: set[str] = set()
+        self._lost: set[str] = set()
+        client.subscribe_topic(TOPIC, self._asked)
+        self.watch = asyncio.create_task(self._until_deserted())
+
+    async def _until_deserted(self) -> str:
+        manned = time.monotonic()
+        while time.monotonic() - manned < SECONDS_WITHOUT_WORKERS:
+            try:
+                self._threads = await self._client.nthreads()
+            except Exception:
+                return "The cluster's scheduler can no longer be reached."
+            manned = time.monotonic() if self._threads.keys() - self._unfit else manned
+            await asyncio.sleep(0.5)
+        return "The cluster has no worker that can be used."
+
+    async def _submit(self, name: str, work: Callable[[], T]) -> T:
+        while not self.watch.done():
+            key = f"{name}-{uuid.uuid4().hex}"
+            fit = list(self._threads.keys() - self._unfit) if self._unfit else []
+            future = self._client.submit(partial(run_task, self._plugin, work), key=key, workers=fit or None)
+            outcome = asyncio.ensure_future(future)
+            try:
+                await asyncio.wait([outcome, self.watch], return_when=asyncio.FIRST_COMPLETED)
+                if not outcome.done():
+                    break
+                worker, value, error = outcome.result()
+            except (KilledWorker, CancelledError) as loss:
+                raise Paused(f"The cluster gave a task up ({type(loss).__name__}). See its logs.") from None
+            finally:
+                outcome.cancel()
+                future.release()
+            if not error:
+                return cast(T, value)
+            if not isinstance(error, UnfitWorker):
+                raise error
+            if worker not in self._unfit:
+                self._unfit.add(worker)
+                self._reporter.warn(str(error))
+            await asyncio.sleep(0.5)
+        raise Paused(f"{self.watch.result()} Once that is mended, the same command resumes.")
+
+    @property
+    def room(self) -> int:
+        return _TASKS_A_THREAD * max(1, sum(self._threads.values()))
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        name = (arguments[0] if function is work_batch else function).__name__
+        return await self._submit(name, partial(function, *arguments))
+
+    async def play(self, spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
+        self._playing[spec.id] = _Playing(saved, coordinator)
         try:
-            problem = await self._remotely(station.open_station, pickle.dumps(setup))
-        except ImportError as error:
-            problem = f"It lacks a package: {error}."
-        if problem:
-            raise InputError(f"The worker at {self._worker} cannot play. {problem}")
-
-    async def close(self) -> None:
-        with suppress(Exception):
-            await asyncio.wait_for(self._remotely(station.close_station), _CONNECT_SECONDS)
-
-    async def play(self, spec: MatchSpec, progress: SavedPlay, coordinator: Coordinator) -> None:
-        ended = asyncio.get_running_loop().create_future()
-        self.matches[spec.id] = coordinator, ended
-        self._outbox.put_nowait(Play(spec, progress))
-        try:
-            await ended
+            await self._submit(f"play_{spec.game}", partial(play_match, self._plugin, spec))
         finally:
-            del self.matches[spec.id]
+            await self._playing.pop(spec.id).stop_answering()
 
-    async def _send(self) -> None:
-        while True:
-            batch = await station.next_batch(self._outbox)
-            await self._remotely(station.deliver, pickle.dumps(batch))
+    def _asked(self, event: tuple[float, dict[str, Any]]) -> None:
+        _, ask = event
+        if ask["run"] == self._plugin and (match := self._playing.get(ask["match"])):
+            match.attempts.setdefault(ask["attempt"], ask["worker"])
+            if ask["attempt"] == next(reversed(match.attempts)):
+                match.answering.add(task := asyncio.create_task(self._answer(match, ask)))
+                task.add_done_callback(match.answering.discard)
 
-    async def _receive(self) -> None:
-        while True:
-            for message in pickle.loads(await self._remotely(station.collect)):
-                if message.match_id not in self.matches:
-                    continue
-                coordinator, ended = self.matches[message.match_id]
-                if isinstance(message, Ask):
-                    task = asyncio.create_task(self._serve(coordinator, message))
-                    self._serving.add(task)
-                    task.add_done_callback(self._serving.discard)
-                elif not ended.done():
-                    assert isinstance(message, Done)
-                    station.resolve(ended, message.error)
-
-    async def _serve(self, coordinator: Coordinator, ask: Ask) -> None:
+    async def _answer(self, match: _Playing, ask: dict[str, Any]) -> None:
+        method, arguments, named = pickle.loads(ask["call"])
+        outcome: tuple[Any, Exception | None]
         try:
-            await getattr(coordinator, ask.method)(*ask.arguments)
-            self._outbox.put_nowait(Tell(ask.match_id, None))
+            call = partial(self._begin, match) if method == "saved_play" else getattr(match.coordinator, method)
+            outcome = await call(*arguments, **named), None
         except Exception as error:
-            self._outbox.put_nowait(Tell(ask.match_id, error))
-
-    async def relay(self) -> None:
-        """Carry messages both ways. Returns when the worker can no longer be reached."""
-        carriers = [asyncio.create_task(self._send()), asyncio.create_task(self._receive())]
-        try:
-            await asyncio.wait(carriers, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            # Replies that arrived reach the journal in their task's first step, so let each take that step.
-            await asyncio.sleep(0)
-            tasks = [*carriers, *self._serving]
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-
-    def give_up_matches(self) -> None:
-        for _, ended in self.matches.values():
-            if not ended.done():
-                ended.set_exception(VenueLost())
-
-
-class _Cluster:
-    def __init__(self, client: Any, setup: Setup, reporter: Reporter) -> None:
-        self._client = client
-        self._setup = setup
-        self._reporter = reporter
-        self._links: dict[str, _Link] = {}
-        self._relays: set[asyncio.Task[None]] = set()
-        self._refused: set[str] = set()
-        self._link_of_seed: dict[str, _Link] = {}
-        self._deserted = False
-
-    async def _join(self, worker: str) -> None:
-        link = _Link(self._client, worker)
-        await link.open(self._setup)
-        self._links[worker] = link
-        self._relays.add(asyncio.create_task(self._relay(worker, link)))
-
-    async def _relay(self, worker: str, link: _Link) -> None:
-        await link.relay()
-        del self._links[worker]
-        self._reporter.warn(f"The worker at {worker} was lost. Its {len(link.matches)} matches resume elsewhere.")
-        link.give_up_matches()
-        await link.close()
-
-    async def roll_call(self) -> list[InputError]:
-        """Open a station on each new worker. Returns why any of them cannot play."""
-        workers = (await self._client.nthreads()).keys() - self._links.keys() - self._refused
-        outcomes = await asyncio.gather(*map(self._join, workers), return_exceptions=True)
-        refusals = {worker: why for worker, why in zip(workers, outcomes, strict=True) if isinstance(why, InputError)}
-        self._refused.update(refusals)
-        return list(refusals.values())
-
-    async def keep_calling_roll(self) -> None:
+            outcome = None, error
+        # Until it arrives, or Dask starts the match on another worker.
         while True:
-            await asyncio.sleep(_SECONDS_BETWEEN_ROLL_CALLS)
             with suppress(Exception):
-                for refusal in await self.roll_call():
-                    self._reporter.warn(str(refusal))
+                if await self._client.run(answer, self._plugin, ask["ticket"], outcome, workers=[ask["worker"]]):
+                    return
+            await asyncio.sleep(1)
 
-    async def _link_for(self, seed: str) -> _Link:
-        """All matches on one seed go to one worker, for as long as it lasts."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SECONDS_WITHOUT_WORKERS):
-                while not self._links and not self._deserted:
-                    await asyncio.sleep(0.1)
-        self._deserted = not self._links
-        if self._deserted:
-            raise Paused("The cluster has no worker that can play.")
-        if self._link_of_seed.get(seed) not in self._links.values():
-            self._link_of_seed[seed] = min(self._links.values(), key=lambda link: len(link.matches))
-        return self._link_of_seed[seed]
-
-    async def play(self, spec: MatchSpec, progress: SavedPlay, coordinator: Coordinator) -> None:
-        await (await self._link_for(spec.seed)).play(spec, progress, coordinator)
-
-    async def aclose(self) -> None:
-        for relay in self._relays:
-            relay.cancel()
-        await asyncio.gather(*self._relays, return_exceptions=True)
-        await asyncio.gather(*(link.close() for link in self._links.values()))
+    async def _begin(self, match: _Playing) -> Any:
+        for worker in set(list(match.attempts.values())[:-1]) - self._lost:
+            self._lost.add(worker)
+            self._reporter.warn(f"The worker at {worker} was lost. Its matches resume elsewhere.")
+        await match.stop_answering()
+        return await match.saved()
 
 
 class ClusterUnreachable(FeltbenchError):
@@ -177,10 +150,6 @@ class ClusterUnreachable(FeltbenchError):
 
 
 async def _connect(address: str, stack: AsyncExitStack) -> Any:
-    try:
-        from distributed import Client, LocalCluster
-    except ImportError:
-        raise InputError('--cluster needs Dask. Install the extra: pip install ".[cluster]"') from None
     target: Any = address
     if address.lower() == "local":
         local = LocalCluster(
@@ -206,16 +175,18 @@ async def _connect(address: str, stack: AsyncExitStack) -> Any:
 
 
 @asynccontextmanager
-async def open_cluster(
+async def connected(
     address: str, games: Sequence[AnyGame], players: Sequence[PlayerSpec], reporter: Reporter
-) -> AsyncIterator[Venue]:
-    for player in players:
-        if player.kind in ("human", "function"):
-            raise InputError(f"{player.name} cannot play on a cluster; only models and bots can.")
+) -> AsyncIterator[Cluster]:
+    """Raises `InputError` if a worker that is there already cannot play."""
+    plugin = RunPlugin(games, players)
     async with AsyncExitStack() as stack:
-        cluster = _Cluster(await _connect(address, stack), station.setup_of(games, players), reporter)
-        stack.push_async_callback(cluster.aclose)
-        for refusal in await cluster.roll_call():
-            raise refusal
-        stack.callback(asyncio.create_task(cluster.keep_calling_roll()).cancel)
-        yield cluster.play
+        client = await _connect(address, stack)
+        try:
+            await client.register_plugin(plugin)
+            cluster = Cluster(client, plugin.name, reporter)
+            stack.callback(cluster.watch.cancel)
+            yield cluster
+        finally:
+            with suppress(Exception):
+                await asyncio.wait_for(client.unregister_worker_plugin(plugin.name), _CONNECT_SECONDS)

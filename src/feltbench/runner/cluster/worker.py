@@ -1,172 +1,130 @@
-"""Playing on a Dask cluster: a worker's side. It plays matches, and asks the driver before and after every call."""
+"""A worker's side of a cluster: the tasks, and the plugin that keeps a run's players open between them."""
 
 import asyncio
+import concurrent.futures
 import pickle
-import time
-import traceback
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from importlib.metadata import version
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar, cast
+
+from distributed import Reschedule, WorkerPlugin, get_worker, secede
 
 from feltbench.core.errors import FeltbenchError, InputError
-from feltbench.core.facts import Answered, Fact
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.records import MatchSpec
 from feltbench.core.registry import Recipe, build
-from feltbench.players.backend import Fault
 from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.coordinator import Coordinator
 from feltbench.runner.match import Match
-from feltbench.runner.players import OpenPlayers, open_players
-from feltbench.store.reader import SavedPlay
+from feltbench.runner.players import open_players
 
 T = TypeVar("T")
 
-_LONG_POLL_SECONDS = 1.0
-_SECONDS_WITHOUT_DRIVER = 120.0
+TOPIC = "feltbench"
+"""The events by which a match asks its driver."""
 
 
-class Setup(NamedTuple):
-    feltbench_version: str
-    games: dict[str, Recipe]
-    """By setup key."""
-    players: Sequence[PlayerSpec]
+class UnfitWorker(InputError):
+    """A worker lacks a key or a package, or has another version."""
 
 
-class Play(NamedTuple):
-    spec: MatchSpec
-    progress: SavedPlay
+class RunPlugin(WorkerPlugin):
+    """Dask installs it on every worker, also on those that join later. Keys come from the worker's own environment."""
 
+    def __init__(self, games: Sequence[AnyGame], players: Sequence[PlayerSpec]) -> None:
+        self.name = f"feltbench-{uuid.uuid4().hex}"
+        # Packed, so that a worker without a game's package is refused by name and still starts.
+        self._games = {setup_key(game): pickle.dumps(Recipe.of(game)) for game in games}
+        self._version = version("feltbench")
+        self._specs = players
+        self._stack = AsyncExitStack()
+        self._matches: dict[str, concurrent.futures.Future[None]] = {}
+        self.waiting: dict[str, asyncio.Future[Any]] = {}
+        self.unfit: UnfitWorker | None = None
 
-class Ask(NamedTuple):
-    """A call of one of `Coordinator`'s methods. A match has one at a time."""
-
-    match_id: str
-    method: str
-    arguments: tuple[Any, ...]
-
-
-class Tell(NamedTuple):
-    match_id: str
-    error: BaseException | None
-
-
-class Done(NamedTuple):
-    match_id: str
-    error: BaseException | None
-
-
-def setup_of(games: Sequence[AnyGame], players: Sequence[PlayerSpec]) -> Setup:
-    named = {setup_key(game): Recipe.of(game) for game in games}
-    return Setup(version("feltbench"), named, players)
-
-
-async def next_batch(queue: asyncio.Queue[T]) -> list[T]:
-    return [await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))]
-
-
-def resolve(future: asyncio.Future[None], error: BaseException | None) -> None:
-    if error:
-        future.set_exception(error)
-    else:
-        future.set_result(None)
-
-
-class _RemoteCoordinator:
-    def __init__(self, match_id: str, station: "_Station") -> None:
-        self._match_id = match_id
-        self._station = station
-
-    async def _ask(self, method: str, *arguments: Any) -> None:
-        told = self._station.asked[self._match_id] = asyncio.get_running_loop().create_future()
-        self._station.outbox.put_nowait(Ask(self._match_id, method, arguments))
-        await told
-
-    async def commit(self, facts: Sequence[Fact]) -> None:
-        await self._ask("commit", facts)
-
-    async def admit(self, match_id: str, player_key: str, most_input: int, most_output: int) -> None:
-        await self._ask("admit", match_id, player_key, most_input, most_output)
-
-    async def answered(self, facts: Sequence[Fact], answer: Answered) -> None:
-        await self._ask("answered", facts, answer)
-
-    async def faulted(self, match_id: str, fault: Fault) -> None:
-        await self._ask("faulted", match_id, fault)
-
-
-class _Station:
-    def __init__(self, name: str, lineup: OpenPlayers, stack: AsyncExitStack) -> None:
-        self._lineup = lineup
-        self._stack = stack
-        self._matches: set[asyncio.Task[None]] = set()
-        self.outbox: asyncio.Queue[Ask | Done] = asyncio.Queue()
-        self.asked: dict[str, asyncio.Future[None]] = {}
-        self.last_heard = time.monotonic()
-        self._watchdog = asyncio.create_task(self._close_if_forgotten(name))
-
-    async def _close_if_forgotten(self, name: str) -> None:
-        while name in _stations and time.monotonic() - self.last_heard < _SECONDS_WITHOUT_DRIVER:
-            await asyncio.sleep(_LONG_POLL_SECONDS)
-        await close_station(name)
-
-    def take(self, message: Play | Tell) -> None:
-        if isinstance(message, Tell):
-            resolve(self.asked.pop(message.match_id), message.error)
-        else:
-            task = asyncio.create_task(self._play(*message))
-            self._matches.add(task)
-            task.add_done_callback(self._matches.discard)
-
-    async def _play(self, spec: MatchSpec, progress: SavedPlay) -> None:
-        failure: Exception | None = None
+    async def setup(self, worker: Any) -> None:
+        self._worker, self._loop = worker, asyncio.get_running_loop()
         try:
-            await Match(spec, progress, self._lineup, _RemoteCoordinator(spec.id, self)).play()
-        except FeltbenchError as error:
-            failure = error
-        except Exception:
-            failure = RuntimeError(f"A match failed on a worker:\n{traceback.format_exc()}")
-        self.outbox.put_nowait(Done(spec.id, failure))
+            keys = [setup_key(build(pickle.loads(recipe))) for recipe in self._games.values()]
+            if (version("feltbench"), keys) != (self._version, list(self._games)):
+                raise InputError("Its version of Feltbench, or of a game, is not the driver's.")
+            self._players = await self._stack.enter_async_context(open_players(self._specs))
+        except (InputError, ImportError) as error:
+            self.unfit = UnfitWorker(f"The worker at {worker.address} cannot play. {error}")
+            raise self.unfit from None
 
-    async def aclose(self) -> None:
-        for task in self._matches:
-            task.cancel()
-        await asyncio.gather(*self._matches, return_exceptions=True)
+    async def teardown(self, worker: Any) -> None:
+        for match in list(self._matches.values()):
+            match.cancel()
         await self._stack.aclose()
 
+    def transition(self, key: Any, start: str, finish: str, **_: Any) -> None:
+        # Dask cannot stop a running task. It only releases it, as when its driver has gone.
+        if finish == "released" and (match := self._matches.get(key)):
+            match.cancel()
 
-_stations: dict[str, _Station] = {}
+    def play(self, spec: MatchSpec) -> None:
+        """From a task's thread. Matches share the worker's event loop, and with it their connections."""
+        if any(player.kind != "bot" for player in spec.players):
+            # It mostly waits, so it leaves its thread's place to the next task.
+            secede()
+        key = self._worker.get_current_task()
+        self._matches[key] = asyncio.run_coroutine_threadsafe(self._play(spec), self._loop)
+        try:
+            self._matches[key].result()
+        except concurrent.futures.CancelledError:
+            raise Reschedule from None
+        finally:
+            del self._matches[key]
+
+    async def _play(self, spec: MatchSpec) -> None:
+        driver = _Driver(partial(self._ask, spec.id, uuid.uuid4().hex))
+        await Match(spec, await driver.saved_play(), self._players, cast(Coordinator, driver)).play()
+
+    async def _ask(self, match: str, attempt: str, method: str, *arguments: Any, **named: Any) -> Any:
+        answer = self.waiting[ticket := uuid.uuid4().hex] = self._loop.create_future()
+        ask = {"run": self.name, "match": match, "attempt": attempt, "ticket": ticket}
+        # The scheduler adds the worker's address.
+        self._worker.log_event(TOPIC, ask | {"call": pickle.dumps((method, arguments, named))})
+        try:
+            value, error = await answer
+        finally:
+            del self.waiting[ticket]
+        if error:
+            raise error
+        return value
 
 
-async def open_station(name: str, packed_setup: bytes) -> str | None:
-    """Returns why this worker cannot play, if it cannot. Keys come from its own environment."""
-    setup: Setup = pickle.loads(packed_setup)
-    stack = AsyncExitStack()
+class _Driver:
+    """Stands for the driver's coordinator: each method is called there."""
+
+    def __init__(self, ask: Callable[..., Any]) -> None:
+        self._ask = ask
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._ask, method)
+
+
+def answer(plugin: str, ticket: str, outcome: tuple[Any, Exception | None], dask_worker: Any) -> None:
+    """Hands a match what its driver said."""
+    if (waiting := dask_worker.plugins[plugin].waiting.get(ticket)) and not waiting.done():
+        waiting.set_result(outcome)
+
+
+def play_match(plugin: str, spec: MatchSpec) -> None:
+    """Plays a match from where the driver's store has it, so Dask may run the task again after a loss."""
+    cast(RunPlugin, get_worker().plugins[plugin]).play(spec)
+
+
+def run_task(plugin: str, work: Callable[[], T]) -> tuple[str, T | None, FeltbenchError | None]:
+    """The worker, and the result or an expected error. Were that raised, Dask would log it as a failure."""
+    worker = get_worker()
     try:
-        games = [build(game) for game in setup.games.values()]
-        if setup_of(games, setup.players) != setup:
-            raise InputError("Its version of Feltbench, or of a game, is not the driver's.")
-        _stations[name] = _Station(name, await stack.enter_async_context(open_players(setup.players)), stack)
-    except InputError as error:
-        return str(error)
-    return None
-
-
-async def close_station(name: str) -> None:
-    if station := _stations.pop(name, None):
-        await station.aclose()
-
-
-async def deliver(name: str, packed: bytes) -> None:
-    for message in pickle.loads(packed):
-        _stations[name].take(message)
-
-
-async def collect(name: str) -> bytes:
-    station = _stations[name]
-    station.last_heard = time.monotonic()
-    try:
-        async with asyncio.timeout(_LONG_POLL_SECONDS):
-            return pickle.dumps(await next_batch(station.outbox))
-    except TimeoutError:
-        return pickle.dumps([])
+        if unfit := cast(RunPlugin, worker.plugins[plugin]).unfit:
+            raise unfit
+        return worker.address, work(), None
+    except FeltbenchError as error:
+        return worker.address, None, error
