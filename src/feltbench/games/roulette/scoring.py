@@ -94,7 +94,7 @@ class TargetScoring(Scoring):
         return self._grade(spin, self._options.rounds - step.number)
 
     def _grade(self, spin: Spin, left: int) -> Grade:
-        from feltbench.games.roulette.target import chances
+        from feltbench.games.roulette.solver.chances import chances
 
         table, balance = chances(self._options), spin.balance_before // CENTS
         before, after = table.at(left, balance), table.after(left, balance, spin.bets)
