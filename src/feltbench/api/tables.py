@@ -1,6 +1,7 @@
 """Single tables: a match at the terminal, a poker night among models, and the table in the browser."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Unpack
 
 from feltbench.api.playing import blocking, finished_run, folder_for, reporter_for
@@ -84,6 +85,11 @@ def play(
     return blocking(play_async(game, players, out=out, **arguments))
 
 
+def table_folder(folder: PathLike | None) -> Path:
+    """The default is always the same one, so that a person finds their matches again."""
+    return folder_for(Path("runs", "table") if folder is None else folder, "table")
+
+
 async def serve_async(
     folder: PathLike | None = None,
     players: PlayerLike | Sequence[PlayerLike] = (),
@@ -98,7 +104,7 @@ async def serve_async(
     config = load_config(arguments)
     specs = resolve_players([*config.players, *listed(players)], arguments, config)
     budget = RunSettings.read({"budget": arguments.get("budget")}, "setting").budget
-    await serve_folder(folder_for(folder, "table"), port=port, players=specs, budget_usd=budget, on_ready=on_ready)
+    await serve_folder(table_folder(folder), port=port, players=specs, budget_usd=budget, on_ready=on_ready)
 
 
 def serve(

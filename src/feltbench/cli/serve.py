@@ -9,7 +9,7 @@ from feltbench.cli.status import Status, fail
 
 def command(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="DIR", help="A run's folder; by default a new one in ./runs.")
+        Path | None, typer.Argument(metavar="DIR", help="A run's folder; by default ./runs/table.")
     ] = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 0,
     player: flags.Players = None,
@@ -21,15 +21,17 @@ def command(
 ) -> None:
     """Open the live report and a table to play at, on 127.0.0.1. Players named here are offered as opponents."""
     from feltbench import api
-    from feltbench.api.playing import folder_for
+    from feltbench.api.tables import table_folder
 
-    run_folder = folder_for(folder, "table")
+    run_folder = table_folder(folder)
+    again = f"feltbench serve {flags.quoted(run_folder.absolute())}"
+    about = f"Matches are stored in {run_folder}. Ctrl-C stops.\nTo come back to them, from anywhere: {again}"
     try:
         api.serve(
             run_folder,
             player or (),
             port=port,
-            on_ready=lambda url: print(f"Open {url}\nMatches are stored in {run_folder}. Ctrl-C stops.", flush=True),
+            on_ready=lambda url: print(f"Open {url}\n{about}", flush=True),
             config=config,
             structured=structured or None,
             budget=budget,

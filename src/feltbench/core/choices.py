@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from feltbench.core.picture import Face
 from feltbench.core.play import Move
 
 
@@ -22,6 +23,13 @@ class AskItems:
     items: tuple[tuple[str, str], ...]
     suggested: tuple[int, ...] = ()
     """Positions in `items` of one selection that is legal."""
+    amounts: tuple[int, ...] = ()
+    """What each item counts for, in `unit`. Given these, a person sees a running total, which must reach `needed`."""
+    unit: str = ""
+    """Written straight after a total, as in "M" or " cards"."""
+    needed: int = 0
+    exact: bool = False
+    """The total may not pass `needed` either."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +64,7 @@ class Choice:
     ask: AskNumber | AskItems | AskStakes | None = None
     group: str = ""
     """A heading that long lists are sorted under."""
+    card: Face | None = None
+    """The card that its group of choices plays. It is drawn beside them, with its hint."""
+    brief: str = ""
+    """A shorter label, for where the heading is in sight."""

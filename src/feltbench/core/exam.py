@@ -1,5 +1,6 @@
 """An exam is a game whose match is one question, so it is played, stored and verified as any game is."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -177,6 +178,12 @@ class _ExamView(View[ObservationT]):
     def formats(self, observation: ObservationT, decision: Decision) -> list[Move]:
         return self.words.formats(observation, decision)
 
+    def guide(self) -> str:
+        return self.words.guide()
+
+    def question(self, observation: ObservationT, decision: Decision) -> str:
+        return self.words.question(observation, decision)
+
     def choices(self, observation: ObservationT, decision: Decision) -> list[Choice]:
         return self.words.choices(observation, decision)
 
@@ -200,7 +207,10 @@ class _SkillScoring(Scoring):
         at_stake = Scale("best, by value at stake", (0, 1), "{:.1%}")
         accuracy = Stat("accuracy", "best answers", "best_answers", "questions", headline=True)
         method = f"{_METHOD} {exam.method}".strip()
-        super().__init__(Metric(SKILL, skill, at_stake, method, (accuracy,), margin=2.0, habits=exam.habits))
+        values = Scale(exam.unit, (-math.inf, math.inf), exam.value_format)
+        super().__init__(
+            Metric(SKILL, skill, at_stake, method, (accuracy,), margin=2.0, habits=exam.habits, grades=values)
+        )
         self._exam = exam
 
     def score(self, record: MatchRecord) -> MatchScore:

@@ -56,6 +56,10 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     """Every action of the game, with the form of its fields."""
     synonyms: ClassVar[Mapping[str, str]] = {}
     """Other common names of actions, in lower case with underscores."""
+    secret_kinds: ClassVar[tuple[str, ...]] = ()
+    """Kinds of decision that no other seat may learn were asked, such as whether to use a card that is held."""
+    unannounced_kinds: ClassVar[tuple[str, ...]] = ()
+    """Kinds that may follow a secret one at once. To say who is awaited at these would give the secret ones away."""
     is_exam: ClassVar[bool] = False
 
     edition: int = CURRENT_EDITION

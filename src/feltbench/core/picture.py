@@ -16,6 +16,8 @@ class Face(NamedTuple):
     round: bool = False
     """Drawn as a disc filled with its first colour, not as a card."""
     face_down: bool = False
+    hint: str = ""
+    """A sentence on what it does."""
 
 
 FACE_DOWN = Face(face_down=True)

@@ -69,6 +69,13 @@ class Metric:
     margin: float = 0.0
     """The default for `--margin`: a difference in score too small to matter."""
     habits: tuple[Habit, ...] = ()
+    grades: Scale | None = None
+    """What a `Grade` is counted in, where that is not the score's unit."""
+
+    @property
+    def grade_scale(self) -> Scale:
+        """That of a `Grade`'s regret and values."""
+        return self.grades or self.score
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +93,7 @@ class SeatScore:
 
 @dataclass(frozen=True, slots=True)
 class Grade:
-    """What one decision gave up, in the score's unit. A `regret` of 0 means that no legal move was better."""
+    """What one decision gave up, on `Metric.grade_scale`. A `regret` of 0 means that no legal move was better."""
 
     regret: float
     best: str

@@ -68,6 +68,14 @@ class View(Wording[ObservationT]):
         with_fields = [move for move in examples if len(move) > 1]
         return [{"action": "<a valid action>"}, *with_fields] if len(with_fields) < len(examples) else with_fields
 
+    def guide(self) -> str:
+        """The rules for a person, who chooses moves and never writes one. A line that starts with `# ` is a heading."""
+        return self.rules()
+
+    def question(self, observation: ObservationT, decision: Decision) -> str:
+        """What to ask a person who sees the picture. Here and in a choice, the table puts names for `Player 1`."""
+        return self.position(observation, decision).strip().rpartition("\n")[2].replace("_", " ")
+
     def choices(self, observation: ObservationT, decision: Decision) -> list[Choice]:
         """Everything that a person may do now."""
         return [Choice(move["action"].replace("_", " "), move) for move in self.examples(observation, decision)]
@@ -75,6 +83,10 @@ class View(Wording[ObservationT]):
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         """One line of a transcript, or "" for an event that needs none. `names` has a name for each seat."""
         return f"{event.kind}: {json.dumps(event.data, ensure_ascii=False)}"
+
+    def commentary(self, event: Event, names: Sequence[str]) -> str:
+        """As `narrate`, for a person who watches, and need not see cards named as a reply must name them."""
+        return self.narrate(event, names)
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
         """The table after each event, from the events alone.

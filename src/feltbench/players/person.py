@@ -11,9 +11,20 @@ Onlooker: TypeAlias = Callable[[AnyGame, Sequence[str], Sequence[Event]], None]
 """Someone with no seat, who is given the players' names and every event, hidden ones too."""
 
 
+def fallback_line(name: str) -> str:
+    """How a default move is announced."""
+    return f"{name} gave no usable answer, so the default move is played for it"
+
+
 class Person(Protocol):
     def see(self, game: AnyGame, names: Sequence[str], seat: int, events: Sequence[Event]) -> None:
         """Events that this seat may see, in order. A resumed match sends its earlier ones again."""
+
+    def see_fallback(self, name: str) -> None:
+        """The events that come next are those of a default move, played for want of this player's answer."""
+
+    def wait_for(self, seat: int) -> None:
+        """Another seat is being asked, and may take its time."""
 
     async def choose(self, prompt: Prompt) -> Move:
         """A move, which the game will judge; or raise `Paused` to leave the match for later."""

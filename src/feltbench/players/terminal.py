@@ -14,6 +14,7 @@ from feltbench.core.prompts import Prompt
 from feltbench.core.records import Reply
 from feltbench.core.replies import NoMove, parse_reply
 from feltbench.core.text import printable
+from feltbench.players.person import fallback_line
 from feltbench.players.threads import in_daemon_thread
 
 _NUMBER_AT_END = re.compile(r"(.*?)\s+(\$?\d[\d,.]*)")
@@ -104,13 +105,19 @@ async def _understood(typed: str, menu: Sequence[Choice]) -> Move:
 
 def print_events(game: AnyGame, names: Sequence[str], events: Sequence[Event]) -> None:
     for event in events:
-        if line := game.view.narrate(event, names):
+        if line := game.view.commentary(event, names):
             _say(line)
 
 
 class TerminalPerson:
     def see(self, game: AnyGame, names: Sequence[str], seat: int, events: Sequence[Event]) -> None:
         print_events(game, names, events)
+
+    def see_fallback(self, name: str) -> None:
+        _say(fallback_line(name))
+
+    def wait_for(self, seat: int) -> None:
+        """The terminal has shown every event so far."""
 
     async def choose(self, prompt: Prompt) -> Move:
         view = prompt.game.view

@@ -53,8 +53,8 @@ class Lexicon:
             for pile in self._piles
         ]
         faces = [
-            [*map(self.text, (face.text, face.suit, face.note)), face.colours, int(face.round), int(face.face_down)]
-            for face in self._faces
+            [*map(self.text, (text, suit, note)), colours, int(is_round), int(face_down), self.text(hint)]
+            for text, suit, note, colours, is_round, face_down, hint in self._faces
         ]
         return {"texts": list(map(printable, self._texts)), "faces": faces, "piles": piles, "areas": self._area_rows}
 
@@ -62,7 +62,7 @@ class Lexicon:
 def tell(view: View[Any], events: Sequence[Event], names: Sequence[str]) -> list[tuple[str, Picture]]:
     """Each event in words, with the table after it."""
     try:
-        return list(zip([view.narrate(event, names) for event in events], view.draw(events), strict=True))
+        return list(zip([view.commentary(event, names) for event in events], view.draw(events), strict=True))
     except Exception as error:
         # Events stored under older rules may not suit today's drawing, and must not lock out the rest of a run.
         _log.warning("A match could not be drawn, so its replay lists its events: %r", error)

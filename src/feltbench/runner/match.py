@@ -36,6 +36,7 @@ class Match:
         self._saved = saved
         self._players = players
         self._coordinator = coordinator
+        self._seated_person = players.person if any(player.kind == "human" for player in spec.players) else None
 
     async def play(self) -> None:
         """Raises `Paused` if a player cannot go on."""
@@ -74,8 +75,12 @@ class Match:
             self._played((stepper.refuse(reply, rejection) if rejection else stepper.answer(reply)).step)
 
     def _played(self, step: Step | None) -> None:
-        if step:
-            self._announce(step.events)
+        if step is None:
+            return
+        if step.fallback and (person := self._seated_person) and step.kind not in self._stepper.game.secret_kinds:
+            player = self._stepper.spec.players[step.seat]
+            person.see_fallback(player.display_name or player.name)
+        self._announce(step.events)
 
     def _announce(self, events: Sequence[Event]) -> None:
         game, seated = self._stepper.game, self._stepper.spec.players
@@ -90,6 +95,9 @@ class Match:
         """A new reply, which is on disk before it is returned."""
         stepper = self._stepper
         player = self._players.specs[stepper.player.key]
+        is_discreet = stepper.decision.kind in (*stepper.game.secret_kinds, *stepper.game.unannounced_kinds)
+        if self._seated_person and player.kind != "human" and not is_discreet:
+            self._seated_person.wait_for(stepper.decision.seat)
         if player.kind == "model":
             return await self._ask_model()
         if player.function:

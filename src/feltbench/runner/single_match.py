@@ -56,9 +56,13 @@ async def play_single_match(
     person: Person | None = None,
     onlooker: Onlooker | None = None,
     seed: str | None = None,
+    unfinished: MatchSpec | None = None,
     budget_usd: float | None = None,
 ) -> PlayedMatch:
-    """Play one match and store it like any other. The seats move round each time the same table meets again."""
+    """Play one match and store it like any other. The seats move round each time the same table meets again.
+
+    With `unfinished`, it is that stored match of these players that is played on.
+    """
     check_bots(game, players)
     if game.seats not in (1, len(players)):
         raise InputError(f"{game.title} has {game.seats} seats here, for {len(players)} players.")
@@ -67,7 +71,9 @@ async def play_single_match(
         folder, [game], players, reporter, budget_usd=budget_usd, person=person, onlooker=onlooker
     ) as session:
         async with session.journal.alone() as writer:
-            if seed is None:
+            if unfinished:
+                specs = [unfinished]
+            elif seed is None:
                 specs = _next_sitting(writer, game, table, reporter)
             else:
                 series, seeds = choose_seeds(None, seed, 1)

@@ -55,6 +55,12 @@ class BrowserSeat:
             self.scene = self.scene or self._scene([])
             self.is_seated.set()
 
+    def see_fallback(self, name: str) -> None:
+        pass
+
+    def wait_for(self, seat: int) -> None:
+        pass
+
     def reveal(self) -> None:
         self.scene = self._scene(self._events)
 

@@ -5,7 +5,9 @@ import pytest
 from benchmarks import deal_requests
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
+from feltbench.games.deal.cards import CARDS
 from feltbench.games.deal.legal_moves import all_plays
+from feltbench.games.deal.picture import face_of
 from feltbench.games.deal.state import Player
 from tests.games.deal.table import GREENS, Table, seat
 
@@ -64,7 +66,7 @@ def test_a_person_is_offered_every_legal_move_under_headings():
         if decision.kind == "play":
             choices = game.view.choices(game.observe(state, decision.seat), decision)
             assert len({choice.label for choice in choices}) == len(choices) == len(all_plays(state))
-            assert all(choice.group for choice in choices)
+            assert [choice.label for choice in choices if not choice.group] == ["end turn"]
 
     play_bots(game, "choices", ["random"] * 3, check)
 
@@ -73,8 +75,30 @@ def test_a_person_picks_a_payment_from_items():
     table = Table(seat("birthday"), seat(bank="1M 1M 5M", sets="red: wild_red_yellow wild_any"))
     table.play("birthday")
     [choice] = table.game.view.choices(table.observation, table.decision)
-    assert [label for _, label in choice.ask.items] == ["1M", "1M", "5M", "wild red / yellow in red (3M)"]
+    assert [label for _, label in choice.ask.items] == ["1M", "1M", "5M", "Red / yellow wild in red (3M)"]
     assert (choice.label, choice.ask.suggested) == ("pay at least 2M", (0, 1))
+    assert (choice.ask.amounts, choice.ask.needed) == ((1, 1, 5, 3), 2)
+
+
+def test_nothing_that_a_person_reads_is_in_code_or_calls_them_by_number():
+    game, read, kinds = load_game("deal", {"seats": 3, "max_turns": 60}), [], set()
+
+    def check(state, decision):
+        asked = (game.observe(state, decision.seat), decision)
+        choices = game.view.choices(*asked)
+        texts = [game.view.question(*asked), *(f"{each.label} {each.brief} {each.group}" for each in choices)]
+        texts += [label for each in choices if each.ask for _, label in each.ask.items]
+        assert f"Player {decision.seat + 1}" not in " ".join(texts)
+        read.extend(texts)
+        kinds.add(decision.kind)
+
+    for seed in "abc":
+        record = play_bots(game, seed, ["random"] * 3, check)
+        read += [game.view.commentary(event, ["Ann", "Bo", "Cy"]) for event in record.events()]
+    read += [game.view.guide(), *(f"{face_of(card).text} {face_of(card).hint}" for card in CARDS)]
+    assert kinds >= {"play", "pay", "respond"}
+    assert [text for text in read if set(text) & set('_@{"')] == []
+    assert all(face_of(name).hint for name, card in CARDS.items() if card.kind != "money")
 
 
 def test_a_mid_game_request_is_small():

@@ -49,6 +49,8 @@ class Deal(Game[DealOptions, State, Observation]):
     options_type = DealOptions
     forms = FORMS
     synonyms = SYNONYMS
+    secret_kinds = ("respond",)
+    unannounced_kinds = ("pay",)
 
     def __init__(self, options: DealOptions) -> None:
         super().__init__(options)

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 from feltbench.core import Area, Event, Face, Picture, Pile
 from feltbench.core.picture import FACE_DOWN
 from feltbench.games.deal.cards import CARDS, SET_SIZE, UNSEEN, cash, in_order
+from feltbench.games.deal.guide import card_hint, card_title, set_title
 from feltbench.games.deal.ledger import Ledger, shown_from_hand
-from feltbench.games.deal.narration import plural, spoken
+from feltbench.games.deal.narration import plural
 from feltbench.games.deal.sets import PropertySet, complete_colours, set_name
 from feltbench.games.deal.state import SETS_TO_WIN, Player
 
@@ -25,29 +26,28 @@ _PAINT = {
 }
 
 
-def _title(name: str) -> str:
-    return spoken(name).capitalize()
-
-
 @cache
-def _face(name: str) -> Face:
+def face_of(name: str) -> Face:
     if name == UNSEEN:
         return FACE_DOWN
     card = CARDS[name]
     if card.kind == "money":
         return Face(name)
-    return Face(_title(name), note=f"{card.value}M", colours=tuple(_PAINT[colour] for colour in card.colours))
+    colours = tuple(_PAINT[colour] for colour in card.colours)
+    return Face(card_title(name), note=f"{card.value}M", colours=colours, hint=card_hint(name))
 
 
 @lru_cache(maxsize=4096)
 def _set_pile(name: str, group: PropertySet) -> Pile:
     size = "complete" if group.complete else f"{len(group.cards)}/{SET_SIZE[group.colour]}"
-    return Pile(tuple(map(_face, group.cards + group.buildings)), f"{_title(name)} {size}, rent {group.rent}M")
+    return Pile(
+        tuple(map(face_of, group.cards + group.buildings)), f"{set_title(name).capitalize()} {size}, rent {group.rent}M"
+    )
 
 
 def _seat_area(seat: int, player: Player) -> Area:
-    hand = Pile(tuple(map(_face, in_order(player.hand))), f"Hand ({len(player.hand)})")
-    bank = Pile(tuple(map(_face, player.bank)), f"Bank {cash(player.bank)}M")
+    hand = Pile(tuple(map(face_of, in_order(player.hand))), f"Hand ({len(player.hand)})")
+    bank = Pile(tuple(map(face_of, player.bank)), f"Bank {cash(player.bank)}M")
     sets = [_set_pile(set_name(player.sets, at), group) for at, group in enumerate(player.sets)]
     note = f"{len(complete_colours(player.sets))} of {SETS_TO_WIN} sets"
     return Area((hand, bank, *sets), note=note, seat=seat)
@@ -66,7 +66,7 @@ def draw(seats: int, events: Iterable[Event]) -> Iterator[Picture]:
         for seat in changed or ([facts["seat"]] if shown or kind in ("draw", "drawn") else []):
             areas[seat] = _seat_area(seat, ledger.players[seat])
         if shown:
-            last = Pile(tuple(map(_face, shown)), "Discarded" if kind == "discard" else "Last played")
+            last = Pile(tuple(map(face_of, shown)), "Discarded" if kind == "discard" else "Last played")
         if shown or kind in ("draw", "reshuffle"):
             deck = Pile((FACE_DOWN,) if ledger.deck_size else (), f"Draw pile ({ledger.deck_size})")
             middle = Area((deck, last))

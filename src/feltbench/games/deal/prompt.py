@@ -7,7 +7,8 @@ from itertools import accumulate
 from feltbench.core import Choice, Decision, Event, Move, Picture, View
 from feltbench.games.deal import narration, picture
 from feltbench.games.deal.cards import SET_SIZE, cash
-from feltbench.games.deal.choices import offered
+from feltbench.games.deal.choices import offered, question
+from feltbench.games.deal.guide import guide
 from feltbench.games.deal.legal_moves import as_move, eligible, eligible_names, plays_of
 from feltbench.games.deal.narration import PLAYER_NAMES, plural, priced, tallied
 from feltbench.games.deal.observation import Observation, pictured
@@ -129,11 +130,20 @@ class DealView(View[Observation]):
         state = pictured(self.options, observation, decision)
         return [as_move(state, _example(state, action)) for action in decision.actions]
 
+    def guide(self) -> str:
+        return guide(self.options)
+
+    def question(self, observation: Observation, decision: Decision) -> str:
+        return question(pictured(self.options, observation, decision))
+
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         return offered(pictured(self.options, observation, decision), decision)
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         return narration.narrate(event, names)
+
+    def commentary(self, event: Event, names: Sequence[str]) -> str:
+        return narration.narrate(event, names, narration.FOR_A_PERSON)
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
         return picture.draw(self.options.seats, events)

@@ -9,8 +9,8 @@
   /** Undoes the interning of frames.py. */
   Felt.readFrames = (lexicon, frames) => {
     const { texts } = lexicon;
-    const faces = lexicon.faces.map(([text, suit, note, colours, round, down]) => (
-      { text: texts[text], suit: texts[suit], note: texts[note], colours, round, down }
+    const faces = lexicon.faces.map(([text, suit, note, colours, round, down, hint]) => (
+      { text: texts[text], suit: texts[suit], note: texts[note], colours, round, down, hint: texts[hint] }
     ));
     const piles = lexicon.piles.map(([label, ...at]) => ({ label: texts[label], faces: at.map((i) => faces[i]) }));
     const areas = lexicon.areas.map(([title, note, seat, dimmed, ...at]) => (
@@ -35,7 +35,7 @@
 
   const named = (element, name) => Object.assign(element, { role: "img", ariaLabel: name, title: name });
 
-  function drawFace({ text, suit, note, colours, round, down }) {
+  function drawFace({ text, suit, note, colours, round, down, hint }) {
     if (down) return named(el(round ? ".disc.down" : ".card.down"), "Face down");
     if (round) {
       const disc = el(text.length > 4 ? ".disc.long" : ".disc", el("b", text), note && el("small", note));
@@ -48,8 +48,10 @@
       return named(card, `${text} of ${SUITS[suit] ?? suit}`);
     }
     const bands = colours.length > 0 && el(".bands", colours.map((colour) => Felt.paint(el("i"), colour)));
-    return el(bands || text.length > 3 ? ".card.worded" : ".card.worded.brief", bands, el("b", text), note && el("small", note));
+    const kind = bands || text.length > 3 ? ".card.worded" : ".card.worded.brief";
+    return el(kind, { title: hint ?? "" }, bands, el("b", text), note && el("small", note));
   }
+  Felt.drawFace = drawFace;
 
   function drawPile({ label, faces }) {
     const hidden = faces.length > 2 && faces.every((face) => face.down);
