@@ -6,7 +6,7 @@ from feltbench.analysis.leaderboard import Row
 from feltbench.analysis.wordings import WordingStudy
 from feltbench.api.advice import Advice, advise
 from feltbench.api.demonstration import demo, demo_async
-from feltbench.api.environment import Environment, Feedback
+from feltbench.api.environment import Environment
 from feltbench.api.playing import (
     RunPaused,
     check_players,
@@ -29,6 +29,7 @@ from feltbench.core.check import check_game
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, StorageError
 from feltbench.core.registry import load_game
 from feltbench.grading.matches import Grading
+from feltbench.training.table import Feedback
 
 __all__ = [
     "Advice",

@@ -1,61 +1,72 @@
-"""One match driven step by step, as a training loop needs: text in, reward out."""
+"""One seat of a match, driven step by step as a training loop needs: text in, reward out."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
-from feltbench.core.errors import IllegalMove, InputError, unknown_name
-from feltbench.core.game import AnyGame, match_spec
-from feltbench.core.records import Entrant, Reply
-from feltbench.core.selfplay import bot_entrant
-from feltbench.core.stepper import DEFAULT_RETRIES, Stepper
-
-
-@dataclass(frozen=True, slots=True)
-class Feedback:
-    """`reward` is 0 until the match is done, and then the seat's score with the luck taken out."""
-
-    messages: tuple[dict[str, str], ...]
-    """The next request, as chat messages with `role` and `content`. Empty once the match is done."""
-    valid_actions: tuple[str, ...]
-    reward: float
-    done: bool
-    error: str | None = None
-    """Why the last reply was refused, if it was."""
+from feltbench.config.resolve import PlayerLike
+from feltbench.core.errors import InputError
+from feltbench.core.game import AnyGame
+from feltbench.core.stepper import DEFAULT_RETRIES
+from feltbench.training.opponents import opponent_spec
+from feltbench.training.table import Feedback, ReplyLike, Table, game_from
 
 
 class Environment:
-    """One seat of a game, with the prompts, parser, retries and scoring of a run. Bots take the other seats."""
+    """One seat of a game, with the prompts, parser, retries and scoring of a run.
+
+    `game` is a name, with any `options`, or a game from `load_game`. `opponent` is a bot, a model, a function or a
+    `Player` for all the other seats, or a list with one for each. With `step_rewards`, a graded move costs its regret.
+    With `penalty`, an unusable reply costs that amount; `True` makes it more than any legal move can.
+    """
 
     def __init__(
-        self, game: AnyGame, *, seat: int = 0, opponent: str | None = None, retries: int = DEFAULT_RETRIES
+        self,
+        game: AnyGame | str,
+        *,
+        options: Mapping[str, Any] | None = None,
+        seat: int = 0,
+        opponent: PlayerLike | Sequence[PlayerLike] | None = None,
+        retries: int = DEFAULT_RETRIES,
+        step_rewards: bool = False,
+        penalty: bool | float = False,
     ) -> None:
-        self._bot = (opponent or next(iter(game.bots))).removeprefix("bot:")
-        if self._bot not in game.bots:
-            raise unknown_name(f"{game.name} bot", self._bot, game.bots)
-        if not 0 <= seat < game.seats:
+        self.game = game = game_from(game, options)
+        if seat not in range(game.seats):
             raise InputError(f"The seat must be from 0 to {game.seats - 1}.")
-        self._game, self._seat, self._retries = game, seat, retries
-        self._match: Stepper | None = None
+        others = [other for other in range(game.seats) if other != seat]
+        seated: Sequence[PlayerLike | None]
+        if isinstance(opponent, Sequence) and not isinstance(opponent, str):
+            seated = opponent
+        else:
+            opponent_spec(game, opponent)  # A wrong name is an error even at a game for one.
+            seated = [opponent] * len(others)
+        if len(seated) != len(others):
+            raise InputError(
+                f"Give one opponent, or a list of {len(others)}: {game.title} has {game.seats} seats here."
+            )
+        self._seat = seat
+        self._table = Table(game, dict(zip(others, seated, strict=True)), retries, step_rewards, penalty)
+
+    @property
+    def penalty(self) -> float:
+        """What each unusable reply costs."""
+        return self._table.penalty
 
     def reset(self, seed: str | int) -> Feedback:
-        players = [bot_entrant(self._bot)] * self._game.seats
-        players[self._seat] = Entrant("agent", "agent", "function", {"retries": self._retries})
-        self._match = Stepper(self._game, match_spec(self._game, str(seed), 0, players))
-        return self._advance(self._match, None)
+        """Start the match of this seed. It can be over at once, if the seat never has to move."""
+        self._table.reset(seed)
+        return self._table.feedback(self._seat)
 
-    def step(self, reply: str | Mapping[str, Any]) -> Feedback:
+    def step(self, reply: ReplyLike) -> Feedback:
         """Take reply text or a move. A refused one is asked for again, and after the last retry falls back."""
-        if self._match is None or self._match.is_over:
-            raise IllegalMove("No match is being played. Call reset.", "match_over")
-        rejection = self._match.answer(Reply(reply if isinstance(reply, str) else json.dumps(dict(reply)))).rejection
-        return self._advance(self._match, rejection.reason if rejection else None)
+        return self._table.step(reply)
 
-    def _advance(self, match: Stepper, error: str | None) -> Feedback:
-        while not match.is_over and match.decision.seat != self._seat:
-            match.play(match.bot_move())
-        if match.is_over:
-            return Feedback((), (), self._game.scoring.score(match.record()).seats[self._seat].score, True, error)
-        messages = tuple({"role": role, "content": text} for role, text in match.prompt.messages)
-        return Feedback(messages, match.decision.actions, 0.0, False, error)
+    def close(self) -> None:
+        """Let go of the connections to any opponents that are models."""
+        self._table.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

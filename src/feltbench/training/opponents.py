@@ -1,0 +1,74 @@
+"""The players in the seats that are not being trained, asked from code that need have no event loop."""
+
+import time
+import weakref
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from anyio.from_thread import start_blocking_portal
+
+from feltbench.config.file import Config, Player
+from feltbench.config.plan import check_bots
+from feltbench.config.resolve import PlayerLike, resolve_players
+from feltbench.core.errors import InputError, brief, unknown_name
+from feltbench.core.game import AnyGame
+from feltbench.core.prompts import Prompt
+from feltbench.core.records import Reply, Step
+from feltbench.core.stepper import Stepper
+from feltbench.players.backend import Fault
+from feltbench.players.function import ask_function
+from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.coordinator import FIRST_BACKOFF, LONGEST_BACKOFF, LONGEST_RETRY_AFTER
+from feltbench.runner.calls.request import call_model, request_for
+from feltbench.runner.players import open_players
+
+
+def opponent_spec(game: AnyGame, opponent: PlayerLike | None) -> PlayerSpec:
+    """Any player that a run takes, but a person. A bare word names a bot, and None is the game's first."""
+    opponent = opponent or next(iter(game.bots))
+    if isinstance(opponent, str) and opponent.isidentifier() and opponent != "human":
+        if opponent not in game.bots:
+            raise unknown_name(f"{game.name} bot", opponent, game.bots)
+        opponent = f"bot:{opponent}"
+    if not isinstance(opponent, str | Player) and not callable(opponent):
+        raise InputError(f"An opponent is a bot's or a model's name, a function or a Player, not {brief(opponent)}.")
+    (spec,) = resolve_players([opponent], {}, Config())
+    if spec.kind == "human":
+        raise InputError("A person cannot be the opponent here. To play one, use feltbench.play.")
+    check_bots(game, [spec])
+    return spec
+
+
+class Opponents:
+    """Models and functions are asked on an event loop in another thread. Bots need none."""
+
+    def __init__(self, by_seat: Mapping[int, PlayerSpec]) -> None:
+        self._by_seat = by_seat
+        self.entrants = {seat: spec.entrant() for seat, spec in by_seat.items()}
+        asked = [spec for spec in by_seat.values() if spec.kind != "bot"]
+        with ExitStack() as stack:
+            if asked:
+                self._portal = stack.enter_context(start_blocking_portal())
+                self._open = stack.enter_context(self._portal.wrap_async_context_manager(open_players(asked)))
+            self.close = weakref.finalize(self, stack.pop_all().close)
+
+    def move(self, match: Stepper) -> Step | None:
+        """One try by the opponent whose turn it is. None if its reply was refused, and it is to be asked again."""
+        player = self._by_seat[match.decision.seat]
+        if player.kind == "bot":
+            return match.play(match.bot_move())
+        if player.function:
+            return match.answer(self._portal.call(ask_function, player.function, match.prompt)).step
+        return match.answer(self._ask_model(player, match.player.key, match.prompt)).step
+
+    def _ask_model(self, player: PlayerSpec, key: str, prompt: Prompt) -> Reply:
+        retries = 0
+        while True:
+            try:
+                return self._portal.call(call_model, player, self._open.backends[key], request_for(player, prompt))
+            except Fault as fault:
+                wait = fault.retry_after or min(LONGEST_BACKOFF, FIRST_BACKOFF * 2**retries)
+                if not fault.passing or retries == player.settings.fault_retries or wait > LONGEST_RETRY_AFTER:
+                    raise Fault(fault.kind, f"{player.name}: {fault}", fault.retry_after) from None
+            time.sleep(wait)
+            retries += 1
