@@ -17,8 +17,8 @@ from feltbench.core.facts import facts_of
 from feltbench.core.game import match_spec
 from feltbench.core.records import Attempt, Entrant, MatchRecord, Reply, Usage
 from feltbench.core.registry import load_game
+from feltbench.core.seeds import seeds_from_text
 from feltbench.core.stepper import Stepper
-from feltbench.runner.seeds import seeds_from_text
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import write_run
 

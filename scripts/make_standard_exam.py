@@ -3,11 +3,11 @@
 import argparse
 import asyncio
 
-from feltbench.core.papers import STANDARD_SEED, seeds_needed, shipped, write_shipped
+from feltbench.core.papers import seeds_needed, shipped, write_shipped
 from feltbench.core.registry import Recipe, load_exam
+from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
 from feltbench.grading.questions import solve_seed
 from feltbench.grading.workers import local_workers, work_through
-from feltbench.runner.seeds import seeds_from_text
 
 
 async def remake(game, questions):

@@ -5,8 +5,8 @@ import pytest
 
 import feltbench
 from feltbench.config.resolve import make_plan
+from feltbench.core.seeds import seeds_from_text
 from feltbench.runner.schedule import Schedule
-from feltbench.runner.seeds import seeds_from_text
 from tests.support import cli
 from tests.support.runs import rows_of, sql
 

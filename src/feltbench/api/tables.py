@@ -7,6 +7,7 @@ from typing import Unpack
 from feltbench.api.playing import blocking, finished_run, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run, as_path
 from feltbench.config.plan import RunSettings, numbered_apart
+from feltbench.config.prompting import check_prompts
 from feltbench.config.resolve import PlayerLike, RunOptions, listed, load_config, options_by_game, resolve_players
 from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError
@@ -46,12 +47,13 @@ async def play_async(
     **arguments: Unpack[RunOptions],
 ) -> tuple[Run, MatchRecord]:
     """Play one match at one table and print it as it goes. Bots fill empty seats; `human` is the terminal."""
-    for name in ("seeds", "against", "until_decided", "margin"):
+    for name in ("seeds", "against", "until_decided", "margin", "questions", "seeds_from", "wordings"):
         if arguments.get(name):
             raise InputError(f"{name} is for a run of many matches, and this is one match.")
     specs = resolve_players(listed(players), arguments, load_config(arguments))
     settings = RunSettings.read({"seed": arguments.get("seed"), "budget": arguments.get("budget")}, "setting")
     table = _seated_game(game, specs, arguments, out)
+    check_prompts(table, specs)
     folder = folder_for(out, table.name)
     with reporter_for(progress=True, live=False) as reporter:
         specs = _with_seats_filled(table, specs, reporter)

@@ -23,7 +23,7 @@ from feltbench.players.models import Pricing, is_reasoning, reply_limit
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.schedule import Schedule
-from feltbench.runner.seeds import choose_seeds
+from feltbench.runner.seeds import seeds_of
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import RunReader, read_run
 
@@ -100,7 +100,7 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
         done = reader.finished_ids() if reader else set()
-        schedule = Schedule(plan, choose_seeds(reader, plan.settings.seed, max(task.seeds for task in plan.tasks))[1])
+        schedule = Schedule(plan, seeds_of(plan, reader)[1])
         for task in plan.tasks:
             if isinstance(task.game, Exam):
                 schedule.papers[task] = _paper(task.game, task, schedule.seeds, reader)

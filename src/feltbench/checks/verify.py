@@ -16,8 +16,8 @@ from feltbench.core.records import READER_VERSION, Attempt, MatchRecord, MatchSp
 from feltbench.core.registry import game_of
 from feltbench.core.replies import ever_stated
 from feltbench.core.scoring import MatchScore
+from feltbench.core.seeds import TEXT_SERIES, commitment, seeds_from_text
 from feltbench.core.stepper import Stepper, Verdict
-from feltbench.runner.seeds import TEXT_SERIES, commitment, seeds_from_text
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.reader import RunReader, SeatSummary
 

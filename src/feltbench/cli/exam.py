@@ -19,8 +19,12 @@ def command(
     seed: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Set a private exam from this text, not the standard one.")
     ] = None,
+    seeds_from: flags.SeedsFrom = None,
     until_decided: flags.UntilDecided = False,
     margin: flags.Margin = None,
+    wordings: flags.Wordings = None,
+    instructions: flags.Instructions = None,
+    template: flags.Template = None,
     retries: flags.Retries = None,
     structured: flags.Structured = False,
     temperature: flags.Temperature = None,

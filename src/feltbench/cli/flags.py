@@ -85,6 +85,19 @@ ConfigFile = Annotated[
     typer.Option("--config", metavar="FILE", help="A YAML config, or a shipped one: eval, quick, standard."),
 ]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Derive the seeds from this text, not at random.")]
+SeedsFrom = Annotated[
+    Path | None, typer.Option(metavar="DIR|FILE", help="Take the seeds from another run, or from a list in a file.")
+]
+Wordings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--wording",
+        metavar="NAME",
+        help="standard, brief, prose, neutral or all. Each model sits under each. Repeatable.",
+    ),
+]
+Instructions = Annotated[str | None, typer.Option(metavar="TEXT", help="Add this to every model's system prompt.")]
+Template = Annotated[Path | None, typer.Option(metavar="FILE", help="A Jinja template of your own for the prompt.")]
 Structured = Annotated[bool, typer.Option("--structured", help="Hold replies to a JSON schema.")]
 Retries = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Further tries after an unusable reply; 3 by default.")
@@ -96,7 +109,10 @@ Timeout = Annotated[
     float | None, typer.Option(parser=number, metavar="SECONDS", help="The longest that one call may take.")
 ]
 Budget = Annotated[
-    float | None, typer.Option(parser=number, metavar="USD", help="Never spend more than this, over all resumes.")
+    float | None,
+    typer.Option(
+        parser=number, metavar="USD", help="Start no call that could take the spending, over all resumes, past this."
+    ),
 ]
 Prices = Annotated[
     list[str] | None,

@@ -16,6 +16,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 
 _SECTIONS = ["tasks", "players", "against", "settings", "reasoning_settings"]
 _TASK_SETTINGS = ["seeds", "margin"]
+_FILE_SETTINGS: dict[type[Options], set[str]] = {RunSettings: {"seeds_from"}, PlayerSettings: {"template"}}
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ def _checked(kind: type[Options], what: str, parent: Entry, entries: Mapping[str
         kind.read(values, what)
     except OptionError as error:
         raise entries.get(error.key or "", parent).error(error) from None
+    # A file that a config names lies beside it, wherever the command is run.
+    for name in _FILE_SETTINGS.get(kind, set()) & {name for name, value in values.items() if value}:
+        values[name] = str(parent.path.parent / Path(values[name]).expanduser())
     return values
 
 

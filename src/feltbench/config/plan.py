@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from feltbench.config.prompting import check_prompts
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import AnyGame
@@ -25,9 +28,21 @@ class RunSettings(Options):
     questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
     edition: int | None = Field(None, ge=FIRST_EDITION, le=CURRENT_EDITION)
     seed: str | None = Field(None, min_length=1, max_length=1000)
+    seeds_from: str | None = None
+    wordings: tuple[str, ...] = ()
     budget: float | None = Field(None, ge=0)
     until_decided: bool = False
     margin: float | None = Field(None, ge=0)
+
+    @field_validator("seeds_from", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return fspath(value) if isinstance(value, PathLike) else value
+
+    @field_validator("wordings", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,8 @@ class Plan:
     settings: RunSettings
     against: PlayerSpec | None = None
     """The one opponent of everyone, at games with more than one seat."""
+    seed_list: tuple[str, ...] = ()
+    """The seeds themselves, where they come from a file or from another run's chance."""
 
     def __post_init__(self) -> None:
         if not self.tasks:
@@ -66,6 +83,7 @@ class Plan:
             raise InputError("--against needs a game with opponents. To compare at this game, add the player with -p.")
         for task in self.tasks:
             self._check_seating(task.game)
+            check_prompts(task.game, self.everyone)
 
     @property
     def everyone(self) -> tuple[PlayerSpec, ...]:

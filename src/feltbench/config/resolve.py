@@ -6,22 +6,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
+from feltbench.config.borrowed_seeds import BorrowedSeeds, borrow_seeds
 from feltbench.config.file import Config, Player, TaskEntry, read_config
 from feltbench.config.plan import (
     DEFAULT_QUESTIONS_UNTIL_DECIDED,
     DEFAULT_SEEDS,
     DEFAULT_SEEDS_UNTIL_DECIDED,
+    MAX_SEEDS,
     Plan,
     RunSettings,
     Task,
     numbered_apart,
 )
+from feltbench.config.prompting import under_each, with_template, wording_names
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import setup_key
-from feltbench.core.papers import DEFAULT_QUESTIONS, STANDARD_SEED, paper_of, seeds_needed
+from feltbench.core.papers import DEFAULT_QUESTIONS, paper_of, seeds_needed
 from feltbench.core.parsing import read_word
 from feltbench.core.registry import built_in_games, exam_of, game_type, load_game
+from feltbench.core.seeds import STANDARD_SEED, commitment
 from feltbench.players.models import is_reasoning
 from feltbench.players.spec import PlayerFunction, PlayerSettings, PlayerSpec, checked_name, parse_player
 from feltbench.store.reader import stored_edition
@@ -57,6 +61,10 @@ class RunOptions(TypedDict, total=False):
     timeout: float | None
     edition: int | None
     questions: int | None
+    seeds_from: str | os.PathLike[str] | None
+    wordings: str | Sequence[str] | None
+    instructions: str | None
+    template: str | os.PathLike[str] | None
 
 
 def options_by_game(games: Sequence[str], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -79,7 +87,14 @@ def _given(arguments: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, 
     return {name: value for name, value in arguments.items() if name in names and value is not None}
 
 
-def _tasks(games: Sequence[str], config: Config, arguments: RunOptions, folder: Path | None) -> tuple[Task, ...]:
+def _edition(settings: RunSettings, folders: Sequence[Path | None], game: str, exam: bool) -> int:
+    stored = (stored_edition(folder, game, exam) for folder in folders)
+    return settings.edition or next(filter(None, stored), CURRENT_EDITION)
+
+
+def _tasks(
+    games: Sequence[str], config: Config, arguments: RunOptions, folder: Path | None, borrowed: BorrowedSeeds | None
+) -> tuple[Task, ...]:
     if arguments.get("questions") is not None:
         raise InputError("questions is for an exam. For matches, give seeds.")
     names = [game_type(game).name for game in games]
@@ -90,24 +105,27 @@ def _tasks(games: Sequence[str], config: Config, arguments: RunOptions, folder: 
     for entry in entries:
         given = _given(arguments, RunSettings.model_fields)
         settings = RunSettings.read({**config.run_settings, **entry.settings, **given}, "setting")
-        edition = settings.edition or stored_edition(folder, entry.game, exam=False) or CURRENT_EDITION
+        edition = _edition(settings, [folder, borrowed.run if borrowed else None], entry.game, exam=False)
         game = load_game(entry.game, {**entry.options, **chosen[entry.game]}, edition=edition)
-        seeds = settings.seeds or (DEFAULT_SEEDS_UNTIL_DECIDED if settings.until_decided else DEFAULT_SEEDS)
+        usual = DEFAULT_SEEDS_UNTIL_DECIDED if settings.until_decided else DEFAULT_SEEDS
+        seeds = settings.seeds or (min(len(borrowed.seeds), MAX_SEEDS) if borrowed else usual)
         margin = game.scoring.metric.margin if settings.margin is None else settings.margin
         tasks[setup_key(game)] = Task(game, seeds, margin)
     return tuple(tasks.values())
 
 
-def _exam_tasks(games: Sequence[str], config: Config, settings: RunSettings, folder: Path | None) -> tuple[Task, ...]:
+def _exam_tasks(
+    games: Sequence[str], config: Config, settings: RunSettings, folder: Path | None, seed_list: Sequence[str]
+) -> tuple[Task, ...]:
     """A config's game options are for its matches: an exam sets the rules of each question."""
     names = [game_type(game).name for game in games] or [entry.game for entry in config.tasks] or built_in_games()
     questions = settings.questions or (DEFAULT_QUESTIONS_UNTIL_DECIDED if settings.until_decided else DEFAULT_QUESTIONS)
     tasks = []
     for name in dict.fromkeys(names):
-        edition = settings.edition or stored_edition(folder, name, exam=True) or CURRENT_EDITION
+        edition = _edition(settings, [folder], name, exam=True)
         if edition == FIRST_EDITION:
             raise InputError(f"Edition {FIRST_EDITION} had no exam.")
-        exam = exam_of(load_game(name, edition=edition), paper_of(settings.seed or STANDARD_SEED))
+        exam = exam_of(load_game(name, edition=edition), paper_of(settings.seed or commitment(seed_list)))
         margin = exam.scoring.metric.margin if settings.margin is None else settings.margin
         tasks.append(Task(exam, seeds_needed(exam, questions), margin, questions))
     return tuple(tasks)
@@ -147,7 +165,7 @@ def resolve_players(players: Sequence[PlayerLike], arguments: RunOptions, config
         player = with_settings(spec, config.settings, *specific)
         if config.reasoning_settings and player.kind == "model" and is_reasoning(player):
             player = with_settings(spec, config.settings, config.reasoning_settings, *specific)
-        resolved.append(player)
+        resolved.append(with_template(player))
     return resolved
 
 
@@ -168,6 +186,15 @@ def with_config_players(players: Sequence[PlayerLike], config: Config) -> list[P
     return [*config.players, *(player for player in players if not (isinstance(player, str) and player in in_config))]
 
 
+def _borrowed(settings: RunSettings, arguments: RunOptions, games: Sequence[str], exam: bool) -> BorrowedSeeds | None:
+    """A flag for either source of seeds wins over the config's."""
+    if settings.seed and settings.seeds_from and bool(arguments.get("seed")) == bool(arguments.get("seeds_from")):
+        raise InputError("Give seed or seeds_from, not both.")
+    if not settings.seeds_from or arguments.get("seed"):
+        return None
+    return borrow_seeds(Path(settings.seeds_from).expanduser(), [game_type(game).name for game in games], exam)
+
+
 def make_plan(
     games: str | Sequence[str],
     players: PlayerLike | Sequence[PlayerLike],
@@ -175,16 +202,30 @@ def make_plan(
     folder: Path | None = None,
     exam: bool = False,
 ) -> Plan:
-    """A run that `folder` already holds keeps its edition."""
+    """A run that `folder` already holds keeps its edition, and a new one takes that of the run whose seeds it takes."""
     config = load_config(arguments)
     games = [games] if isinstance(games, str) else games
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
+    borrowed = _borrowed(settings, arguments, [*games] or [entry.game for entry in config.tasks], exam)
+    seed_list = borrowed.seeds if borrowed and not borrowed.text else ()
+    if borrowed:
+        settings = settings.model_copy(update={"seed": borrowed.text})
     if exam:
         for name, instead in _NOT_FOR_AN_EXAM.items():
             if arguments.get(name):
                 raise InputError(f"{name} is for matches. {instead}")
-        settings = settings.model_copy(update={"seed": settings.seed or STANDARD_SEED})
-    tasks = _exam_tasks(games, config, settings, folder) if exam else _tasks(games, config, arguments, folder)
+        settings = settings.model_copy(update={"seed": None if seed_list else settings.seed or STANDARD_SEED})
+        tasks = _exam_tasks(games, config, settings, folder, seed_list)
+    else:
+        tasks = _tasks(games, config, arguments, folder, borrowed)
+    for task in tasks:
+        if borrowed and 0 < len(seed_list) < task.seeds:
+            wanted = (
+                f"{task.game.title} needs {task.seeds:,} for {task.extent(task.seeds)}"
+                if exam
+                else f"{task.seeds:,} were asked for"
+            )
+            raise InputError(f"{borrowed.source} has {len(seed_list):,} seeds, and {wanted}.")
     has_opponents = any(task.game.seats > 1 for task in tasks)
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
@@ -194,4 +235,8 @@ def make_plan(
     others = [spec for spec in specs if spec != opponent]
     if opponent and not others:
         others = numbered_apart([opponent, *specs])[1:]
-    return Plan(tasks, tuple(others), settings, opponent)
+    wordings = wording_names(settings.wordings, [task.game for task in tasks])
+    # A player's own wording wins, as its other settings do.
+    own = {_identified(player).name for player in map(_as_player, everyone) if "wording" in player.settings}
+    seated = (variant for spec in others for variant in under_each(spec, () if spec.name in own else wordings))
+    return Plan(tasks, tuple(seated), settings, opponent, seed_list)

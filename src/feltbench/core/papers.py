@@ -9,8 +9,8 @@ from feltbench.core.chance import hash_hex
 from feltbench.core.errors import CheckFailed
 from feltbench.core.exam import STANDARD_PAPER, AnyExam
 from feltbench.core.questions import Question
+from feltbench.core.seeds import STANDARD_SEED
 
-STANDARD_SEED = "feltbench standard exam"
 DEFAULT_QUESTIONS = 200
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from os import PathLike, fspath
 from typing import Any, Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from pydantic import Field, field_validator
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.options import Options
-from feltbench.core.parsing import read_number
+from feltbench.core.parsing import read_number, read_word
 from feltbench.core.prompts import STANDARD_WORDING
 from feltbench.core.records import Entrant, PlayerKind
 from feltbench.core.stepper import DEFAULT_RETRIES
@@ -66,6 +67,16 @@ class PlayerSettings(Options):
         if min(price_in, price_out) < 0:
             raise ValueError("a price cannot be negative")
         return price_in, price_out
+
+    @field_validator("wording")
+    @classmethod
+    def _wording_as_a_word(cls, value: str) -> str:
+        return read_word(value)
+
+    @field_validator("template", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return fspath(value) if isinstance(value, PathLike) else value
 
     @field_validator("key_env")
     @classmethod

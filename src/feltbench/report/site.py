@@ -8,6 +8,7 @@ from typing import Any
 from feltbench.analysis.leaderboard import load_boards
 from feltbench.analysis.pools import match_score
 from feltbench.core.records import fingerprint
+from feltbench.core.seeds import TABLE_SERIES
 from feltbench.core.text import printable
 from feltbench.report import addresses, overview
 from feltbench.report.board import BoardView, Standing
@@ -15,7 +16,6 @@ from feltbench.report.catalogue import Listed
 from feltbench.report.display import match_figure
 from feltbench.report.rendering import assets, data_script, environment
 from feltbench.report.replay import replay_data
-from feltbench.runner.seeds import TABLE_SERIES
 from feltbench.store.reader import RunReader
 
 

@@ -16,7 +16,7 @@ from feltbench.grading.questions import questions_for
 from feltbench.players.terminal import TerminalPerson
 from feltbench.runner.progress import Reporter
 from feltbench.runner.schedule import Schedule
-from feltbench.runner.seeds import choose_seeds, commit_to
+from feltbench.runner.seeds import commit_to, seeds_of
 from feltbench.runner.session import Session, open_session
 
 _LEAST_SEEDS_BETWEEN_LOOKS = 5
@@ -30,7 +30,7 @@ async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | 
         folder, games, plan.everyone, reporter, budget_usd=budget, cluster=cluster, person=person
     ) as session:
         async with session.journal.alone() as writer:
-            series, seeds = choose_seeds(writer.reader, plan.settings.seed, max(task.seeds for task in plan.tasks))
+            series, seeds = seeds_of(plan, writer.reader)
             announcement = commit_to(writer, series, seeds)
             for game in games if plan.settings.until_decided else ():
                 writer.mark_watched(setup_key(game))

@@ -4,27 +4,11 @@ import secrets
 import unicodedata
 from collections.abc import Sequence
 
-from feltbench.core.chance import hash_hex
-from feltbench.core.papers import STANDARD_SEED
+from feltbench.config.plan import Plan
+from feltbench.core.errors import InputError
+from feltbench.core.seeds import LIST_SERIES, RANDOM_SERIES, TEXT_SERIES, commitment, is_for_benchmarks, seeds_from_text
 from feltbench.store.reader import RunReader
 from feltbench.store.writer import RunWriter
-
-TEXT_SERIES = "text:"
-RANDOM_SERIES = "random:"
-TABLE_SERIES = "table:"
-"""One seed for one sitting. No benchmark is played on it, so no replay can show a person their cards."""
-
-_STANDARD_SERIES = TEXT_SERIES + STANDARD_SEED
-"""Everyone knows these seeds, so matches never take them unasked."""
-
-
-def commitment(seeds: Sequence[str]) -> str:
-    """The SHA-256 of the seeds, one to a line."""
-    return hash_hex("".join(f"{seed}\n" for seed in seeds))
-
-
-def seeds_from_text(text: str, count: int) -> list[str]:
-    return [hash_hex(f"{text}:{number}") for number in range(count)]
 
 
 def random_series(prefix: str) -> tuple[str, list[str]]:
@@ -36,14 +20,24 @@ def choose_seeds(reader: RunReader | None, text: str | None, count: int) -> tupl
     """The series and its first `count` seeds. Without `text`, a run goes on with the series that it began with."""
     stored = reader.seeds() if reader else {}
     if text is None:
-        ours = (item for item in stored.items() if not item[0].startswith(TABLE_SERIES) and item[0] != _STANDARD_SERIES)
+        ours = (item for item in stored.items() if is_for_benchmarks(item[0]))
         series, seeds = next(ours, None) or random_series(RANDOM_SERIES)
     else:
         # Systems differ in how they encode an accent.
         series, seeds = TEXT_SERIES + unicodedata.normalize("NFC", text), []
     if series.startswith(TEXT_SERIES):
         return series, seeds_from_text(series.removeprefix(TEXT_SERIES), count)
+    if series.startswith(LIST_SERIES) and count > len(seeds):
+        raise InputError(f"This run's {len(seeds):,} seeds came from a list. Name it again with --seeds-from.")
     return series, seeds[:count] + [secrets.token_hex(32) for _ in range(count - len(seeds))]
+
+
+def seeds_of(plan: Plan, reader: RunReader | None) -> tuple[str, list[str]]:
+    """As `choose_seeds`, for all of a plan's tasks."""
+    count = max(task.seeds for task in plan.tasks)
+    if plan.seed_list:
+        return LIST_SERIES + commitment(plan.seed_list)[:12], list(plan.seed_list[:count])
+    return choose_seeds(reader, plan.settings.seed, count)
 
 
 def commit_to(writer: RunWriter, series: str, seeds: Sequence[str]) -> str:

@@ -8,10 +8,11 @@ from feltbench.config.plan import check_bots
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.records import Entrant, MatchSpec
+from feltbench.core.seeds import TABLE_SERIES
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.progress import Reporter
-from feltbench.runner.seeds import TABLE_SERIES, choose_seeds, commit_to, random_series
+from feltbench.runner.seeds import choose_seeds, commit_to, random_series
 from feltbench.runner.session import open_session
 from feltbench.store.writer import RunWriter
 

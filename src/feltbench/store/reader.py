@@ -290,6 +290,16 @@ class RunReader:
             by_series[series][number] = seed
         return {series: [seeds[number] for number in sorted(seeds)] for series, seeds in by_series.items()}
 
+    def played_seeds(self, exam: bool) -> dict[str, list[str]]:
+        """By game: the seeds of its questions, or else of its matches, in order."""
+        by_game = defaultdict(list)
+        for game, seed in self._query(
+            "SELECT game, seed FROM matches WHERE (question NOT NULL) = ? GROUP BY 1, 2 ORDER BY min(seed_number), 2",
+            (exam,),
+        ):
+            by_game[game].append(seed)
+        return by_game
+
     def commitments(self) -> list[Commitment]:
         return [Commitment(*row) for row in self._query("SELECT series, count, digest FROM commitments ORDER BY rowid")]
 

@@ -1,0 +1,105 @@
+"""Seeds that come from another run or from a file, so that two folders hold the same deals."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from feltbench.core.errors import InputError, brief
+from feltbench.core.seeds import STANDARD_SEED, TEXT_SERIES, is_for_benchmarks
+from feltbench.core.text import read_text_file
+from feltbench.store.database import FILE_NAME
+from feltbench.store.reader import RunReader, read_run
+
+_MOST_BYTES = 20_000_000
+_LONGEST_SEED = 200
+
+
+@dataclass(frozen=True)
+class BorrowedSeeds:
+    source: Path
+    seeds: tuple[str, ...]
+    text: str | None = None
+    """The `--seed` that they come from, if they do. There are then as many more as are wanted."""
+    run: Path | None = None
+
+
+def borrow_seeds(source: Path, games: Collection[str], exam: bool) -> BorrowedSeeds:
+    """Of a run's series, the one that it played these games on."""
+    folder = source.parent if source.name == FILE_NAME else source
+    if not folder.is_dir():
+        return BorrowedSeeds(source, _checked(source, _listed_in(source)))
+    with read_run(folder) as reader:
+        series, seeds = _series_of(reader, games, exam)
+    text = series.removeprefix(TEXT_SERIES) if series.startswith(TEXT_SERIES) else None
+    return BorrowedSeeds(source, tuple(seeds), text, folder)
+
+
+def _series_of(reader: RunReader, games: Collection[str], exam: bool) -> tuple[str, list[str]]:
+    stored, by_game = reader.seeds(), reader.played_seeds(exam)
+    played = dict.fromkeys(
+        seed for game in [game for game in games if game in by_game] or by_game for seed in by_game[game]
+    )
+    # A merge can bring in a series that is only the start of another.
+    longest_first = sorted(stored.items(), key=lambda item: len(item[1]), reverse=True)
+    found: dict[str, tuple[str, list[str]]] = {}
+    for series, seeds in longest_first:
+        if is_for_benchmarks(series) and seeds[0] in played:
+            found.setdefault(seeds[0], (series, seeds))
+    if len(found) > 1:
+        raise InputError(
+            f"{reader.folder} was played on {len(found)} series of seeds. Name one with --seed, or a file."
+        )
+    if found:
+        return next(iter(found.values()))
+    if exam and played:
+        return TEXT_SERIES + STANDARD_SEED, []
+    in_a_series = {seed for seeds in stored.values() for seed in seeds}
+    if imported := [seed for seed in played if seed not in in_a_series]:
+        return "", imported
+    raise InputError(f"{reader.folder} holds no {'exam' if exam else 'benchmark matches'} to take seeds from.")
+
+
+def _listed_in(path: Path) -> list[object]:
+    """A JSON list, a seed a line, or a table's `seed` column."""
+    text = read_text_file(path, _MOST_BYTES)
+    if text.lstrip().startswith(("[", "{")):
+        try:
+            found = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not valid JSON: {error}") from None
+        found = found.get("seeds") if isinstance(found, dict) else found
+        if not isinstance(found, list):
+            raise InputError(f'{path} must hold a list of seeds, alone or under "seeds".')
+        return [str(seed) if type(seed) is int else seed for seed in found]
+    lines = [line for line in text.split("\n") if line.strip() and not line.lstrip().startswith(("#", "sep="))]
+    delimiter = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")
+    try:
+        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a list of seeds: {error}.") from None
+    for place, heading in enumerate(rows[0] if rows else ()):
+        if heading.lower() in ("seed", "seeds"):
+            return [row[place] for row in rows[1:] if place < len(row) and row[place]]
+    rows = [filled for row in rows if (filled := list(filter(None, row)))]
+    if len(rows) > 1 and any(len(row) > 1 for row in rows):
+        raise InputError(f'{path} has several columns. Head the one with the seeds "seed".')
+    return [cell for row in rows for cell in row]
+
+
+def _checked(path: Path, seeds: list[object]) -> tuple[str, ...]:
+    for seed in seeds:
+        if not isinstance(seed, str) or not 0 < len(seed) <= _LONGEST_SEED or not seed.isprintable() or " " in seed:
+            raise InputError(
+                f"{path}: {brief(seed)} is no seed. One is up to {_LONGEST_SEED} characters, with no space."
+            )
+    if not seeds:
+        raise InputError(f"{path} holds no seeds.")
+    for seed, count in Counter(seeds).most_common(1):
+        if count > 1:
+            raise InputError(
+                f"{path} has the seed {brief(seed)} {count} times. The same deal would count as new evidence."
+            )
+    return tuple(map(str, seeds))

@@ -1,0 +1,88 @@
+"""The settings that shape a player's prompts: laid over the players, and tried before any call."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from feltbench.core.chance import hash_hex
+from feltbench.core.errors import InputError
+from feltbench.core.exam import Exam
+from feltbench.core.game import AnyGame
+from feltbench.core.papers import shipped, solved
+from feltbench.core.parsing import read_word
+from feltbench.core.play import Decision
+from feltbench.core.prompts import STANDARD_WORDING, first_prompt, wording_of
+from feltbench.core.selfplay import play_bots
+from feltbench.core.templates import BrokenTemplate
+from feltbench.core.text import read_text_file
+from feltbench.players.spec import PlayerSpec
+
+ALL_WORDINGS = "all"
+
+_MOST_TEMPLATE_BYTES = 100_000
+_POSITIONS_TRIED = 200
+_MATCHES_TRIED = 4
+
+
+def _is_prompted(player: PlayerSpec) -> bool:
+    return player.kind in ("model", "function")
+
+
+def with_template(player: PlayerSpec) -> PlayerSpec:
+    """The file's text is what names the player, so a run resumes when the file moves and not when it changes."""
+    if not player.settings.template or not _is_prompted(player):
+        return player
+    path = Path(player.settings.template).expanduser()
+    text = read_text_file(path, _MOST_TEMPLATE_BYTES).strip()
+    if not text:
+        raise BrokenTemplate(f"The template {path} is empty.")
+    return replace(player, template_text=text)
+
+
+def wording_names(names: Sequence[str], games: Sequence[AnyGame]) -> list[str]:
+    """`all` stands for those that every one of the games has."""
+    shared = [name for name in games[0].wordings if all(name in game.wordings for game in games)] if games else []
+    words = (read_word(word) for name in names for word in name.split(",") if word.strip())
+    return list(
+        dict.fromkeys(
+            one for word in words for one in ([STANDARD_WORDING, *shared] if word == ALL_WORDINGS else [word])
+        )
+    )
+
+
+def under_each(player: PlayerSpec, wordings: Sequence[str]) -> list[PlayerSpec]:
+    if not wordings or not _is_prompted(player):
+        return [player]
+    return [replace(player, settings=player.settings.model_copy(update={"wording": name})) for name in wordings]
+
+
+def _positions(game: AnyGame) -> Iterator[tuple[Decision, Any]]:
+    if isinstance(game, Exam):
+        by_seed = list(islice(shipped(game), _POSITIONS_TRIED)) or [
+            solved(game, hash_hex("template"), n) for n in (0, 1)
+        ]
+        yield from ((question.decision, question.observation) for questions in by_seed for question in questions)
+        return
+    seen: list[tuple[Decision, Any]] = []
+    bots = [next(iter(game.bots))] * game.seats
+    for match in range(_MATCHES_TRIED):
+        if len(seen) < _POSITIONS_TRIED:
+            seed = hash_hex(f"template:{match}")
+            play_bots(game, seed, bots, lambda state, asked: seen.append((asked, game.observe(state, asked.seat))))
+    yield from seen
+
+
+def check_prompts(game: AnyGame, players: Sequence[PlayerSpec]) -> None:
+    """Refuse a wording that the game lacks, and a template that fails at any of a sample of its positions."""
+    prompted = list(filter(_is_prompted, players))
+    for player in prompted:
+        wording_of(game, player.settings.wording)
+    templated = {(player.template_text, player.settings.wording): player for player in prompted if player.template_text}
+    for decision, observation in _positions(game) if templated else ():
+        for player in templated.values():
+            try:
+                first_prompt(game, decision, observation, player.entrant().settings)
+            except BrokenTemplate as error:
+                raise InputError(f"{player.settings.template}: {error}") from None

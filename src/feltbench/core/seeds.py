@@ -1,0 +1,28 @@
+"""The kinds of series that a run's seeds come in, and the commitment to one."""
+
+from collections.abc import Sequence
+
+from feltbench.core.chance import hash_hex
+
+STANDARD_SEED = "feltbench standard exam"
+
+TEXT_SERIES = "text:"
+RANDOM_SERIES = "random:"
+LIST_SERIES = "list:"
+"""Taken from a file or from another run, so it cannot grow."""
+TABLE_SERIES = "table:"
+"""One seed for one sitting. No benchmark is played on it, so no replay can show a person their cards."""
+
+
+def is_for_benchmarks(series: str) -> bool:
+    """Everyone knows the standard exam's seeds, so matches never take them unasked."""
+    return not series.startswith(TABLE_SERIES) and series != TEXT_SERIES + STANDARD_SEED
+
+
+def commitment(seeds: Sequence[str]) -> str:
+    """The SHA-256 of the seeds, one to a line."""
+    return hash_hex("".join(f"{seed}\n" for seed in seeds))
+
+
+def seeds_from_text(text: str, count: int) -> list[str]:
+    return [hash_hex(f"{text}:{number}") for number in range(count)]
