@@ -5,6 +5,7 @@ import logging
 import pickle
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -20,7 +21,7 @@ from feltbench.core.records import MatchSpec
 from feltbench.grading.workers import work_batch
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import Coordinator
-from feltbench.runner.cluster.worker import TOPIC, RunPlugin, UnfitWorker, answer, play_match, run_task
+from feltbench.runner.cluster.worker import TOPIC, Outcome, RunPlugin, UnfitWorker, deliver, play_match, run_task
 from feltbench.runner.match import LoadSaved
 from feltbench.runner.progress import Reporter
 
@@ -42,7 +43,7 @@ class _Playing:
     answering: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def stop_answering(self) -> None:
-        # A reply that has arrived reaches the journal in its task's first step, which comes before this one's.
+        # Replies that arrived reach the journal in their task's first step, so let each take that step.
         await asyncio.sleep(0)
         others = self.answering - {asyncio.current_task()}
         for task in others:
@@ -56,11 +57,17 @@ class Cluster:
     def __init__(self, client: Any, plugin: str, reporter: Reporter) -> None:
         self._client, self._plugin, self._reporter = client, plugin, reporter
         self._playing: dict[str, _Playing] = {}
+        self._answers: dict[str, dict[str, Outcome]] = defaultdict(dict)
+        self._senders: dict[str, asyncio.Task[None]] = {}
         self._threads: dict[str, int] = {}
         self._unfit: set[str] = set()
         self._lost: set[str] = set()
         client.subscribe_topic(TOPIC, self._asked)
-        self.watch = asyncio.create_task(self._until_deserted())
+        self._watch = asyncio.create_task(self._until_deserted())
+
+    def close(self) -> None:
+        for task in (self._watch, *self._senders.values()):
+            task.cancel()
 
     async def _until_deserted(self) -> str:
         manned = time.monotonic()
@@ -74,13 +81,13 @@ class Cluster:
         return "The cluster has no worker that can be used."
 
     async def _submit(self, name: str, work: Callable[[], T]) -> T:
-        while not self.watch.done():
+        while not self._watch.done():
             key = f"{name}-{uuid.uuid4().hex}"
             fit = list(self._threads.keys() - self._unfit) if self._unfit else []
             future = self._client.submit(partial(run_task, self._plugin, work), key=key, workers=fit or None)
             outcome = asyncio.ensure_future(future)
             try:
-                await asyncio.wait([outcome, self.watch], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([outcome, self._watch], return_when=asyncio.FIRST_COMPLETED)
                 if not outcome.done():
                     break
                 worker, value, error = outcome.result()
@@ -97,7 +104,7 @@ class Cluster:
                 self._unfit.add(worker)
                 self._reporter.warn(str(error))
             await asyncio.sleep(0.5)
-        raise Paused(f"{self.watch.result()} Once that is mended, the same command resumes.")
+        raise Paused(f"{self._watch.result()} Once that is mended, the same command resumes.")
 
     @property
     def room(self) -> int:
@@ -124,18 +131,26 @@ class Cluster:
 
     async def _answer(self, match: _Playing, ask: dict[str, Any]) -> None:
         method, arguments, named = pickle.loads(ask["call"])
-        outcome: tuple[Any, Exception | None]
+        outcome: Outcome
         try:
             call = partial(self._begin, match) if method == "saved_play" else getattr(match.coordinator, method)
             outcome = await call(*arguments, **named), None
         except Exception as error:
             outcome = None, error
-        # Until it arrives, or Dask starts the match on another worker.
-        while True:
-            with suppress(Exception):
-                if await self._client.run(answer, self._plugin, ask["ticket"], outcome, workers=[ask["worker"]]):
-                    return
-            await asyncio.sleep(1)
+        self._answers[worker := ask["worker"]][ask["ticket"]] = outcome
+        if worker not in self._senders:
+            self._senders[worker] = asyncio.create_task(self._send(worker))
+
+    async def _send(self, worker: str) -> None:
+        """The answers that gather meanwhile go together in the next message."""
+        while answers := self._answers.pop(worker, None):
+            try:
+                await self._client.run(deliver, self._plugin, answers, workers=[worker])
+            except Exception:
+                await asyncio.sleep(1)
+                if worker in self._threads:
+                    self._answers[worker] |= answers
+        del self._senders[worker]
 
     async def _begin(self, match: _Playing) -> Any:
         for worker in set(list(match.attempts.values())[:-1]) - self._lost:
@@ -185,7 +200,7 @@ async def connected(
         try:
             await client.register_plugin(plugin)
             cluster = Cluster(client, plugin.name, reporter)
-            stack.callback(cluster.watch.cancel)
+            stack.callback(cluster.close)
             yield cluster
         finally:
             with suppress(Exception):

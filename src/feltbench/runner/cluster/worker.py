@@ -4,11 +4,11 @@ import asyncio
 import concurrent.futures
 import pickle
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from importlib.metadata import version
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 from distributed import Reschedule, WorkerPlugin, get_worker, secede
 
@@ -22,6 +22,8 @@ from feltbench.runner.match import Match
 from feltbench.runner.players import open_players
 
 T = TypeVar("T")
+
+Outcome: TypeAlias = tuple[Any, Exception | None]
 
 TOPIC = "feltbench"
 """The events by which a match asks its driver."""
@@ -42,7 +44,7 @@ class RunPlugin(WorkerPlugin):
         self._specs = players
         self._stack = AsyncExitStack()
         self._matches: dict[str, concurrent.futures.Future[None]] = {}
-        self.waiting: dict[str, asyncio.Future[Any]] = {}
+        self.waiting: dict[str, asyncio.Future[Outcome]] = {}
         self.unfit: UnfitWorker | None = None
 
     async def setup(self, worker: Any) -> None:
@@ -108,10 +110,11 @@ class _Driver:
         return partial(self._ask, method)
 
 
-def answer(plugin: str, ticket: str, outcome: tuple[Any, Exception | None], dask_worker: Any) -> None:
-    """Hands a match what its driver said."""
-    if (waiting := dask_worker.plugins[plugin].waiting.get(ticket)) and not waiting.done():
-        waiting.set_result(outcome)
+def deliver(plugin: str, answers: Mapping[str, Outcome], dask_worker: Any) -> None:
+    """Hands matches their driver's answers, by ticket."""
+    for ticket, outcome in answers.items():
+        if (waiting := dask_worker.plugins[plugin].waiting.get(ticket)) and not waiting.done():
+            waiting.set_result(outcome)
 
 
 def play_match(plugin: str, spec: MatchSpec) -> None:
