@@ -21,6 +21,7 @@ from feltbench.api.playing import (
 )
 from feltbench.api.stored import ImportedRun, Run, import_file, merge, open_run
 from feltbench.api.tables import play, play_async, serve, serve_async
+from feltbench.api.training_data import questions, questions_async
 from feltbench.checks.dry_run import CostEstimate
 from feltbench.checks.players import PlayerCheck
 from feltbench.checks.verify import Verification
@@ -29,6 +30,7 @@ from feltbench.core.check import check_game
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, StorageError
 from feltbench.core.registry import load_game
 from feltbench.grading.matches import Grading
+from feltbench.training.sitting import question_reward, question_rewards
 from feltbench.training.table import Feedback
 
 __all__ = [
@@ -68,6 +70,10 @@ __all__ = [
     "open_run",
     "play",
     "play_async",
+    "question_reward",
+    "question_rewards",
+    "questions",
+    "questions_async",
     "run",
     "run_async",
     "serve",

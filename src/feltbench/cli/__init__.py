@@ -20,6 +20,7 @@ from feltbench.cli import (
     merge,
     play,
     poker,
+    questions,
     report,
     run,
     serve,
@@ -57,6 +58,7 @@ for module in (
     grade,
     verify,
     export,
+    questions,
     import_,
     merge,
 ):

@@ -42,6 +42,11 @@ class Question:
         return max(self.answers, key=lambda answer: answer.value)
 
     @cached_property
+    def worst(self) -> Answer:
+        """The answer with the lowest value."""
+        return min(self.answers, key=lambda answer: answer.value)
+
+    @cached_property
     def random_regret(self) -> float:
         """The value that random play gives up."""
         given_up = sum((self.best.value - answer.value) * answer.weight for answer in self.answers)

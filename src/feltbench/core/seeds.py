@@ -24,5 +24,9 @@ def commitment(seeds: Sequence[str]) -> str:
     return hash_hex("".join(f"{seed}\n" for seed in seeds))
 
 
+def seed_from_text(text: str, number: int) -> str:
+    return hash_hex(f"{text}:{number}")
+
+
 def seeds_from_text(text: str, count: int) -> list[str]:
-    return [hash_hex(f"{text}:{number}") for number in range(count)]
+    return [seed_from_text(text, number) for number in range(count)]

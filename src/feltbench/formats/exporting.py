@@ -16,7 +16,7 @@ DECISIONS = "decisions"
 
 
 @contextmanager
-def _staged(path: Path) -> Iterator[Path]:
+def staged(path: Path) -> Iterator[Path]:
     """A stand-in for `path` in an empty folder, whose files are moved into place if all goes well."""
     if path.is_dir() or path.name.startswith(FILE_NAME):
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'the name of a run'}. Name another file.")
@@ -34,8 +34,8 @@ def export_run(reader: RunReader, format_name: str, path: Path) -> list[str]:
     """Returns notes for the user."""
     name = format_name.strip().lower()
     if name == DECISIONS:
-        with _staged(path) as staged:
-            write_decisions(reader, staged)
+        with staged(path) as file:
+            write_decisions(reader, file)
         return []
     if name not in format_names():
         raise unknown_name("format", name, [*format_names(), DECISIONS])
@@ -46,8 +46,8 @@ def export_run(reader: RunReader, format_name: str, path: Path) -> list[str]:
     if not specs:
         games = " or ".join(file_format.games)
         raise InputError(f"The {name} format holds {games}, and {reader.folder} has no finished match of that.")
-    with _staged(path) as staged:
-        notes = file_format.write(specs, reader.record, staged)
+    with staged(path) as file:
+        notes = file_format.write(specs, reader.record, file)
     if unfinished := len(ours) - len(specs):
         notes.append(f"Left out: {plural(unfinished, 'unfinished match', 'unfinished matches')}.")
     return notes

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from feltbench.config.resolve import PlayerLike
 from feltbench.core.errors import IllegalMove, InputError, brief
 from feltbench.core.game import AnyGame, Game, match_spec
+from feltbench.core.prompts import Prompt
 from feltbench.core.records import Entrant, MatchRecord, Reply, Step
 from feltbench.core.registry import load_game
 from feltbench.core.scoring import Grade
@@ -59,8 +60,8 @@ def as_reply(reply: ReplyLike) -> Reply:
     return reply
 
 
-def chat_messages(match: Stepper) -> list[dict[str, str]]:
-    return [{"role": role, "content": text} for role, text in match.prompt.messages]
+def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
+    return [{"role": role, "content": text} for role, text in prompt.messages]
 
 
 def agent(retries: int) -> Entrant:
@@ -134,7 +135,9 @@ class Table:
         observation = self.game.observe(match.state, seat)
         if match.is_over or match.decision.seat != seat:
             return Feedback((), (), reward, match.is_over, error, observation, grade, score)
-        return Feedback(tuple(chat_messages(match)), match.decision.actions, reward, False, error, observation, grade)
+        return Feedback(
+            tuple(chat_messages(match.prompt)), match.decision.actions, reward, False, error, observation, grade
+        )
 
     def close(self) -> None:
         self._match = None

@@ -1,0 +1,129 @@
+import json
+from statistics import fmean
+
+import pyarrow.parquet
+import pytest
+
+import feltbench
+from feltbench.core.questions import Question
+from feltbench.core.registry import load_exam
+from feltbench.core.seeds import STANDARD_SEED
+from feltbench.training import files, supply
+from tests.support import cli
+from tests.support.quiz import PLACES, HighCard, cards_in
+
+pytestmark = pytest.mark.usefixtures("quizzes")
+
+
+@pytest.fixture(autouse=True)
+def a_short_standard_exam(monkeypatch):
+    monkeypatch.setattr(supply, "DEFAULT_QUESTIONS_UNTIL_DECIDED", 200)
+
+
+def written(tmp_path, layout, count=20, games="red", seed="mine"):
+    path = tmp_path / "rows.jsonl"
+    feltbench.questions(games, seed=seed, format=layout, questions=count, out=path)
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def card_named(prompt, reply):
+    (message,) = reply
+    assert message["role"] == "assistant"
+    return cards_in(prompt[1]["content"])[PLACES.index(json.loads(message["content"])["action"])]
+
+
+def test_sft_rows_end_in_the_best_move(tmp_path):
+    rows = written(tmp_path, "sft", games=["red", "blue", "RED"])
+    assert [row["game"] for row in rows] == ["red"] * 20 + ["blue"] * 20
+    for messages in (row["messages"] for row in rows):
+        assert [message["role"] for message in messages] == ["system", "user", "assistant"]
+        assert card_named(messages, messages[2:]) == max(cards_in(messages[1]["content"]))
+
+
+def test_a_preference_sets_the_best_move_against_any_of_the_mistakes(tmp_path):
+    places = set()
+    for row in written(tmp_path, "preference"):
+        cards = sorted(cards_in(row["prompt"][1]["content"]))
+        assert card_named(row["prompt"], row["chosen"]) == cards[2]
+        places.add(cards.index(card_named(row["prompt"], row["rejected"])))
+    assert places == {0, 1}
+
+
+def test_parquet_holds_what_json_lines_do_and_a_higher_count_only_adds(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_ROWS_AT_ONCE", 7)
+    path = tmp_path / "new folder" / "rows.parquet"
+    ended = cli.feltbench("questions", "red", "--seed", "mine", "--questions", 30, "--format", "prompts", "-o", path)
+    assert (ended.status, ended.out) == (0, f"Wrote 30 questions to {path}\n")
+    assert pyarrow.parquet.read_table(path).to_pylist()[:20] == written(tmp_path, "prompts")
+    assert written(tmp_path, "prompts", seed="other") != written(tmp_path, "prompts")
+
+
+def test_no_position_of_the_standard_exam_is_written_though_other_seeds_deal_it(tmp_path):
+    def positions(rows):
+        return {row["prompt"][1]["content"] for row in rows}
+
+    standard = positions(supply.prompt_rows("red", 200, None))
+    assert standard & positions(supply.prompt_rows("red", 100, "mine"))
+    rows = written(tmp_path, "prompts", 100)
+    assert len(rows) == 100
+    assert not standard & positions(rows)
+
+
+def test_a_position_is_known_again_under_another_random_number():
+    exam = load_exam("red")
+    (question,) = exam.questions("seed", 0)
+    disguised = Question("other", question.decision, {"cards": "0.37"}, question.answers[::-1])
+    assert supply._marks(exam, question) & supply._marks(exam, disguised)
+
+
+def test_an_exam_with_no_other_positions_is_an_error_and_an_older_file_is_kept(tmp_path, monkeypatch):
+    before = written(tmp_path, "sft")
+    only = load_exam("red").questions("seed", 0)
+    monkeypatch.setattr(HighCard, "questions", lambda *_: only)
+    with pytest.raises(feltbench.InputError, match="too few positions"):
+        written(tmp_path, "sft", 2000)
+    (kept,) = tmp_path.iterdir()
+    assert [json.loads(line) for line in kept.read_text().splitlines()] == before
+
+
+def test_the_reward_is_1_at_best_and_0_at_random_and_lowest_when_unusable_with_no_solving(tmp_path, monkeypatch):
+    rows = written(tmp_path, "prompts")
+    monkeypatch.delattr(HighCard, "questions")
+    for row in rows:
+        cards = cards_in(row["prompt"][1]["content"])
+        rewards = [feltbench.question_reward({"action": place}, row) for place in PLACES]
+        assert rewards == pytest.approx([(card - fmean(cards)) / (max(cards) - fmean(cards)) for card in cards])
+        for unusable in ("I refuse", "", [], '{"action": "up"}', [{"role": "assistant", "content": None}]):
+            assert feltbench.question_reward(unusable, row) == pytest.approx(min(rewards) - 1)
+
+
+def test_a_completion_may_be_in_any_chat_form_and_a_batch_comes_as_columns(tmp_path):
+    (row,) = written(tmp_path, "prompts", 1)
+    text = '<think>{"action": "right"}</think> {"action": "left"}'
+    message = {"role": "assistant", "content": text}
+    forms = [text, message, [message], [{"role": "assistant", "content": [{"type": "text", "text": text}]}]]
+    columns = {name: [value] * 4 for name, value in row.items()}
+    rewards = feltbench.question_rewards(completions=forms, trainer_state=None, **columns)
+    assert rewards == [feltbench.question_reward({"action": "left"}, row)] * 4
+    with pytest.raises(feltbench.InputError, match="--format prompts"):
+        feltbench.question_reward(text, written(tmp_path, "sft", 1)[0])
+
+
+@pytest.mark.parametrize(
+    "changed, message",
+    [
+        ({"--seed": None}, "--seed"),
+        ({"--seed": " "}, "need a seed"),
+        ({"--seed": STANDARD_SEED}, "standard exam's"),
+        ({"--format": "prompt"}, "Did you mean 'prompts'"),
+        ({"--questions": 0}, "from 1 up"),
+        ({"-o": "rows.csv"}, ".jsonl or .parquet"),
+    ],
+)
+def test_bad_flags_are_named_and_nothing_is_written(changed, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    flags = {"--seed": "mine", "--format": "sft", "-o": "rows.jsonl"} | changed
+    ended = cli.feltbench("questions", "red", *(word for pair in flags.items() if pair[1] is not None for word in pair))
+    assert ended.status == 2
+    assert message in ended.err
+    assert not list(tmp_path.iterdir())
