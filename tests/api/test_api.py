@@ -1,6 +1,7 @@
 import asyncio
 import doctest
 import importlib
+import inspect
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,16 @@ def test_every_public_name_exists_and_is_documented():
         for name in module.__all__:
             assert getattr(module, name).__class__ is not type(module)
             assert f"`{name}" in docs
+
+
+def test_every_public_class_function_and_method_has_a_docstring():
+    public = [getattr(module, name) for module in (feltbench, feltbench.core) for name in module.__all__]
+    classes = list(filter(inspect.isclass, public))
+    methods = [getattr(kind, name) for kind in classes for name in vars(kind) if not name.startswith("_")]
+    functions = [each for each in public + methods if inspect.isfunction(each) or isinstance(each, property)]
+    # A dataclass with no docstring is given its signature as one.
+    assert [kind for kind in classes if (kind.__doc__ or f"{kind.__name__}(").startswith(f"{kind.__name__}(")] == []
+    assert [function for function in functions if not inspect.getdoc(function)] == []
 
 
 def test_the_async_form_gives_the_same_run_and_the_blocking_one_points_to_it(tmp_path):

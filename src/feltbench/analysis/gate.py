@@ -33,11 +33,15 @@ def _why_unfit(board: Ranking, key: str) -> str | None:
 
 
 def _unfit(boards: Sequence[tuple[Ranking, str | None, str | None]]) -> Iterator[str]:
-    # What is wrong overall is wrong in one of the games, and is said there.
-    by_game = any(not isinstance(board, Overall) for board, _, _ in boards)
-    for board, key, _ in boards:
-        if key and not (by_game and isinstance(board, Overall)) and (why := _why_unfit(board, key)):
-            yield f"{board.title}: {why}."
+    by_game = [(board, new) for board, new, _ in boards if not isinstance(board, Overall)]
+    # What is wrong overall is mostly wrong in one of the games, and is said there.
+    judged = by_game or [(board, new) for board, new, _ in boards]
+    reasons = [f"{board.title}: {why}." for board, new in judged if new and (why := _why_unfit(board, new))]
+    yield from reasons
+    for board, new, old in () if reasons else boards:
+        rows = [board.rows.get(key or "") for key in (new, old)]
+        if isinstance(board, Overall) and rows[0] and rows[1] and rows[1].rank and not rows[0].rank:
+            yield f"{board.title}: {rows[0].player} is not ranked: {rows[0].why_unranked}."
 
 
 def _worse(board: Ranking, found: Comparison) -> str:

@@ -175,4 +175,5 @@ async def check_players_async(
 def check_players(
     players: PlayerLike | Sequence[PlayerLike] = (), **arguments: Unpack[RunOptions]
 ) -> list[PlayerCheck]:
+    """`check_players_async`, for code that has no event loop."""
     return blocking(check_players_async(players, **arguments))

@@ -84,6 +84,7 @@ def play(
     out: PathLike | None = None,
     **arguments: Unpack[RunOptions],
 ) -> tuple[Run, MatchRecord]:
+    """`play_async`, for code that has no event loop."""
     return blocking(play_async(game, players, out=out, **arguments))
 
 
@@ -117,4 +118,5 @@ def serve(
     on_ready: Callable[[str], None] = print,
     **arguments: Unpack[RunOptions],
 ) -> None:
+    """`serve_async`, for code that has no event loop."""
     blocking(serve_async(folder, players, port=port, on_ready=on_ready, **arguments))

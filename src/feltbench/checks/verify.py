@@ -26,6 +26,8 @@ _SHOWN_CHARS = 240
 
 @dataclass(frozen=True, slots=True)
 class Verification:
+    """What was checked, and found to be as stored."""
+
     commitments: tuple[str, ...]
     matches: int
     decisions: int

@@ -53,6 +53,7 @@ class Chance:
         return (self._word() >> 11) / (1 << 53)
 
     def choice(self, items: Sequence[T]) -> T:
+        """One of them, each as likely."""
         return items[self.below(len(items))]
 
     def sample(self, items: Iterable[T], count: int) -> list[T]:
@@ -64,6 +65,7 @@ class Chance:
         return pool[:count]
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
+        """A new list in random order."""
         return self.sample(items, len(items))
 
     def new_seed(self) -> str:

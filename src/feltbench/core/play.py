@@ -37,6 +37,7 @@ class Event:
     seen_by: tuple[int, ...] | None = None
 
     def visible_to(self, seat: int) -> bool:
+        """Whether that seat may know of it."""
         return self.seen_by is None or seat in self.seen_by
 
 

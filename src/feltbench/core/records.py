@@ -156,6 +156,7 @@ class MatchRecord:
     """None while the match is unfinished."""
 
     def events(self) -> Iterator[Event]:
+        """All of them in order, whoever may see them."""
         yield from self.opening
         for step in self.steps:
             yield from step.events
