@@ -106,3 +106,18 @@ def test_only_players_whose_place_is_open_get_more_seeds(tmp_path):
 def test_equal_players_stop_once_within_the_margin(tmp_path):
     run = feltbench.run("blackjack", ["a=bot:basic", "b=bot:basic"], out=tmp_path, until_decided=True, margin=0.05)
     assert [row.seeds for row in run.leaderboard()] == [10, 10]
+
+
+@pytest.mark.parametrize(("seats", "against"), [(2, None), (3, None), (3, "bot:tight")])
+def test_matches_are_counted_without_being_made(seats, against):
+    def schedule_of(bots, seeds, hands=1):
+        arguments = {"seeds": seeds, "against": against, "options": {"seats": seats, "hands": hands}}
+        plan = make_plan("holdem", [f"{name}=bot:random" for name in bots], arguments)
+        schedule, (task,) = Schedule(plan, seeds_from_text("s", seeds)), plan.tasks
+        return schedule, task, [spec for number in range(seeds) for spec in schedule.block(task, number)]
+
+    schedule, task, specs = schedule_of("abcd", 3)
+    finished = schedule_of("abce", 2)[2] + schedule_of("abcd", 1, hands=2)[2] + schedule_of("abc", 5)[2][-seats:]
+    left = [spec for spec in specs if spec.id not in {each.id for each in finished}]
+    assert schedule.count(task, 3) == len(specs) > len(left)
+    assert schedule.left(task, finished) == Counter(key for spec in left for key in {p.key for p in spec.players})

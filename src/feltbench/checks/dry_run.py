@@ -1,6 +1,5 @@
 """What a plan would cost, worked out from matches among bots. No model is called and nothing is written."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -100,19 +99,14 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
         done = reader.finished_ids() if reader else set()
+        finished = [spec for spec in reader.specs() if spec.id in done] if reader else []
         schedule = Schedule(plan, seeds_of(plan, reader)[1])
         for task in plan.tasks:
             if isinstance(task.game, Exam):
                 schedule.papers[task] = _paper(task.game, task, schedule.seeds, reader)
     estimates = []
     for task in plan.tasks:
-        matches: Counter[str] = Counter()
-        seats: Counter[str] = Counter()
-        for number in range(task.seeds):
-            for spec in schedule.block(task, number):
-                if spec.id not in done:
-                    matches.update({player.key for player in spec.players})
-                    seats.update(player.key for player in spec.players)
+        matches = schedule.left(task, finished)
         if task.questions:
             sample = list(islice((each for asked in schedule.papers[task] for each in asked), _SAMPLED_QUESTIONS))
             calls, prompt, gap = 1.0, _prompt_tokens(task.game, sample), resolvable_gap(sample, task.questions)
@@ -120,6 +114,7 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             calls, prompt, gap = *(_calls_and_prompt_tokens(task.game) if prices else (0.0, 0)), None
         for player in plan.everyone if task.game.seats > 1 else plan.players:
             key = player.entrant().key
-            row = _estimate(task.game, player, matches[key], round(calls * seats[key]), prompt, prices.get(key))
+            seats = matches[key] * (task.game.seats - 1 if player == plan.against else 1)
+            row = _estimate(task.game, player, matches[key], round(calls * seats), prompt, prices.get(key))
             estimates.append(replace(row, resolvable_gap=gap))
     return estimates

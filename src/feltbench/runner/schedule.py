@@ -1,7 +1,7 @@
 """Who meets whom, in which seats, on each seed. Matches are counted unmade, so a large plan starts at once."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import combinations
 from math import comb
 
@@ -70,6 +70,24 @@ class Schedule:
     def count(self, task: Task, seeds: int, named: Container[str] | None = None) -> int:
         """The matches on the first `seeds`, taking each seed to have as many tables as the first."""
         return self._rounds(task, seeds) * sum(map(_seatings, self._tables(task, self.seeds[0], named)))
+
+    def left(self, task: Task, finished: Iterable[MatchSpec]) -> Counter[str]:
+        """By player key: the task's matches that are not among `finished`."""
+        game, seeds = task.game, set(self.seeds[: task.seeds])
+        planned = Counter({share.player.key: share.matches for share in self.planned(task, task.seeds)})
+        questions = {question.id for asked in self.papers.get(task, ()) for question in asked}
+        opponents = {self.against.key: game.seats - 1} if self.against and game.seats > 1 else {}
+        done = Counter[str]()
+        for spec in finished:
+            seats = Counter(player.key for player in spec.players)
+            if (
+                spec.seed in seeds
+                and (not spec.question or spec.question.id in questions)
+                and seats == {key: 1 for key in seats if key in planned} | opponents
+                and spec.id == match_spec(game, spec.seed, 0, spec.players, question=spec.question).id
+            ):
+                done.update(seats.keys())
+        return planned - done
 
     def planned(self, task: Task, seeds: int, named: Container[str] | None = None) -> list[Planned]:
         """Each player's part of `count`."""
