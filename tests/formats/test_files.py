@@ -1,12 +1,15 @@
 import csv
 import json
+import re
 
 import pandas
 import pytest
 
 import feltbench
 from feltbench.formats.decisions import COLUMNS
-from tests.support import cli
+from feltbench.formats.phh import PhhFormat
+from tests.support import cli, quiz
+from tests.support.runs import sql
 from tests.support.server import Answer, StandIn, legal_move
 
 FORMULA = '=HYPERLINK("http://127.0.0.1/");=1+1\x1b[2J'
@@ -33,10 +36,66 @@ def test_decisions_are_the_same_rows_in_each_file_type(run, tmp_path):
         assert table["regret"].sum() == pytest.approx(sum(row["regret"] or 0 for row in rows))
 
 
+def decisions(run, folder):
+    run.export("decisions", folder / "d.parquet")
+    return pandas.read_parquet(folder / "d.parquet")
+
+
+def test_a_decision_says_how_its_match_ended(run, tmp_path):
+    for row in decisions(run, tmp_path).drop_duplicates(["game", "seat", "player"]).itertuples():
+        result = run.match(row.match_id).result
+        assert (row.payoff, json.loads(row.outcome)) == (result.payoffs[row.seat], result.data)
+
+
+def test_a_decision_says_what_the_provider_said_of_its_replies(stand_in, tmp_path):
+    stand_in.inject("hmm")
+    run = feltbench.run("roulette", f"m@{stand_in.url}", out=tmp_path, seeds=1, options={"rounds": 1})
+    sql(tmp_path, "UPDATE attempts SET served_model = 'm-' || attempt, finish_reason = 'stop', billed_usd = 0.25")
+    (row,) = decisions(run, tmp_path).itertuples()
+    assert (row.served_model, row.finish_reason, row.billed_usd, row.round) == ("m-1", "stop", 0.5, 1)
+
+
+def test_one_model_under_two_conditions_is_two_players_everywhere(stand_in, tmp_path):
+    for effort in ("low", "high"):
+        arguments = {"seed": "s", "seeds": 1, "options": {"rounds": 2, "hands": 1}, "reasoning_effort": effort}
+        run = feltbench.run(["roulette", "holdem"], [f"m@{stand_in.url}", "bot:random"], out=tmp_path, **arguments)
+    labels = {"m [reasoning_effort=low]", "m [reasoning_effort=high]"}
+    assert {row.player for row in run.leaderboard()} == labels | {"bot:random"}
+    rows = decisions(run, tmp_path).query("name == 'm'")
+    assert {(row.player, json.loads(row.settings)["reasoning_effort"]) for row in rows.itertuples()} == {
+        (f"m [reasoning_effort={effort}]", effort) for effort in ("low", "high")
+    }
+    assert all(label in cli.feltbench("show", tmp_path).out for label in labels)
+    for name, file in (("casino", "c.parquet"), ("phh", "h.phhs")):
+        run.export(name, tmp_path / file)
+        assert labels < {row.player for row in feltbench.import_file(tmp_path / file, tmp_path / name).leaderboard()}
+    assert "reasoning_effort=low |" in (tmp_path / "c.md").read_text(encoding="utf-8")
+
+
+def test_exams_merge_show_and_export_as_questions(quizzes, tmp_path, monkeypatch):
+    for name, player in {"a": "bot:leftmost", "b": "bot:best"}.items():
+        feltbench.exam("red", player, out=tmp_path / name, seed="private", questions=6)
+    run = feltbench.merge([tmp_path / "a", tmp_path / "b"], tmp_path / "both")
+    assert run.verify().matches == 12 and len(run.leaderboard()) == 2
+    rows = decisions(run, tmp_path)
+    assert set(rows["topic"]) == {"even", "odd"} and rows["question"].nunique() == 6
+    for row in rows.itertuples():
+        cards = dict(zip(quiz.PLACES, json.loads(row.observation)["cards"], strict=True))
+        assert (json.loads(row.values), row.best) == (cards, max(cards, key=cards.get))
+        assert row.regret == max(cards.values()) - cards[row.action]
+    worst = rows.loc[rows["regret"].idxmax()]
+    shown = cli.feltbench("show", run.folder, worst["match_id"]).out
+    assert all(part in shown for part in ("Cards: [", f"Topic: {worst['topic']}", f"{worst['best']} was best"))
+    assert "odd" in cli.feltbench("show", run.folder).out
+    monkeypatch.setattr(PhhFormat, "games", ("red",))
+    refused = cli.feltbench("export", run.folder, "--format", "phh", "-o", tmp_path / "h.phhs")
+    assert refused.status == 2 and "12 answers to exam questions" in refused.err
+
+
 def test_model_text_in_a_csv_is_never_a_formula(run, tmp_path):
     run.export("decisions", tmp_path / "d.csv")
     with (tmp_path / "d.csv").open(encoding="utf-8", newline="") as file:
-        cells = [cell for row in csv.reader(file) for cell in row]
+        cells = [cell for row in csv.reader(file) for cell in row if not re.fullmatch(r"-[\d.e-]+", cell)]
     assert "'+m" in cells and any(cell.startswith("'=HYPERLINK") for cell in cells)
     assert not any(cell.startswith(("=", "+", "-", "@", "\t", "\r")) or "\x1b" in cell for cell in cells)
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import indent
 
 from feltbench.analysis.formatting import figure, plural
-from feltbench.analysis.labels import display_label
+from feltbench.analysis.labels import display_label, setting_text
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Event
-from feltbench.core.records import MatchRecord, Step
-from feltbench.core.scoring import Grade, MatchScore
+from feltbench.core.questions import Question
+from feltbench.core.records import Entrant, MatchRecord, Step
+from feltbench.core.scoring import Grade, MatchScore, Metric, Scale
 from feltbench.core.text import printable
 
 
@@ -18,7 +19,7 @@ def _quoted(label: str, text: str) -> str:
     return f"    {label}:\n" + indent(printable(text.strip()) or "(nothing)", "    | ", lambda _: True)
 
 
-def _step_lines(step: Step, name: str, grade: Grade | None, prompts: bool) -> Iterator[str]:
+def _step_lines(step: Step, name: str, prompts: bool) -> Iterator[str]:
     for number, attempt in enumerate(step.attempts):
         if prompts and attempt.messages:
             yield _quoted(f"{name} was asked", attempt.messages[-1].text)
@@ -30,8 +31,24 @@ def _step_lines(step: Step, name: str, grade: Grade | None, prompts: bool) -> It
             yield f"    Refused ({attempt.rejection.failure}): {attempt.rejection.reason}"
     if step.fallback:
         yield f"    Fallback for {name}: {json.dumps(step.move, ensure_ascii=False)}"
-    if grade and grade.is_mistake:
-        yield f"    Mistake: {step.move['action']} gave up {grade.regret:.4f}; {grade.best} was best."
+
+
+def _mistake(step: Step, grade: Grade, metric: Metric) -> str:
+    scale = metric.grades
+    amount = f"{figure(scale.format, grade.regret)} {scale.label}".strip("+ ") if scale else f"{grade.regret:.4f}"
+    return f"    Mistake: {step.move['action']} gave up {amount}; {grade.best} was best."
+
+
+def _answer_key(question: Question, scale: Scale) -> Iterator[str]:
+    yield f"What each answer is worth{f', in {scale.label}' if scale.label else ''}:"
+    for answer in sorted(question.answers, key=lambda answer: -answer.value):
+        yield f"  {figure(scale.format, answer.value):>9}  {answer.label}"
+
+
+def _conditions(players: Sequence[Entrant], names: Sequence[str]) -> Iterator[str]:
+    for name, player in dict(zip(names, players, strict=True)).items():
+        if settings := ", ".join(f"{setting}={setting_text(value)}" for setting, value in player.settings.items()):
+            yield f"Settings of {name}: {settings}"
 
 
 def _told(game: AnyGame, events: Iterable[Event], names: Sequence[str]) -> Iterator[str]:
@@ -50,15 +67,23 @@ def transcript(
     names = [display_label(player, (labels or {}).get(player.key, player.name)) for player in spec.players]
     lines = [f"{game.title}, match {spec.id}: {', '.join(names)}"]
     lines.append("Imported; not verifiable." if spec.imported else f"Seed {spec.seed_number}: {spec.seed}")
-    lines += ["", *_told(game, record.opening, names)]
+    lines += [*_conditions(spec.players, names), "", *_told(game, record.opening, names)]
+    metric, question = game.scoring.metric, spec.question
+    if question:
+        lines += [f"Topic: {question.topic}", "", game.view.position(question.observation, question.decision), ""]
     for step in record.steps:
-        lines += _step_lines(step, names[step.seat], score.grades.get(step.number) if score else None, prompts)
+        lines += _step_lines(step, names[step.seat], prompts)
+        if score and (grade := score.grades.get(step.number)) and grade.is_mistake and not (question and step.fallback):
+            lines.append(_mistake(step, grade, metric))
         lines += _told(game, step.events, names)
     lines.append("")
     if score is None:
         lines.append("This match is unfinished.")
+    elif question:
+        lines += _answer_key(question, metric.grade_scale)
+        skill = f"{metric.score.label} {figure(metric.score.format, score.seats[0].score)}"
+        lines += ["", f"{names[0]}: {skill}" if question.scored else "This question does not count in the score."]
     else:
-        metric = game.scoring.metric
         for seat, (name, result) in enumerate(zip(names, score.seats, strict=True)):
             parts = [f"{metric.raw.label} {figure(metric.raw.format, result.raw)}"]
             if not metric.rating:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from feltbench.analysis.labels import player_labels
 from feltbench.core.errors import CheckFailed, IllegalMove
 from feltbench.core.facts import graded
 from feltbench.core.game import AnyGame, match_spec
@@ -39,8 +40,8 @@ class Verification:
     """Matches played under rules or prompts that this release cannot replay."""
 
 
-class _Differs(Exception):
-    pass
+class Differs(Exception):
+    """What is stored is not what the replay gives."""
 
 
 def _shown(value: Any) -> str:
@@ -59,7 +60,7 @@ def _same(what: str, stored: Any, replayed: Any) -> None:
         for number, pair in enumerate(zip(stored, replayed, strict=True), 1):
             _same(f"{what}, item {number}", *pair)
     elif not (isinstance(stored, float) and isinstance(replayed, int | float) and _close(stored, replayed)):
-        raise _Differs(f"{what}: the run holds {_shown(stored)}, but the replay gives {_shown(replayed)}")
+        raise Differs(f"{what}: the run holds {_shown(stored)}, but the replay gives {_shown(replayed)}")
 
 
 def _close(stored: float, replayed: float) -> bool:
@@ -99,10 +100,11 @@ def _replay_replies(match: Stepper, step: Step) -> Step:
         _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, rejection and rejection.failure)
         if played:
             return played
-    raise _Differs(f"step {step.number}: no stored reply gives its move")
+    raise Differs(f"step {step.number}: no stored reply gives its move")
 
 
-def _replay(game: AnyGame, record: MatchRecord) -> None:
+def replay(game: AnyGame, record: MatchRecord) -> None:
+    """Raises `Differs` at the first stored fact that does not follow from the seed and the replies."""
     spec = record.spec
     _same("its id", spec.id, match_spec(game, spec.seed, spec.seed_number, spec.players, question=spec.question).id)
     match = Stepper(game, spec)
@@ -110,20 +112,20 @@ def _replay(game: AnyGame, record: MatchRecord) -> None:
     for number, step in enumerate(record.steps):
         where = f"step {number}"
         if match.is_over or step.number != number:
-            raise _Differs(f"{where} is {'stored, but the match was already over' if match.is_over else 'missing'}")
+            raise Differs(f"{where} is {'stored, but the match was already over' if match.is_over else 'missing'}")
         asked = match.decision
         _same(f"{where}, decision", (step.seat, step.kind, step.actions), (asked.seat, asked.kind, asked.actions))
         _same(f"{where}, observation", step.observation, match.observation)
         try:
             played = match.play(step.move) if match.player.kind == "bot" else _replay_replies(match, step)
         except IllegalMove as error:
-            raise _Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
+            raise Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
         _same(f"{where}, move", step.move, played.move)
         _same(f"{where}, fallback", step.fallback, played.fallback)
         _same_events(f"{where} ({step.move['action']})", step.events, played.events)
     if record.result:
         if match.result is None:
-            raise _Differs(f"step {len(record.steps)} is missing")
+            raise Differs(f"step {len(record.steps)} is missing")
         _same("the result", (record.result.payoffs, record.result.data), (match.result.payoffs, match.result.data))
 
 
@@ -151,8 +153,9 @@ def _committed_seeds(reader: RunReader) -> set[tuple[int, str]]:
     return committed
 
 
-def _named(spec: MatchSpec) -> str:
-    return f"Match {spec.id} ({spec.game}, seed {spec.seed_number}, {', '.join(p.name for p in spec.players)})"
+def _named(spec: MatchSpec, labels: Mapping[str, str]) -> str:
+    players = ", ".join(labels[player.key] for player in spec.players)
+    return f"Match {spec.id} ({spec.game}, seed {spec.seed_number}, {players})"
 
 
 def verify_run(reader: RunReader, published: str | None = None) -> Verification:
@@ -168,16 +171,16 @@ def verify_run(reader: RunReader, published: str | None = None) -> Verification:
         game = game_of(spec)
         try:
             if (spec.seed_number, spec.seed) not in committed:
-                raise _Differs("its seed is not one that the run committed to")
+                raise Differs("its seed is not one that the run committed to")
             if (spec.rules_version, spec.prompt_version) != (game.rules_version, game.prompt_version):
                 continue
             with explained(reader.folder):
                 record, score = reader.record(spec.id), reader.score(spec.id, game.scoring.version)
-            _replay(game, record)
+            replay(game, record)
             if score:
                 _rescore(game, record, score, summaries.get((spec.id, game.scoring.version), []))
-        except (_Differs, DamagedRun) as difference:
-            raise CheckFailed(f"{_named(spec)}: {str(difference).rstrip('.')}.") from None
+        except (Differs, DamagedRun) as difference:
+            raise CheckFailed(f"{_named(spec, player_labels(reader))}: {str(difference).rstrip('.')}.") from None
         matches, decisions = matches + 1, decisions + len(record.steps)
     if specs and not matches:
         why = "was played under other versions of the rules" if played else "was imported, and has no seeds"

@@ -1,13 +1,36 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from feltbench.cli import flags
 
+if TYPE_CHECKING:
+    from feltbench.analysis.pools import Pool
+    from feltbench.cli.output import Column
+
+
+def _columns(pool: "Pool") -> list["Column"]:
+    from feltbench.analysis.formatting import figure
+    from feltbench.cli.output import Column
+
+    seeds = Column("Seed", [str(spec.seed_number) for spec in pool.specs])
+    players = [", ".join(pool.names[player.key] for player in spec.players) for spec in pool.specs]
+    seats = [[seat.score for seat in pool.scored.get(spec.id, [])] for spec in pool.specs]
+    if not pool.game.is_exam:
+        raws = [", ".join(figure(pool.metric.raw.format, seat.raw) for seat in scores) for scores in seats]
+        return [seeds, Column("Players", players, left=True), Column("Raw", [raw or "unfinished" for raw in raws])]
+    skills = [
+        (figure(pool.metric.score.format, scores[0].score) if scores[0].weight else "unscored")
+        if scores
+        else "unanswered"
+        for scores in seats
+    ]
+    topics = [spec.question.topic if spec.question else "" for spec in pool.specs]
+    return [seeds, Column("Player", players, left=True), Column("Topic", topics, left=True), Column("Skill", skills)]
+
 
 def _print_matches(folder: Path) -> None:
-    from feltbench.analysis.formatting import figure
     from feltbench.analysis.pools import load_pools
     from feltbench.cli.output import Column, print_line, print_table
     from feltbench.store.reader import read_run
@@ -15,18 +38,11 @@ def _print_matches(folder: Path) -> None:
     with read_run(folder) as reader:
         pools = load_pools(reader)
     for pool in pools:
-        raws = [
-            [figure(pool.metric.raw.format, seat.score.raw) for seat in pool.scored.get(spec.id, [])]
-            for spec in pool.specs
-        ]
         print_line(pool.title, "bold")
-        columns = [
-            Column("Seed", [str(spec.seed_number) for spec in pool.specs]),
-            Column("Players", [", ".join(player.name for player in spec.players) for spec in pool.specs], left=True),
-            Column("Raw", [", ".join(raw) or "unfinished" for raw in raws]),
-        ]
-        print_table([Column("Match", [spec.id for spec in pool.specs], left=True)], columns)
-    print_line(f"To read one: feltbench show {flags.quoted(folder)} MATCH", "dim")
+        print_table([Column("Match", [spec.id for spec in pool.specs], left=True)], _columns(pool))
+    print_line(
+        f"To read one: feltbench show {flags.quoted(folder)} MATCH" if pools else "It holds no match yet.", "dim"
+    )
 
 
 def command(

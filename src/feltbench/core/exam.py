@@ -134,6 +134,10 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         assert state.answer is not None
         return Result((state.answer.value,), {"answer": state.answer.label})
 
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        asked = {part: unit for part, unit in self.game.units(opening).items() if part in ("observation", "move")}
+        return {**asked, "payoff": self.unit}
+
     def redraw(self, state: ExamState, seat: int, chance: Chance) -> ExamState:
         return replace(state)
 

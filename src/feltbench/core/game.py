@@ -60,6 +60,8 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     """Kinds of decision that no other seat may learn were asked, such as whether to use a card that is held."""
     unannounced_kinds: ClassVar[tuple[str, ...]] = ()
     """Kinds that may follow a secret one at once. To say who is awaited at these would give the secret ones away."""
+    round_key: ClassVar[str] = "round"
+    """The key of an observation that counts the rounds, hands or turns. Exports give it a column."""
     is_exam: ClassVar[bool] = False
 
     edition: int = CURRENT_EDITION
@@ -121,6 +123,10 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
         decisions of one seat may share a key. None stands for the step number.
         """
         return None
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        """For exports: what amounts are counted in, in a match's `observation`, `move`, `payoff` and `outcome`."""
+        return {}
 
     def audit(self, state: StateT) -> None:
         """Raise `AssertionError` if cards or chips were made or lost."""

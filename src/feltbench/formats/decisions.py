@@ -2,14 +2,16 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from feltbench.analysis.labels import player_labels
 from feltbench.analysis.pools import match_score
 from feltbench.core.errors import InputError
-from feltbench.core.records import MatchSpec, Step
+from feltbench.core.game import AnyGame
+from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import game_of
 from feltbench.core.scoring import Grade
 from feltbench.core.text import printable
@@ -46,6 +48,20 @@ COLUMNS = {
     "output_tokens": "int64",
     "latency_ms": "float64",
     "cost_usd": "float64",
+    "name": "string",
+    "settings": "string",
+    "edition": "int64",
+    "round": "int64",
+    "payoff": "float64",
+    "outcome": "string",
+    "units": "string",
+    "regret_error": "float64",
+    "question": "string",
+    "topic": "string",
+    "scored": "bool",
+    "served_model": "string",
+    "finish_reason": "string",
+    "billed_usd": "float64",
 }
 
 _ROWS_AT_ONCE = 5000
@@ -56,18 +72,42 @@ def _total(values: Sequence[Any]) -> Any:
     return sum(values) if values and None not in values else None
 
 
-def _row(spec: MatchSpec, step: Step, grade: Grade | None) -> Row:
-    replies = [attempt.reply for attempt in step.attempts]
-    asked: dict[str, str] = dict(step.attempts[0].messages) if step.attempts else {}
+def _match_cells(game: AnyGame, record: MatchRecord, is_graded: bool) -> Row:
+    spec, question = record.spec, record.spec.question
+    grade_unit = dict.fromkeys(("regret", "values"), game.scoring.metric.grade_scale.label) if is_graded else {}
     return {
         "match_id": spec.id,
         "game": spec.game,
         "options": to_json(spec.options),
         "seed": None if spec.imported else spec.seed,
         "seed_number": spec.seed_number,
+        "edition": None if spec.imported else spec.edition,
+        "outcome": record.result and to_json(record.result.data),
+        "units": to_json({**game.units(record.opening), **grade_unit}),
+        "question": question and question.id,
+        "topic": question and question.topic,
+        "scored": question and question.scored,
+    }
+
+
+def _seat_cells(record: MatchRecord, seat: int, labels: Mapping[str, str]) -> Row:
+    player = record.spec.players[seat]
+    return {
+        "seat": seat,
+        "player": labels[player.key],
+        "name": player.name,
+        "settings": to_json(player.settings),
+        "payoff": record.result and float(record.result.payoffs[seat]),
+    }
+
+
+def _step_cells(game: AnyGame, step: Step, grade: Grade | None) -> Row:
+    replies = [attempt.reply for attempt in step.attempts]
+    asked: dict[str, str] = dict(step.attempts[0].messages) if step.attempts else {}
+    number = step.observation.get(game.round_key)
+    return {
         "step": step.number,
-        "seat": step.seat,
-        "player": spec.players[step.seat].name,
+        "round": number if isinstance(number, int) else None,
         "kind": step.kind,
         "valid_actions": to_json(step.actions),
         "observation": to_json(step.observation),
@@ -75,6 +115,7 @@ def _row(spec: MatchSpec, step: Step, grade: Grade | None) -> Row:
         "move": to_json(step.move),
         "fallback": step.fallback,
         "regret": grade and grade.regret,
+        "regret_error": grade and grade.error,
         "best": grade and grade.best,
         "values": grade and to_json(grade.values),
         "attempts": len(replies),
@@ -87,15 +128,22 @@ def _row(spec: MatchSpec, step: Step, grade: Grade | None) -> Row:
         "output_tokens": _total([reply.usage and reply.usage.output for reply in replies]),
         "latency_ms": _total([reply.latency_ms for reply in replies]),
         "cost_usd": _total([reply.cost_usd for reply in replies]),
+        "served_model": replies[-1].served_model if replies else None,
+        "finish_reason": replies[-1].finish_reason if replies else None,
+        "billed_usd": _total([reply.billed_usd for reply in replies]),
     }
 
 
 def _rows(reader: RunReader) -> Iterator[Row]:
+    labels = player_labels(reader)
     for spec in reader.specs():
-        record = reader.record(spec.id)
-        grades = match_score(reader, game_of(spec), spec.id).grades if record.result else {}
+        game, record = game_of(spec), reader.record(spec.id)
+        grades = match_score(reader, game, spec.id).grades if record.result else {}
+        match = _match_cells(game, record, bool(grades))
+        seats = [match | _seat_cells(record, seat, labels) for seat in range(len(spec.players))]
         for step in record.steps:
-            yield _row(spec, step, grades.get(step.number))
+            row = seats[step.seat] | _step_cells(game, step, grades.get(step.number))
+            yield {name: row[name] for name in COLUMNS}
 
 
 def _write_parquet(rows: Iterable[Row], path: Path) -> None:

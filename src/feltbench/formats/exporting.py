@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from feltbench.analysis.formatting import plural
+from feltbench.analysis.labels import display_label, player_labels
 from feltbench.core.errors import InputError, unknown_name
+from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import format_names, load_format
 from feltbench.formats.decisions import write_decisions
 from feltbench.store.database import FILE_NAME
@@ -30,6 +33,11 @@ def staged(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
+def _labelled(player: Entrant, label: str) -> Entrant:
+    """A format may have room only for a name, so that must tell one model's conditions apart."""
+    return replace(player, name=label, display_name=player.display_name and display_label(player, label))
+
+
 def export_run(reader: RunReader, format_name: str, path: Path) -> list[str]:
     """Returns notes for the user."""
     name = format_name.strip().lower()
@@ -40,14 +48,29 @@ def export_run(reader: RunReader, format_name: str, path: Path) -> list[str]:
     if name not in format_names():
         raise unknown_name("format", name, [*format_names(), DECISIONS])
     file_format = load_format(name)
-    finished = reader.finished_ids()
+    finished, labels = reader.finished_ids(), player_labels(reader)
+    players = {player.key: _labelled(player, labels[player.key]) for player in reader.players()}
     ours = [spec for spec in reader.specs() if spec.game in file_format.games]
-    specs = [spec for spec in ours if spec.id in finished]
+    matches = [spec for spec in ours if not spec.question]
+    specs = {
+        spec.id: replace(spec, players=tuple(players[player.key] for player in spec.players))
+        for spec in matches
+        if spec.id in finished
+    }
+    left_out = []
+    if unfinished := len(matches) - len(specs):
+        left_out.append(f"Left out: {plural(unfinished, 'unfinished match', 'unfinished matches')}.")
+    if answers := len(ours) - len(matches):
+        left_out.append(
+            f"Left out: {plural(answers, 'answer')} to exam questions, which are single positions and not whole play. "
+            f"`--format {DECISIONS}` exports them."
+        )
     if not specs:
-        games = " or ".join(file_format.games)
-        raise InputError(f"The {name} format holds {games}, and {reader.folder} has no finished match of that.")
+        problem = f"The {name} format holds {' or '.join(file_format.games)}, and {reader.folder} has no finished match"
+        raise InputError(" ".join([f"{problem} of that.", *left_out]))
+
+    def load(match_id: str) -> MatchRecord:
+        return replace(reader.record(match_id), spec=specs[match_id])
+
     with staged(path) as file:
-        notes = file_format.write(specs, reader.record, file)
-    if unfinished := len(ours) - len(specs):
-        notes.append(f"Left out: {plural(unfinished, 'unfinished match', 'unfinished matches')}.")
-    return notes
+        return [*file_format.write(list(specs.values()), load, file), *left_out]

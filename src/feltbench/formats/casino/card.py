@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
+from feltbench.analysis.labels import setting_text
 from feltbench.core import MatchRecord
 from feltbench.core.text import printable
 from feltbench.formats.casino.columns import Row
@@ -125,6 +126,18 @@ class Card:
         )
         return _table(["game", "options"], rows)
 
+    def _settings(self) -> list[str]:
+        players = {self._selection.names[spec.players[0].key]: spec.players[0] for spec in self._selection.specs}
+        rows = [
+            [
+                as_text(name),
+                as_text(", ".join(f"{key}={setting_text(value)}" for key, value in player.settings.items())),
+            ]
+            for name, player in players.items()
+            if player.settings
+        ]
+        return ["## Settings", _table(["player", "settings"], rows)] if rows else []
+
     def markdown(self, file_name: str) -> str:
         sections = [
             f"# Casino benchmark data: {as_text(file_name)}",
@@ -142,6 +155,7 @@ class Card:
             self._counts("outcome", self._outcomes),
             "## Rules",
             self._rules(),
+            *self._settings(),
             "## Terms",
             "The `response` and `thinking_content` columns hold model outputs, which fall under their providers' "
             "terms. Check those terms before you publish this file or train on it.",

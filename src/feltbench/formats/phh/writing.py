@@ -70,6 +70,7 @@ def _hand_text(record: MatchRecord, events: Sequence[Event]) -> str:
     for event in events[1:]:
         ledger.follow(event)
     setup = ledger.setup
+    players = [record.spec.players[seat] for seat in setup.order]
 
     def by_player(amounts: Sequence[int]) -> list[str]:
         return [chips(amounts[seat], ledger.decimals) for seat in setup.order]
@@ -83,10 +84,12 @@ def _hand_text(record: MatchRecord, events: Sequence[Event]) -> str:
         "starting_stacks": _array(by_player(setup.stacks)),
         "actions": _array(f"'{action}'" for event in events if (action := _action(event, ledger))),
         "hand": str(setup.number),
-        "players": _array(_quoted(record.spec.players[seat].name) for seat in setup.order),
+        "players": _array(_quoted(player.name) for player in players),
         "finishing_stacks": _array(by_player(ledger.stacks)),
         "_match": _quoted(record.spec.id),
     }
+    if any(player.settings for player in players):
+        fields["_settings"] = _array(_quoted(json.dumps(player.settings, ensure_ascii=False)) for player in players)
     return "".join(f"{key} = {value}\n" for key, value in fields.items())
 
 
