@@ -1,6 +1,32 @@
 import pytest
 
 from feltbench.runner import single_match
+from tests.support.browser import Served, chromium, clean_page
+from tests.web.playing import LAPTOP
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "run"
+
+
+@pytest.fixture
+def served(folder):
+    with Served(folder) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, served):
+    with clean_page(browser, expected=["400 (Bad Request)"], viewport=LAPTOP) as page:
+        page.goto(served.url)
+        yield page
 
 
 @pytest.fixture

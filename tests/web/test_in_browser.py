@@ -1,5 +1,7 @@
 """Playing by clicking, in Chromium."""
 
+import threading
+
 import pytest
 
 import feltbench
@@ -7,50 +9,10 @@ from feltbench.core.game import match_spec
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import bot_entrant
 from feltbench.core.stepper import Stepper
-from tests.support.browser import Served, chromium, clean_page, play_run
+from tests.support.browser import play_run
+from tests.web.playing import BET, BLACKJACK, LAPTOP, MOVES, NAME, PHONE, click, in_sight, move, offered, play_on, sit
 
-NAME = "<i>Ada</i>"
-MOVES = "#turn fieldset:not([disabled]) .moves button"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def served(tmp_path):
-    with Served(tmp_path) as served:
-        yield served
-
-
-@pytest.fixture
-def page(browser, served):
-    with clean_page(browser) as page:
-        page.goto(served.url)
-        yield page
-
-
-def sit(page, game, opponent=None, **options):
-    page.click(".play-link")
-    page.check(f"[name=game][value={game}]")
-    for name, value in options.items():
-        page.fill(f"[name={name}]", str(value))
-    page.fill("#name", NAME)
-    if opponent:
-        page.select_option("[name=opponent]", opponent)
-    page.click("#sit")
-
-
-def offered(page):
-    """The labels of the moves on offer, or none once the match is over."""
-    page.wait_for_selector(f"{MOVES}, [data-status=over]")
-    return page.locator(MOVES).all_text_contents()
-
-
-def click(page, place):
-    page.locator(MOVES).nth(place).click()
+pytestmark = pytest.mark.slow
 
 
 def stored(folder):
@@ -60,7 +22,7 @@ def stored(folder):
     return match, [step.move for step in match.steps if match.spec.players[step.seat].name == NAME]
 
 
-def test_blackjack_keeps_the_seat_over_a_reload_and_ends_in_a_review(page, served, tmp_path, deal_from):
+def test_blackjack_keeps_the_seat_over_a_reload_and_ends_in_a_review(page, served, folder, deal_from):
     deal_from("review")
     assert "token" not in page.url
     sit(page, "blackjack", rounds=3)
@@ -75,16 +37,17 @@ def test_blackjack_keeps_the_seat_over_a_reload_and_ends_in_a_review(page, serve
     while labels := offered(page):
         click(page, labels.index("Hit") if "Hit" in labels else 0)
 
-    assert stored(tmp_path)[1][0] == {"action": "bet", "amount": 20}
-    (row,) = feltbench.open_run(tmp_path).leaderboard()
+    assert stored(folder)[1][0] == {"action": "bet", "amount": 20}
+    (row,) = feltbench.open_run(folder).leaderboard()
     assert (row.player, page.text_content(".figures dd")) == (NAME, f"{row.score:+.4f}")
+    assert page.text_content(".mistakes small").startswith("Round ")
     cost = page.text_content(".mistakes b").removeprefix("−")
     page.click(".mistakes a")
     assert f"this gave up {cost}" in page.text_content(".decision .verdict")
     assert page.locator("#view option").all_text_contents() == [f"As {NAME}"]
 
 
-def test_roulette_takes_stakes_by_chip_and_place(page, tmp_path):
+def test_roulette_takes_stakes_by_chip_and_place(page, folder):
     sit(page, "roulette", rounds=3, min_bet=1)
     for selector in (".chip[value='5']", ".spot:text-is('red')", ".spot:text-is('odd')", ".chip[value='2']"):
         page.click(selector)
@@ -95,12 +58,12 @@ def test_roulette_takes_stakes_by_chip_and_place(page, tmp_path):
     page.click("text=Bet 7")
     click(page, offered(page).index("Pass"))
     assert offered(page) == []
-    moves = stored(tmp_path)[1]
+    moves = stored(folder)[1]
     assert [(bet["type"], bet["amount"]) for bet in moves[0]["bets"]] == [("red", 5), ("straight", 2)]
     assert moves[1:] == [moves[0], {"action": "pass"}]
 
 
-def test_holdem_against_a_typed_model_pauses_and_resumes(page, tmp_path, stand_in):
+def test_holdem_against_a_typed_model_pauses_and_resumes(page, folder, stand_in):
     stand_in.responder = lambda call: '{"action": "%s"}' % ("check" if "check" in call.prompt[-40:] else "call")
     stand_in.inject("quota")
     page.click(".play-link")
@@ -118,7 +81,7 @@ def test_holdem_against_a_typed_model_pauses_and_resumes(page, tmp_path, stand_i
     while labels := offered(page):
         click(page, labels.index("Check"))
     assert page.locator(".middle .playing").count() == 5
-    assert stored(tmp_path)[1] == [{"action": "raise", "raise_amount": 300}, *[{"action": "check"}] * 3]
+    assert stored(folder)[1] == [{"action": "raise", "raise_amount": 300}, *[{"action": "check"}] * 3]
 
 
 def saver(labels):
@@ -147,7 +110,7 @@ def eventful_seed(most_clicks=30):
     raise AssertionError("no seed suits the test")
 
 
-def test_deal_is_played_to_a_win_with_a_just_say_no_and_a_payment(page, tmp_path, deal_from):
+def test_deal_is_played_to_a_win_with_a_just_say_no_and_a_payment(page, folder, deal_from):
     seed, expected = eventful_seed()
     deal_from(seed)
     sit(page, "deal", "bot:greedy")
@@ -157,17 +120,101 @@ def test_deal_is_played_to_a_win_with_a_just_say_no_and_a_payment(page, tmp_path
             ticked = [box for box in page.locator(".item input").all() if box.is_checked()]
             for box in ticked:
                 box.uncheck()
-            click(page, 0)
-            underpaid = bool(page.text_content("#turn .verdict.bad"))
+            assert page.text_content(".question").startswith("You owe bot:greedy")
+            debt = labels[0].removeprefix("Pay at least ")
+            assert page.text_content(".tally") == f"Chosen 0M of {debt}: {debt} short"
+            underpaid = page.locator(MOVES).is_disabled()
             for box in ticked:
                 box.check()
         click(page, saver(labels))
     assert underpaid
-    assert stored(tmp_path)[1] == expected
+    assert stored(folder)[1] == expected
     assert page.text_content("#log li").startswith("bot:greedy wins")
 
 
-def test_the_report_fills_in_while_a_run_is_written(page, tmp_path):
+@pytest.mark.parametrize("game", ["deal", "blackjack"])
+def test_a_double_click_plays_one_move(game, page, served, folder, deal_from):
+    deal_from("review")
+    state = served.act("sit", game=game, name="Ada", opponents=["bot:greedy"] * (game == "deal"))
+    if game == "blackjack":
+        move(served, state, BET)
+    page.clock.install(time=0)
+    page.click(".play-link")
+    offered(page)
+    page.clock.pause_at(3600)
+    click(page, 0)
+    page.wait_for_selector(MOVES)
+    page.clock.run_for(300)
+    page.locator(MOVES).first.click(force=True)
+    page.locator(MOVES).first.press("Enter")
+    page.clock.resume()
+    offered(page)
+    # A slow double click outlasts the pause, but the browser still counts it as one.
+    page.locator(MOVES).first.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    offered(page)
+    run = feltbench.open_run(folder)
+    assert len(run.match(run.match_ids()[0]).steps) == 1 + (game == "blackjack")
+
+
+def test_the_lobby_offers_an_unfinished_match_and_refuses_a_bots_name(page, served):
+    dealt = move(served, served.act("sit", **{**BLACKJACK, "options": {"rounds": 7}}), BET)
+    page.click(".play-link")
+    page.click("#leave")
+    assert page.text_content(".left small") == "Ada · rounds 7 · 1 move made"
+    page.check("[name=game][value=blackjack]")
+    page.fill("#name", "bot:basic")
+    page.click("#sit")
+    page.wait_for_selector("#lobby-problem >> text=reads as a bot's")
+    page.click("text=Continue")
+    offered(page)
+    assert served.at_rest()["scene"] == dealt["scene"]
+
+
+def test_a_model_that_thinks_is_named_and_can_be_left(page, served, stand_in):
+    may_answer = threading.Event()
+    stand_in.responder = lambda call: may_answer.wait(60) and "no move"
+    served.act("sit", game="holdem", name="Ada", opponents=[f"rival@{stand_in.url}"])
+    page.click(".play-link")
+    click(page, offered(page).index("Call 50"))
+    page.wait_for_selector("text=Waiting for rival")
+    page.wait_for_selector("#log li:first-child >> text=Ada calls")
+    page.click("#leave")
+    page.wait_for_selector("text=Continue")
+    may_answer.set()
+    page.click("text=Continue")
+    page.wait_for_selector("#fallbacks >> text=rival gave no usable answer")
+    assert "default move" in page.text_content("#log")
+
+
+def test_on_a_phone_the_ball_and_the_buttons_are_in_sight_after_a_spin(page, served):
+    page.set_viewport_size(PHONE)
+    sit(page, "roulette")
+    page.click(".spot:text-is('36')")
+    page.click(".moves .primary")
+    page.wait_for_selector(".latest >> text=Ball:")
+    offered(page)
+    assert [in_sight(page, part) for part in (".middle .disc", ".caption", MOVES)] == [True] * 3
+
+
+@pytest.mark.parametrize(("game", "seats", "moves"), [("deal", 3, 45), ("deal", 5, 25), ("holdem", 6, 1)])
+def test_your_hand_stays_on_the_screen(game, seats, moves, page, served, deal_from):
+    deal_from("one")
+    state = served.act("sit", game=game, options={"seats": seats}, opponents=["bot:random"] * (seats - 1))
+    made = iter(range(moves))
+    assert play_on(served, state, lambda _: next(made, None) is None)["status"] == "asking"
+    page.click(".play-link")
+    for screen in (LAPTOP, PHONE):
+        page.set_viewport_size(screen)
+        page.reload()
+        offered(page)
+        assert in_sight(page, ".near .card")
+        assert in_sight(page, ".question")
+        assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
+
+
+def test_the_report_fills_in_while_a_run_is_written(page, folder):
     assert page.text_content("h1") == "No matches yet"
-    play_run(tmp_path, "roulette", "bot:flat", seeds=2, options={"rounds": 2})
+    play_run(folder, "roulette", "bot:flat", seeds=2, options={"rounds": 2})
     page.wait_for_selector("text=1 player · 2 matches")

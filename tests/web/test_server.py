@@ -1,7 +1,6 @@
 """The server, by its addresses: who it answers, how a table behaves, and what it keeps to itself."""
 
 import json
-import re
 import socket
 import threading
 
@@ -22,40 +21,7 @@ from feltbench.web.routes import MAX_BODY_BYTES
 from tests.support.browser import Served, play_run, script_data
 from tests.support.runs import wait_until
 from tests.support.server import Answer, Error
-
-BLACKJACK = {"game": "blackjack", "options": {"rounds": 2}, "name": "Ada"}
-BET = {"action": "bet", "amount": 5}
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "run"
-
-
-@pytest.fixture
-def served(folder):
-    with Served(folder) as served:
-        yield served
-
-
-def move(served, state, chosen):
-    return served.act("move", stamp=state["stamp"], move=chosen)
-
-
-def passive(actions):
-    return {"action": "check" if "check" in actions else "call"}
-
-
-def crawl(served):
-    """Every page that the live report links to, and every replay that those name."""
-    waiting, found = ["/index.html", "/version"], {}
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            status, found[path] = served.ask(path)
-            assert status == 200, path
-            waiting += [f"/site/{name}" for name in re.findall(r'href="(?:site/)?([\w-]+-[\w-]+\.html)', found[path])]
-            waiting += [f"/site/replays/{match}.js" for match in re.findall(r"match=(\w+)", found[path])]
-    return found
+from tests.web.playing import BET, BLACKJACK, crawl, last_line, move, passive
 
 
 def cards_in(lexicon):
@@ -189,7 +155,7 @@ def test_a_playing_browser_gets_no_hidden_card_seed_or_prompt_of_the_opponent(se
     assert [row.matches for row in feltbench.open_run(folder).leaderboard() if row.player == "Ada"] == [1]
 
 
-def birthday_against(last_card, folder, monkeypatch):
+def birthday_against(last_card, reply, folder, monkeypatch):
     """What a browser is told while it charges an opponent who holds this card, and how often that one was asked."""
     top = ["birthday", "red", "red", "green", "green", "1M", "2M", "3M", "4M", last_card, "yellow", "yellow"]
     deck = list(DECK)
@@ -205,28 +171,29 @@ def birthday_against(last_card, folder, monkeypatch):
     monkeypatch.setattr(rules, "new_game", stacked)
     asked, may_answer = threading.Event(), threading.Event()
 
-    def accept(*_):
+    def rival(system, request):
         asked.set()
         may_answer.wait(60)
-        return {"action": "accept"}
+        return reply
 
-    with Served(folder, players=[PlayerSpec("rival", "rival", "function", function=accept)]) as served:
+    with Served(folder, players=[PlayerSpec("rival", "rival", "function", function=rival)]) as served:
         before = served.act("sit", game="deal", name="Ada", opponents=["rival"])
         pages = crawl(served)
         served.ask("/table/move", {"stamp": before["stamp"], "move": {"action": "birthday"}})
         if last_card == "just_say_no":
             assert asked.wait(60)
-            meanwhile = {"stamp": before["stamp"] + 1, "status": "waiting", "question": None}
-            assert json.loads(served.ask("/table")[1]) == {**before, **meanwhile}
+            meanwhile = json.loads(served.ask("/table")[1])
+            assert (meanwhile["awaited"], last_line(meanwhile)) == (["rival"], "Ada plays Birthday: rival owes 2M")
         may_answer.set()
         after = served.at_rest()
         assert crawl(served) == pages
         return (before, after, pages), asked.is_set()
 
 
-def test_nothing_tells_that_an_opponent_was_asked_about_a_just_say_no(tmp_path, monkeypatch):
-    told, was_asked = birthday_against("just_say_no", tmp_path / "a" / "run", monkeypatch)
-    told_otherwise, was_asked_otherwise = birthday_against("5M", tmp_path / "b" / "run", monkeypatch)
+@pytest.mark.parametrize("reply", [{"action": "accept"}, "no move, so a fallback"])
+def test_nothing_tells_that_an_opponent_was_asked_about_a_just_say_no(reply, tmp_path, monkeypatch):
+    told, was_asked = birthday_against("just_say_no", reply, tmp_path / "a" / "run", monkeypatch)
+    told_otherwise, was_asked_otherwise = birthday_against("5M", reply, tmp_path / "b" / "run", monkeypatch)
     assert (was_asked, was_asked_otherwise) == (True, False)
     assert told == told_otherwise
 

@@ -1,9 +1,9 @@
 """The server's addresses. Those under /table need the token, and the rest are the report."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
@@ -15,10 +15,12 @@ from starlette.routing import Route
 from feltbench.core.errors import FeltbenchError
 from feltbench.core.options import explain
 from feltbench.core.text import printable
+from feltbench.players.threads import in_daemon_thread
 from feltbench.report.addresses import INDEX
 from feltbench.web.guard import TABLE_PATH
-from feltbench.web.live import LiveReport
-from feltbench.web.lobby import GameChoice, Lobby, Seating
+from feltbench.web.live_report import LiveReport
+from feltbench.web.lobby import ExamChoice, GameChoice, Lobby, MatchChoice, Seating
+from feltbench.web.sitting import Sitting
 from feltbench.web.table import OutOfTurn, Table
 
 MAX_BODY_BYTES = 64 * 1024
@@ -26,11 +28,15 @@ MAX_BODY_BYTES = 64 * 1024
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 _FormT = TypeVar("_FormT", bound=BaseModel)
+_Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
-class _Answer(BaseModel):
+class _Stamped(BaseModel):
     stamp: int
-    """That of the state whose question this answers, so that a double click cannot play twice."""
+    """That of the state which the page showed, so that nothing is answered twice or unseen."""
+
+
+class _Answer(_Stamped):
     move: dict[str, Any]
 
 
@@ -69,7 +75,7 @@ def application(report: LiveReport, lobby: Lobby, table: Table) -> Starlette:
         return _json({"version": await report.version()})
 
     async def offer(_: Request) -> Response:
-        return _json(lobby.offer())
+        return _json(await in_daemon_thread(lobby.offer))
 
     async def seats(request: Request) -> Response:
         return _json(lobby.seats(await _read(request, GameChoice)))
@@ -78,8 +84,16 @@ def application(report: LiveReport, lobby: Lobby, table: Table) -> Starlette:
         await table.change_from(request.query_params.get("after"))
         return _json(table.state())
 
-    async def sit(request: Request) -> Response:
-        await table.sit(*lobby.seat(await _read(request, Seating)))
+    def seating(form: type[_FormT], sitting_for: Callable[[_FormT], Sitting]) -> _Endpoint:
+        async def sit(request: Request) -> Response:
+            chosen = await _read(request, form)
+            await table.sit(await in_daemon_thread(lambda: sitting_for(chosen)))
+            return _json({})
+
+        return sit
+
+    async def go_on(request: Request) -> Response:
+        table.go_on((await _read(request, _Stamped)).stamp)
         return _json({})
 
     async def move(request: Request) -> Response:
@@ -95,11 +109,20 @@ def application(report: LiveReport, lobby: Lobby, table: Table) -> Starlette:
         table.leave()
         return _json({})
 
-    actions: list[Callable[..., Any]] = [seats, sit, move, resume, leave]
+    actions: dict[str, _Endpoint] = {
+        "seats": seats,
+        "sit": seating(Seating, lobby.match),
+        "continue": seating(MatchChoice, lobby.unfinished_match),
+        "exam": seating(ExamChoice, lobby.exam),
+        "move": move,
+        "next": go_on,
+        "resume": resume,
+        "leave": leave,
+    }
     routes = [
         Route(TABLE_PATH, state),
         Route(f"{TABLE_PATH}/lobby", offer),
-        *(Route(f"{TABLE_PATH}/{action.__name__}", action, methods=["POST"]) for action in actions),
+        *(Route(f"{TABLE_PATH}/{name}", action, methods=["POST"]) for name, action in actions.items()),
         Route("/version", version),
         Route("/{path:path}", file),
     ]

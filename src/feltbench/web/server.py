@@ -12,7 +12,7 @@ import uvicorn
 from feltbench.core.errors import InputError
 from feltbench.players.spec import PlayerSpec
 from feltbench.web.guard import HOST, Guard
-from feltbench.web.live import LiveReport
+from feltbench.web.live_report import LiveReport
 from feltbench.web.lobby import Lobby
 from feltbench.web.routes import application
 from feltbench.web.table import Table
@@ -46,11 +46,12 @@ async def serve(
     on_ready: Callable[[str], None],
 ) -> None:
     """Serve until cancelled. `on_ready` gets the address to open, which holds the token that play needs."""
-    report, table, token = LiveReport(run_folder), Table(run_folder, budget_usd), secrets.token_urlsafe(24)
+    table, token = Table(run_folder, budget_usd), secrets.token_urlsafe(24)
+    report = LiveReport(run_folder, table.exam_under_way)
     report.check()
     with _listen(port) as listener:
         port = listener.getsockname()[1]
-        app = Guard(application(report, Lobby(players), table), port, token)
+        app = Guard(application(report, Lobby(table.room, players), table), port, token)
         config = uvicorn.Config(
             app,
             ws="none",

@@ -2,67 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from feltbench.core.errors import FeltbenchError, InputError, StorageError
-from feltbench.core.game import AnyGame
+from feltbench.core.game import setup_key
 from feltbench.core.play import Move
 from feltbench.core.text import printable
-from feltbench.players.spec import PlayerSpec
-from feltbench.players.threads import in_daemon_thread
-from feltbench.runner.progress import Reporter
-from feltbench.runner.single_match import play_single_match
-from feltbench.web.endings import pause_reason, review
-from feltbench.web.seat import BrowserSeat
+from feltbench.web.exam_sitting import ExamSitting
+from feltbench.web.sitting import SECONDS_FOR_A_CALL_TO_LAND, Room, Sitting
 
 _log = logging.getLogger("feltbench")
 
 _LONGEST_POLL_SECONDS = 25
-_SECONDS_FOR_A_CALL_TO_LAND = 2
 
 
 class OutOfTurn(FeltbenchError):
     """The table is not in the state that the browser took it to be."""
 
 
-class _TableWatcher(Reporter):
-    patience = None
-    """A person who leaves is in no hurry, and the call in flight is paid for."""
-
-    def paused(self, reason: str) -> None:
-        """The table tells why."""
-
-
-@dataclass
-class _Match:
-    game: AnyGame
-    players: Sequence[PlayerSpec]
-    seat: BrowserSeat
-    task: asyncio.Task[None] | None = None
-    leaving: bool = False
-    paused: str | None = None
-    review: dict[str, Any] | None = None
-
-    @property
-    def status(self) -> str:
-        if self.leaving:
-            return "leaving"
-        if self.task is None:
-            return "over" if self.review else "paused"
-        return "asking" if self.seat.question else "waiting"
-
-
 class Table:
     def __init__(self, folder: Path, budget_usd: float | None) -> None:
-        self._folder = folder
-        self._budget_usd = budget_usd
-        self._match: _Match | None = None
+        self.room = Room(folder, budget_usd, self._changed)
+        self._sitting: Sitting | None = None
         self._stamp = 0
-        """Counts only what the person did or was asked, so it tells nothing about the other seats."""
+        """Counts only what the person is shown, so it tells nothing more about the other seats."""
         self._change = asyncio.Event()
         self._closed = False
 
@@ -83,101 +48,94 @@ class Table:
             raise OutOfTurn("The server has stopped. All that was played is stored.")
 
     def state(self) -> dict[str, Any]:
-        match = self._match
-        if match is None:
-            return {"stamp": self._stamp, "status": "empty"}
-        return {
-            "stamp": self._stamp,
-            "status": match.status,
-            "title": match.game.title,
-            "rules": match.game.view.rules(),
-            "scene": match.seat.scene,
-            "question": match.seat.question,
-            "reason": match.paused,
-            "review": match.review,
-        }
+        return {"stamp": self._stamp, **(self._sitting.state() if self._sitting else {"status": "empty"})}
 
-    async def sit(self, game: AnyGame, players: Sequence[PlayerSpec]) -> None:
+    def exam_under_way(self) -> str | None:
+        """The setup key of the exam that is being sat, if one is."""
+        sitting = self._sitting
+        return setup_key(sitting.game) if isinstance(sitting, ExamSitting) and not sitting.review else None
+
+    async def sit(self, sitting: Sitting) -> None:
         """Returns once play has begun, and raises if it cannot."""
-        if self._match and not self._match.review:
+        if self._sitting and not self._sitting.review:
             raise OutOfTurn("A match is already under way at this table. Finish it or leave it first.")
-        await self._begin(_Match(game, players, BrowserSeat(game, self._changed)))
+        await self._begin(sitting)
 
     async def resume(self) -> None:
-        before = self._match
+        before = self._sitting
         if before is None or before.status != "paused":
             raise OutOfTurn("No match is paused.")
-        seat = BrowserSeat(before.game, self._changed)
-        seat.scene = before.seat.scene
-        await self._begin(_Match(before.game, before.players, seat))
+        sitting = before.resumed()
+        sitting.seat.scene = before.seat.scene
+        await self._begin(sitting)
 
-    async def _begin(self, match: _Match) -> None:
+    async def _begin(self, sitting: Sitting) -> None:
         self._check_open()
-        before, self._match = self._match, match
-        playing = match.task = asyncio.create_task(self._play(match))
-        playing.add_done_callback(lambda _: self._ended(match))
-        seated = asyncio.create_task(match.seat.is_seated.wait())
+        before, self._sitting = self._sitting, sitting
+        playing = sitting.task = asyncio.create_task(self._play(sitting))
+        playing.add_done_callback(lambda _: self._ended(sitting))
+        seated = asyncio.create_task(sitting.seat.is_seated.wait())
         await asyncio.wait([playing, seated], return_when=asyncio.FIRST_COMPLETED)
         seated.cancel()
-        if not match.seat.is_seated.is_set() and not match.leaving:
-            self._match = before
+        if not sitting.seat.is_seated.is_set() and not sitting.leaving:
+            self._sitting = before
             self._changed()
-            raise InputError(match.paused)
-        if match.status == "waiting":
+            raise InputError(sitting.reason)
+        if sitting.status == "waiting":
             self._changed()
 
-    async def _play(self, match: _Match) -> None:
-        folder, game, seat = self._folder, match.game, match.seat
+    async def _play(self, sitting: Sitting) -> None:
         try:
-            match_id, paused = await play_single_match(
-                folder, game, match.players, _TableWatcher(), person=seat, budget_usd=self._budget_usd
-            )
-            if not paused:
-                seat.reveal()
-                match.review = await in_daemon_thread(lambda: review(folder, game, match_id, seat.number))
-            elif not match.leaving:
-                reason = next(iter(paused))
-                _log.warning(reason)
-                match.paused = await in_daemon_thread(lambda: pause_reason(folder, match_id, match.players, reason))
+            await sitting.play()
         except (InputError, StorageError) as error:
-            match.paused = printable(str(error))
+            sitting.reason = printable(str(error))
         except Exception:
             # The error's own words could hold hidden cards.
             _log.exception("The match at the table stopped.")
-            match.paused = "The match stopped on an error. The terminal has the details."
+            sitting.reason = "The match stopped on an error. The terminal has the details."
 
-    def _ended(self, match: _Match) -> None:
-        match.task = None
-        if match.leaving and self._match is match:
-            self._match = None
-        if match.leaving or match.seat.is_seated.is_set():
+    def _ended(self, sitting: Sitting) -> None:
+        sitting.task = sitting.work = None
+        if sitting.leaving and self._sitting is sitting:
+            self._sitting = None
+        if sitting.leaving or sitting.seat.is_seated.is_set():
             self._changed()
 
-    def play(self, stamp: int, move: Move) -> None:
-        if self._match is None or self._match.status != "asking" or stamp != self._stamp:
+    def _at(self, stamp: int, status: str) -> Sitting:
+        if self._sitting is None or self._sitting.status != status or stamp != self._stamp:
             raise OutOfTurn("That question has already been answered.")
-        self._match.seat.answer(move)
+        return self._sitting
+
+    def play(self, stamp: int, move: Move) -> None:
+        self._at(stamp, "asking").seat.answer(move)
+        self._changed()
+
+    def go_on(self, stamp: int) -> None:
+        """From an exam's marked answer to its next question."""
+        sitting = self._at(stamp, "answered")
+        assert isinstance(sitting, ExamSitting)
+        sitting.go_on()
         self._changed()
 
     def leave(self) -> None:
-        """What was played is kept, and the same choices in the lobby take it up again."""
-        match = self._match
-        if match is None or match.leaving:
+        """What was played is kept, and the lobby offers it."""
+        sitting = self._sitting
+        if sitting is None or sitting.leaving:
             return
-        match.leaving = True
-        if match.task is None:
-            self._match = None
-        elif match.seat.question:
-            match.seat.answer(None)
+        sitting.leaving = True
+        if sitting.task is None:
+            self._sitting = None
+        elif sitting.seat.question:
+            sitting.seat.answer(None)
         else:
-            match.task.cancel()
+            sitting.task.cancel()
         self._changed()
 
     async def close(self) -> None:
         self._closed = True
-        playing = self._match and self._match.task
+        playing = self._sitting and self._sitting.task
         self.leave()
         self._changed()
         while playing and not playing.done():
-            await asyncio.wait([playing], timeout=_SECONDS_FOR_A_CALL_TO_LAND)
+            await asyncio.wait([playing], timeout=SECONDS_FOR_A_CALL_TO_LAND)
             playing.cancel()

@@ -12,9 +12,3 @@ Felt.request = async (path, body) => {
   if (!response.ok) throw new Error(answer.error);
   return answer;
 };
-
-/** Shows an error in an element, or hides the element when there is none. */
-Felt.complain = (element, error) => {
-  element.hidden = !error;
-  element.textContent = error?.message ?? "";
-};

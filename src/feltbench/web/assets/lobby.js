@@ -1,4 +1,4 @@
-// The form that seats a person: a game, its options, a name and opponents.
+// The form that seats a person: a game with its options and opponents, or its exam.
 "use strict";
 {
   const { el, fill, byId, request } = Felt;
@@ -12,7 +12,9 @@
   let opponents = [];
   let offeredBefore = "";
   let lookups = 0;
+  let unfinished = [];
 
+  const isExam = () => game.has_exam && byId("seating").elements.mode.value === "exam";
   const chosen = () => ({ game: game.name, options: Object.fromEntries(optionValues.flatMap((read) => read())) });
 
   function optionField({ name, description, default: usual, choices }) {
@@ -51,45 +53,82 @@
     if (elements.length !== byId("opponents").children.length || elements.some(({ isConnected }) => !isConnected)) {
       fill(byId("opponents"), elements);
     }
-    fill(byId("lobby-rules"), seats.rules);
+    Felt.drawRules(byId("lobby-rules").lastChild, seats.rules);
   }
 
   const update = () => lookUpSeats().then(() => complain(null), complain);
+
+  function showMode() {
+    const exam = isExam();
+    byId("modes").hidden = !game.has_exam;
+    for (const [id, isOff] of Object.entries({ opponents: exam, "for-a-match": exam, "for-an-exam": !exam })) {
+      byId(id).hidden = byId(id).disabled = isOff;
+    }
+    const isLeft = !exam && unfinished.some((left) => left.match && left.game === game.name);
+    byId("lobby-rules").hidden = exam;
+    fill(byId("sit"), exam ? "Start the exam" : "Sit down");
+    fill(byId("left-before"), isLeft && "Any other choices than those of your unfinished match start a new one.");
+  }
 
   function choose(next) {
     game = next;
     optionValues = [];
     fill(byId("options"), game.options.map(optionField));
     fill(byId("opponents"));
+    showMode();
     return update();
   }
 
-  async function sit(event) {
-    event.preventDefault();
-    byId("sit").disabled = true;
-    localStorage.setItem(NAME_KEY, byId("name").value);
-    try {
+  async function sitDown() {
+    const name = byId("name").value;
+    if (isExam()) {
+      await request("/exam", { game: game.name, name, paper: byId("paper").value, questions: byId("questions").valueAsNumber });
+    } else {
       await lookUpSeats();
-      await request("/sit", { ...chosen(), name: byId("name").value, opponents: opponents.map(({ read }) => read()) });
-      complain(null);
-    } catch (error) {
-      complain(error);
+      await request("/sit", { ...chosen(), name, opponents: opponents.map(({ read }) => read()) });
     }
+    localStorage.setItem(NAME_KEY, name);
+  }
+
+  async function submit(event) {
+    event.preventDefault();
+    Felt.settle();
+    byId("sit").disabled = true;
+    await sitDown().then(() => complain(null), complain);
     byId("sit").disabled = false;
   }
 
+  function showUnfinished() {
+    const [, list, problem] = byId("unfinished").children;
+    const takeUp = (path, body) => {
+      Felt.settle();
+      request(path, body).then(() => Felt.complain(problem, null), (error) => Felt.complain(problem, error));
+    };
+    // A refusal redraws the lobby, and must not wipe an address that was typed.
+    if (list.shown !== JSON.stringify(unfinished)) fill(list, unfinished.map((left) => Felt.drawUnfinished(left, takeUp)));
+    list.shown = JSON.stringify(unfinished);
+    byId("unfinished").hidden = !unfinished.length;
+  }
+
   Felt.openLobby = async () => {
-    if (game) return;
-    const { games } = await request("/lobby");
-    fill(byId("games"), games.map((each, at) => el(
+    const offer = await request("/lobby");
+    const paper = byId("paper").value;
+    unfinished = offer.unfinished;
+    showUnfinished();
+    fill(byId("paper"), offer.papers.map((name) => el("option", { selected: name === paper }, name)));
+    byId("paper").parentElement.hidden = offer.papers.length < 2;
+    if (game) return showMode();
+    fill(byId("games"), offer.games.map((each, at) => el(
       "label",
       el("input", { type: "radio", name: "game", value: each.name, checked: at === 0, onchange: () => choose(each) }),
       el("i", { ariaHidden: "true" }, `${"♠♦♣♥"[at % 4]}\ufe0e`),
       el("span", each.title),
     )));
     byId("name").value = localStorage.getItem(NAME_KEY) ?? "";
+    byId("questions").max = offer.most_questions;
+    byId("modes").onchange = showMode;
     byId("options").onchange = update;
-    byId("lobby").onsubmit = sit;
-    await choose(games[0]);
+    byId("seating").onsubmit = submit;
+    await choose(offer.games[0]);
   };
 }

@@ -1,8 +1,8 @@
 // The live table. The server holds the seat, so this page only shows its state and sends moves.
 "use strict";
 {
-  const { el, fill, byId, request } = Felt;
-  const LOG_LINES = 12;
+  const { el, fill, byId, request, plural } = Felt;
+  const LOG_LINES = 40;
   const FRAME_MS = 450;
   const ENDING_MS = 1500;
   const LONGEST_CATCH_UP_MS = 6000;
@@ -17,10 +17,18 @@
   let catchUp = null;
   /** Kept after a move is sent, so that a refused one can be corrected. */
   let controls = null;
+  /** Who is awaited, and since when by this page's clock. */
+  let wait = null;
 
-  const act = (path, body = {}) => request(path, body).then(() => complain(null), complain);
+  const latestLine = (frames) => frames.findLast(({ line }) => line)?.line;
+
+  function act(path, body = {}) {
+    Felt.settle();
+    return request(path, body).then(() => complain(null), complain);
+  }
 
   function play(move) {
+    Felt.settle();
     controls.disabled = true;
     request("/move", { stamp: state.stamp, move }).catch((error) => {
       controls.disabled = false;
@@ -28,65 +36,118 @@
     });
   }
 
-  function asking({ position, choices, rejection }) {
+  function asking({ text, choices, rejection }, past) {
     if (!rejection || !controls) controls = el("fieldset", Felt.drawChoices(choices, play));
     controls.disabled = false;
     return [
-      el("p.eyebrow", "Your move"),
-      el("p.question", position.split("\n").at(-1).replaceAll("_", " ")),
+      el("p.eyebrow", state.exam ? "Your answer" : "Your move"),
+      el("p.latest", latestLine(past)),
+      el("p.question", text),
       rejection && el("p.verdict.bad", { role: "alert" }, rejection),
       controls,
     ];
   }
 
+  function waiting({ awaited, work }) {
+    if (work) return [el("p.question.busy", work), el("p.aside", "This can take a minute. All that you played is stored.")];
+    if (!awaited.length) return el("p.eyebrow.busy", "Play goes on");
+    return [el("p.question.busy", `Waiting for ${awaited.join(" or ")}`), el("p.aside", { id: "waited" })];
+  }
+
+  function showWait() {
+    const seconds = wait ? Math.floor((Date.now() - wait) / 1000) : 0;
+    const time = seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+    if (byId("waited") && seconds > 1) fill(byId("waited"), `${time} so far. You may leave, and come back to this match.`);
+  }
+
   const PANELS = {
-    asking: () => asking(state.question),
-    waiting: () => [el("p.eyebrow.busy", "Play goes on"), el("p.aside", "The table catches up when it is your move.")],
-    leaving: () => [el("p.eyebrow.busy", "Leaving"), el("p.aside", "Any call in flight is paid for, so it is stored first.")],
+    asking: (past) => asking(state.question, past),
+    waiting: () => waiting(state),
+    answered: () => Felt.drawMark(state.exam, () => act("/next", { stamp: state.stamp })),
+    leaving: () => [el("p.question.busy", "Leaving"), el("p.aside", "A call in flight gets a moment to be stored.")],
     paused: () => [
       el("h2", "Paused"),
       el("p.verdict.bad", { role: "alert" }, state.reason),
       el(".options", el("button.primary", { type: "button", onclick: () => act("/resume") }, "Resume")),
     ],
-    over: () => Felt.drawReview(state.review, () => act("/leave")),
+    over: (past) => (state.exam
+      ? Felt.drawExamReview(state, act)
+      : Felt.drawReview(state.review, () => act("/leave"), (frame) => drawFelt(frame ?? past.at(-1), null))),
   };
+
+  function drawFelt(frame, acting) {
+    const { names, seat } = state.scene;
+    Felt.drawTable(byId("felt"), frame, { names, near: seat, acting, crowded });
+    Felt.fitFelt(byId("felt"));
+  }
+
+  function actingSeat() {
+    const { scene, status, awaited } = state;
+    if (status === "asking") return scene.seat;
+    return status !== "over" && awaited.length === 1 ? scene.names.indexOf(awaited[0]) : null;
+  }
 
   /** Draws the table up to an event, and then goes on, one event at a time, until it has caught up. */
   function showFrom(frames, count, delay) {
     const { scene, status } = state;
     const behind = scene.events - count;
     const past = frames.slice(0, frames.length - behind);
-    const acting = !behind && status === "asking" ? scene.seat : null;
     drawn = count;
     clearTimeout(catchUp);
-    Felt.drawTable(byId("felt"), past.at(-1), { names: scene.names, near: scene.seat, acting, crowded });
+    drawFelt(past.at(-1), behind ? null : actingSeat());
     Felt.drawLog(byId("log"), past, LOG_LINES);
     if (behind) {
       // The next hand sweeps this one's result off the table, so there must be time to read it.
       const isEnding = Felt.chapterOf(past.at(-1)) !== Felt.chapterOf(frames[past.length]);
       catchUp = setTimeout(() => showFrom(frames, count + 1, delay), isEnding ? ENDING_MS : delay);
-      const skip = el("button", { type: "button", onclick: () => showFrom(frames, scene.events) }, "Skip ahead");
-      const line = el("p.question", past.at(-1)?.line);
-      const shown = byId("turn").querySelector(".narration");
-      if (shown?.stamp === state.stamp) fill(shown, line);
-      else fill(byId("turn"), el("p.eyebrow.busy", "Play goes on"), el(".narration", { stamp: state.stamp }, line), el(".options", skip));
+      byId("skip").onclick = () => {
+        Felt.settle();
+        showFrom(frames, scene.events);
+      };
+      fill(byId("turn"), el("p.eyebrow.busy", "Play goes on"), el("p.question", latestLine(past)));
     } else {
-      fill(byId("turn"), PANELS[status]());
+      fill(byId("turn"), PANELS[status](past));
     }
+    byId("skip").hidden = !behind;
     byId("match").dataset.status = behind ? "waiting" : status;
-    byId("position").hidden = acting === null;
+    byId("position").hidden = behind > 0 || status !== "asking" || Boolean(state.exam);
+    if (!behind) bringIntoView();
+  }
+
+  /** The last move may have been made far down a list, and the keyboard's place went with its button. */
+  function bringIntoView() {
+    byId("turn").parentElement.scrollTop = 0;
+    if (document.activeElement === document.body) (byId("next") ?? byId("turn")).focus({ preventScroll: true });
+    byId("board").scrollTop = 0;
+    if (state.exam || state.status === "over") scrollTo(0, 0);
+    else Felt.scrollToSeat(byId("felt"), byId("turn").parentElement);
+  }
+
+  function showExam({ exam, question, review, status }) {
+    const facts = byId("facts");
+    byId("match").classList.toggle("exam", Boolean(exam));
+    fill(byId("progress"), exam && Felt.drawProgress(exam, status === "over"));
+    if (question || !exam || review) fill(facts, exam && question?.position);
+    fill(byId("exhibits"), exam && (review ? Felt.drawStandings(review, exam.game) : Felt.drawExhibits(exam.marked)));
   }
 
   function showMatch() {
-    const { scene, title, rules, question, status } = state;
+    const { scene, title, rules, question, status, exam, awaited } = state;
     const frames = Felt.readFrames(scene, scene.frames);
-    const fresh = drawn === null ? 0 : Math.min(frames.length, Math.max(0, scene.events - drawn));
+    const fresh = drawn === null || exam ? 0 : Math.min(frames.length, Math.max(0, scene.events - drawn));
+    const isDrawn = frames.at(-1)?.areas.length > 0;
     crowded ||= Felt.isCrowded(frames);
+    wait = status === "waiting" && awaited.length ? Date.now() : null;
     fill(byId("title"), title);
-    fill(byId("rules").lastChild, rules);
+    Felt.drawRules(byId("rules").lastChild, rules);
     fill(byId("position").lastChild, question?.position);
+    fill(byId("fallbacks"), scene.fallbacks.map(([name, count]) => (
+      el("p", `⚠ ${name} gave no usable answer ${count === 1 ? "once" : plural(count, "time")}, and the default move was played.`)
+    )));
+    showExam(state);
     // A game that draws nothing is played from its text.
-    if (frames.length && !frames.at(-1).areas.length) byId("position").open = true;
+    if (frames.length && !isDrawn) byId("position").open = true;
+    byId("felt").hidden = Boolean(exam) && (!isDrawn || status === "over");
     byId("leave").hidden = status === "over" || status === "leaving";
     const first = fresh && !stillness.matches ? scene.events - fresh + 1 : scene.events;
     showFrom(frames, first, Math.min(FRAME_MS, LONGEST_CATCH_UP_MS / fresh));
@@ -97,13 +158,12 @@
     if (!seated) {
       clearTimeout(catchUp);
       [drawn, crowded, controls] = [null, false, null];
+      delete byId("felt").dataset.tight;
       await Felt.openLobby();
-    } else {
-      if (byId("match").hidden) scrollTo(0, 0);
-      showMatch();
     }
     byId("lobby").hidden = seated;
     byId("match").hidden = !seated;
+    if (seated) showMatch();
   }
 
   async function follow() {
@@ -126,5 +186,6 @@
   }
 
   byId("leave").onclick = () => act("/leave");
+  setInterval(showWait, 1000);
   follow();
 }

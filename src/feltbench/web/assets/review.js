@@ -1,32 +1,42 @@
-// The review at the end of a match: the score, and what each mistake cost.
+// The review at the end of a match: the score, and every mistake with what it cost.
 "use strict";
 {
-  const { el } = Felt;
+  const { el, plural } = Felt;
 
-  function summary({ graded, mistaken }) {
+  function summary({ graded, mistaken, unit, estimated }) {
     if (!graded) return "No single decision of yours is graded in this game.";
-    const decisions = `${graded} graded decision${graded === 1 ? "" : "s"}`;
-    return mistaken ? `Mistakes: ${mistaken} of ${decisions}, the costliest first.` : `No mistake in ${decisions}.`;
+    const decisions = plural(graded, "graded decision");
+    const error = estimated ? " A difference within the grader's error is not counted." : "";
+    if (!mistaken) return `No mistake in ${decisions}.${error}`;
+    return `${plural(mistaken, "mistake")} in ${decisions}, the costliest first. Each cost is in ${unit}.${error}`;
   }
 
-  const drawMistake = ({ where, played, best, cost, link }) => el("li", el(
-    "a",
-    { href: link },
-    el("span", el("small", where), `You played ${played}; best was ${best}.`),
-    el("b", `−${cost}`),
-  ));
+  Felt.drawFigures = (figures) => el("dl.figures", figures.map(([label, value]) => el("", el("dt", label), el("dd", value))));
 
-  Felt.drawReview = (review, playAgain) => [
-    el("p.eyebrow", "The match is over"),
-    el("h2", "Your review"),
-    el("dl.figures", review.figures.map(([label, value]) => el("", el("dt", label), el("dd", value)))),
-    el("p.aside", summary(review)),
-    review.mistakes.length > 0 && el("ol.mistakes", review.mistakes.map(drawMistake)),
-    el(
-      ".options",
-      el("button.primary", { type: "button", onclick: playAgain }, "Play again"),
-      el("a.button", { href: review.replay }, "Replay"),
-      el("a.button", { href: review.board }, "Leaderboard"),
-    ),
-  ];
+  /** `preview` gets the frame of the mistake that is pointed at, and null when none is. */
+  Felt.drawReview = (review, playAgain, preview) => {
+    const frames = Felt.readFrames(review.lexicon, review.mistakes.map(({ frame }) => frame));
+    const drawMistake = ({ where, hand, played, best, cost, link }, at) => {
+      const [show, hide] = [() => preview(frames[at]), () => preview(null)];
+      return el("li", el(
+        "a",
+        { href: link, onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide },
+        el("span", el("small", [where, hand].filter(Boolean).join(" · ")), el("span", `You played: ${played}`), el("span", `Better: ${best}`)),
+        el("b", { title: review.unit }, `−${cost}`),
+      ));
+    };
+    return [
+      el("p.eyebrow", "The match is over"),
+      el("h2", "Your review"),
+      Felt.drawFigures(review.figures),
+      el(
+        ".options",
+        el("button.primary", { type: "button", onclick: playAgain }, "Play again"),
+        el("a.button", { href: review.replay }, "Replay"),
+        el("a.button", { href: review.board }, "Leaderboard"),
+      ),
+      el("p.aside", summary(review)),
+      review.mistakes.length > 0 && el("ol.mistakes", review.mistakes.map(drawMistake)),
+    ];
+  };
 }

@@ -1,21 +1,25 @@
 """The report of a run that may still be growing, made page by page and off the event loop."""
 
 import asyncio
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
 from feltbench.core.errors import FeltbenchError, InputError
+from feltbench.core.game import setup_key
 from feltbench.core.records import MatchSpec
+from feltbench.core.registry import game_of
 from feltbench.players.threads import in_daemon_thread
 from feltbench.report.addresses import FOLDER
 from feltbench.report.rendering import assets, environment
 from feltbench.report.site import Site
 from feltbench.store.database import FILE_NAME, NoRun, connect_to_read, explained
-from feltbench.store.reader import RunReader
+from feltbench.store.reader import Planned, RunReader
 
 PLAY_PAGE = f"{FOLDER}/play.html"
 
@@ -26,23 +30,35 @@ _T = TypeVar("_T")
 
 
 class _DiscreetReader(RunReader):
-    """It leaves out each seed that a person is still playing.
+    """It leaves out each seed that a person is still playing, and the whole of the exam whose key is `exam`.
 
     Another match on that seed would show them their cards, and even a count of calls could show who was asked what.
+    Of an exam that they have left, only their own open question is kept back: the others' scores rest on the rest.
     """
 
+    def __init__(self, folder: Path, connection: sqlite3.Connection, exam: str | None = None) -> None:
+        super().__init__(folder, connection)
+        self._exam = exam
+
     def specs(self) -> list[MatchSpec]:
-        specs, unfinished = super().specs(), self.unfinished_ids()
-        in_play = {
-            spec.seed
-            for spec in specs
-            if spec.id in unfinished and any(player.kind == "human" for player in spec.players)
-        }
-        return [spec for spec in specs if spec.seed not in in_play]
+        specs, unfinished, key_of = super().specs(), self.unfinished_ids(), cache(setup_key)
+        own = [spec for spec in specs if spec.id in unfinished and any(each.kind == "human" for each in spec.players)]
+        seeds, ids = {spec.seed for spec in own if not spec.question}, {spec.id for spec in own}
+
+        def is_in_play(spec: MatchSpec) -> bool:
+            return spec.id in ids or key_of(game_of(spec)) == self._exam if spec.question else spec.seed in seeds
+
+        return [spec for spec in specs if not is_in_play(spec)]
+
+    def planned(self) -> list[Planned]:
+        return [plan for plan in super().planned() if plan.setup != self._exam]
 
 
 @contextmanager
-def _read_discreetly(folder: Path) -> Iterator[RunReader | None]:
+def read_if_begun(
+    folder: Path, reader_for: Callable[[Path, sqlite3.Connection], RunReader] = RunReader
+) -> Iterator[RunReader | None]:
+    """None where the folder holds no run yet."""
     with explained(folder):
         try:
             connection = connect_to_read(folder)
@@ -50,12 +66,16 @@ def _read_discreetly(folder: Path) -> Iterator[RunReader | None]:
             yield None
             return
         with closing(connection):
-            yield _DiscreetReader(folder, connection)
+            yield reader_for(folder, connection)
 
 
 class LiveReport:
-    def __init__(self, folder: Path) -> None:
+    """`exam_under_way` gives the key of the exam that a person is sitting, which no page may then show."""
+
+    def __init__(self, folder: Path, exam_under_way: Callable[[], str | None]) -> None:
         self._folder = folder
+        self._exam_under_way = exam_under_way
+        self._hidden_exam: str | None = None
         self._turn = asyncio.Lock()
         self._closed = asyncio.Event()
         self._site = Site(folder, None, live=True)
@@ -68,7 +88,7 @@ class LiveReport:
         """Raise now for a folder that could never be served."""
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"{self._folder} is a file. Give a run's folder, or a new one.")
-        with _read_discreetly(self._folder):
+        with read_if_begun(self._folder):
             pass
 
     def close(self) -> None:
@@ -108,12 +128,15 @@ class LiveReport:
                 state.append(None)
         return state
 
+    def _read(self) -> AbstractContextManager[RunReader | None]:
+        return read_if_begun(self._folder, partial(_DiscreetReader, exam=self._hidden_exam))
+
     def _refresh(self) -> None:
-        state = self._disk_state()
-        if state == self._read_at:
+        state, exam = self._disk_state(), self._exam_under_way()
+        if (state, exam) == (self._read_at, self._hidden_exam):
             return
-        began = time.thread_time()
-        with _read_discreetly(self._folder) as reader:
+        began, self._hidden_exam, self._read_at = time.thread_time(), exam, []
+        with self._read() as reader:
             site = Site(self._folder, reader, live=True)
         if not self._paths or site.version != self._site.version:
             self._site, self._paths, self._pages = site, set(site.paths()), {}
@@ -127,7 +150,7 @@ class LiveReport:
             return environment().from_string(page).render(self._site.frame())
         if path not in self._paths or path in self._pages:
             return self._pages.get(path)
-        with _read_discreetly(self._folder) as reader:
+        with self._read() as reader:
             text = self._site.file(path, reader)
         # A replay is quick to make, and an unfinished one grows without changing the version.
         if path.endswith(".html") and len(self._pages) < _MOST_CACHED_PAGES:

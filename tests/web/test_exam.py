@@ -1,0 +1,100 @@
+"""A person sits an exam: what is marked, what is kept back, and whom they are compared with."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import feltbench
+from tests.support import cli, quiz
+from tests.support.browser import Served
+from tests.web.playing import crawl, get, move
+
+pytestmark = pytest.mark.usefixtures("quizzes")
+
+ADA = {"game": "red", "name": "Ada"}
+
+
+def sat(folder, players, game="red", **arguments):
+    """On a thread of its own, since a browser's has an event loop."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(feltbench.exam, game, players, out=folder, **arguments).result()
+
+
+def answer_left(served, state):
+    while state["status"] == "asking":
+        state = served.act("next", stamp=move(served, state, {"action": "left"})["stamp"])
+    return state
+
+
+def test_each_answer_is_marked_at_once_and_not_before(served):
+    asked = served.act("exam", **ADA, questions=2)
+    cards = quiz.cards_in(asked["question"]["position"])
+    assert not any(word in "".join(served.heard) for word in ("values", "best", '"even"'))
+    assert served.ask("/table/next", {"stamp": asked["stamp"]})[0] == 409
+
+    state = move(served, asked, {"action": quiz.PLACES[cards.index(min(cards))]})
+    marked = state["exam"]["marked"]
+    assert (state["status"], state["question"], marked["right"]) == ("answered", None, False)
+    assert (marked["best"], float(marked["cost"])) == (quiz.PLACES[cards.index(max(cards))], max(cards) - min(cards))
+    assert [float(each["value"]) for each in marked["values"]] == sorted(cards, reverse=True)
+    assert [each["played"] for each in marked["values"]] == [False, False, True]
+    assert served.ask("/table/move", {"stamp": state["stamp"], "move": {"action": "left"}})[0] == 409
+
+    state = served.act("next", stamp=state["stamp"])
+    assert (state["status"], state["exam"]["marked"], state["exam"]["marks"]) == ("asking", None, [False])
+
+
+@pytest.mark.parametrize("seed", [None, "a private seed"])
+def test_skill_is_compared_on_the_same_questions_and_stored_as_any_exam(seed, served, folder, tmp_path):
+    sat(folder, ["bot:leftmost", "bot:best"], questions=30, seed=seed)
+    sat(folder, "brief=bot:best", questions=3, seed=seed)
+    paper = get(served, "/table/lobby")["papers"][-1]
+    review = answer_left(served, served.act("exam", **ADA, paper=paper, questions=8))["review"]
+
+    (alone,) = sat(tmp_path / "alone", "bot:leftmost", questions=8, seed=seed).leaderboard()
+    rows = {row.player: row for row in feltbench.open_run(folder).leaderboard()}
+    assert rows["Ada"].score == pytest.approx(alone.score) != rows["bot:leftmost"].score
+    standings = {each["name"]: (each["skill"], each["whole"][1]) for each in review["standings"]}
+    own = pytest.approx(alone.score)
+    assert standings == {"bot:best": (100, 30), "Ada": (own, 8), "bot:leftmost": (own, 30)}
+    assert (review["left_out"], "private seed" in "".join(served.heard)) == (1, False)
+    assert cli.feltbench("verify", folder).status == 0
+
+
+def test_an_exam_is_taken_up_where_it_was_left_and_a_second_sitting_adds_questions(folder):
+    with Served(folder) as served:
+        first = served.act("exam", **ADA, questions=3)
+        move(served, first, {"action": "left"})
+    with Served(folder) as served:
+        (left,) = get(served, "/table/lobby")["unfinished"]
+        assert (left["answered"], left["questions"]) == (1, 2)
+        second = served.act("exam", **left)
+        assert second["question"] != first["question"]
+        assert answer_left(served, second)["review"]["questions"] == 3
+        assert get(served, "/table/lobby")["unfinished"] == []
+        assert answer_left(served, served.act("exam", **ADA, questions=2))["review"]["questions"] == 5
+
+
+def test_the_live_report_keeps_an_exam_back_while_it_is_sat(served, folder):
+    sat(folder, "bot:leftmost", questions=4)
+    before = crawl(served)
+    served.act("exam", **ADA)
+    pages = [path for path in before if "/red-" in path]
+    assert {served.ask(path)[0] for path in pages} == {404}
+    assert "leftmost" not in "".join(crawl(served).values())
+    served.act("leave")
+    assert {served.ask(path)[0] for path in pages} == {200}
+
+
+def test_a_bad_exam_is_refused_before_anything_is_stored(served, folder):
+    for wrong, reason in [
+        ({"questions": 0}, "Bad questions"),
+        ({"questions": 10**6}, "Bad questions"),
+        ({"paper": "private 0000"}, "Unknown paper"),
+        ({"game": "reed"}, "Did you mean 'red'"),
+        ({"name": "bot:best"}, "reads as a bot's"),
+    ]:
+        status, text = served.ask("/table/exam", {**ADA, **wrong})
+        assert (status, reason in json.loads(text)["error"]) == (400, True), text
+    assert not folder.exists()

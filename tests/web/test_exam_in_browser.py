@@ -1,0 +1,31 @@
+"""Each game's exam, sat by clicking."""
+
+import pytest
+
+import feltbench
+from tests.web.playing import MOVES, NAME, PHONE, in_sight, offered
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.usefixtures("kuhn")
+@pytest.mark.parametrize("game", ["kuhn"])
+def test_an_exam_is_sat_on_a_phone(game, page, folder):
+    page.set_viewport_size(PHONE)
+    page.click(".play-link")
+    page.check(f"[name=game][value={game}]")
+    page.check("[name=mode][value=exam]")
+    page.fill("#name", NAME)
+    page.fill("#questions", "3")
+    page.click("#sit")
+    for number in (1, 2, 3):
+        offered(page)
+        assert (page.text_content("#progress span"), page.locator(".values").count()) == (f"Question {number} of 3", 0)
+        page.locator(MOVES).last.click()
+        page.wait_for_selector("main:not(.settling) .values .played")
+        assert in_sight(page, "#turn .verdict")
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        page.click("#next")
+    shown = page.text_content(".standings .you .figure b")
+    (row,) = feltbench.open_run(folder).leaderboard()
+    assert (page.text_content(".you .who b"), shown, row.matches) == (NAME, f"{row.score:.1f}", 3)

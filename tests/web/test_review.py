@@ -1,0 +1,83 @@
+"""What a person is shown while others play, and once the match is over."""
+
+import threading
+
+import pytest
+
+import feltbench
+from feltbench.core.scoring import Grade, Review
+from feltbench.games.blackjack.scoring import BlackjackScoring
+from feltbench.web.sitting import Sitting
+from tests.support.runs import wait_until
+from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, play_on
+
+
+def test_a_hung_model_is_named_beside_your_move_and_does_not_hold_the_table(served, stand_in, monkeypatch):
+    monkeypatch.setattr(Sitting, "patience", Sitting.patience / 20)
+    may_answer = threading.Event()
+    stand_in.responder = lambda call: may_answer.wait(60) and "{}"
+    state = served.act("sit", game="holdem", name="Ada", opponents=[f"rival@{stand_in.url}"])
+    served.ask("/table/move", {"stamp": state["stamp"], "move": {"action": "call"}})
+    wait_until(lambda: stand_in.count)
+    state = get(served, "/table")
+    assert (state["awaited"], last_line(state)) == (["rival"], "Ada calls 50")
+    assert served.act("leave")["status"] == "empty"
+    assert served.act("sit", **BLACKJACK)["status"] == "asking"
+    may_answer.set()
+
+
+def test_a_fallback_is_announced_before_its_move_also_in_a_resumed_match(served, stand_in):
+    stand_in.responder = lambda call: "No idea."
+    seating = {"game": "holdem", "name": "Ada", "opponents": [f"rival@{stand_in.url}"]}
+    state = move(served, served.act("sit", **seating), {"action": "call"})
+    told = lines(state)
+    assert "rival gave no usable answer" in told[told.index("rival checks") - 1]
+    assert state["scene"]["fallbacks"] == [["rival", 2]]
+    served.act("leave")
+    assert served.act("sit", **seating)["scene"] == state["scene"]
+
+
+def test_a_review_lists_every_mistake_with_its_hand_and_unit(served, folder, deal_from):
+    deal_from("review")
+    review = play_on(served, served.act("sit", game="blackjack", options={"rounds": 20}, name="Ada"))["review"]
+    run = feltbench.open_run(folder)
+    (row,) = run.leaderboard()
+    assert len(review["mistakes"]) == review["mistaken"] == round(review["graded"] * (1 - row.stats["accuracy"])) > 20
+    assert "bet" in review["unit"]
+    hands = [
+        step.observation["hands"][0]["cards"] for step in run.match(run.match_ids()[0]).steps if step.kind != "bet"
+    ]
+    assert all(made["hand"].split(" · ")[0].split()[1:] in hands for made in review["mistakes"])
+
+
+@pytest.fixture
+def slow_grader(monkeypatch):
+    """Its grades are ready once the event is set. Only the second bet is worse than the best by more than the error."""
+    ready = threading.Event()
+
+    def review(self, record, seat):
+        ready.wait(60)
+        first, second = (step.number for step in record.steps if step.kind == "bet")
+        others = {step.number: Grade(0, "") for step in record.steps}
+        return Review(others | {first: Grade(0.05, "bet 1", error=0.03), second: Grade(0.2, "bet 2", error=0.03)})
+
+    monkeypatch.setattr(BlackjackScoring, "review_version", 1)
+    monkeypatch.setattr(BlackjackScoring, "review", review)
+    return ready
+
+
+def test_slow_grading_is_announced_and_a_difference_within_its_error_is_no_mistake(served, slow_grader):
+    state = move(served, served.act("sit", **BLACKJACK), BET)
+    while not state["work"]:
+        if state["status"] == "asking":
+            served.ask("/table/move", {"stamp": state["stamp"], "move": completed(state["question"]["choices"][0])})
+        state = get(served, f"/table?after={state['stamp']}")
+    assert (state["status"], state["work"], "leaving Ada with" in last_line(state)) == (
+        "waiting",
+        "Grading your decisions",
+        True,
+    )
+    assert served.ask("/")[0] == 200
+    slow_grader.set()
+    review = served.at_rest()["review"]
+    assert ([made["best"] for made in review["mistakes"]], review["estimated"]) == (["bet 2"], True)
