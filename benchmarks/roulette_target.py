@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from feltbench.core import Chance, Turn
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette import Roulette, RouletteOptions
-from feltbench.games.roulette.game import DECISION
 from feltbench.games.roulette.layout import POCKETS, returned
+from feltbench.games.roulette.rules import DECISION
 from feltbench.games.roulette.solver.chances import Chances
 
 OPTIONS = RouletteOptions(target=2000)

@@ -66,3 +66,11 @@ def signed_money(cents: int) -> str:
     ('+$7.50', '$0', '-$5')
     """
     return f"+{money(cents)}" if cents > 0 else money(cents)
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "deck"), counted(1000, "round")
+    ('1 deck', '1,000 rounds')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -12,8 +12,8 @@ from feltbench.formats.casino.columns import Round, Row, attempts_of
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette import Roulette, RouletteOptions, rules
 from feltbench.games.roulette.bets import standard_place
-from feltbench.games.roulette.game import DECISION
 from feltbench.games.roulette.layout import PLACES, POCKETS, covered
+from feltbench.games.roulette.rules import DECISION
 
 NEEDED = ("bet_type", "bet_value", "spin_result")
 

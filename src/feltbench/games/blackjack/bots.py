@@ -1,6 +1,6 @@
 """Scripted players. All but `random` bet the minimum and never insure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from feltbench.core import Move, Turn
@@ -73,17 +73,23 @@ def _hand(turn: Turn[Observation]) -> list[int]:
     return points(turn.observation["hands"][turn.observation["active"]]["cards"])
 
 
-def _by_the_chart(options: BlackjackOptions, turn: Turn[Observation]) -> str:
+def chart_action(options: BlackjackOptions, hand: Sequence[int], upcard: int, actions: Sequence[str]) -> str:
+    """Basic strategy, which never insures."""
+    if "no_insurance" in actions:
+        return "no_insurance"
     hard_rows, soft_rows, pair_rows = _HARD, _SOFT, _PAIRS
     if options.hit_soft_17:
         hard_rows, soft_rows, pair_rows = _HARD_IF_SOFT_17_HITS, _SOFT_IF_SOFT_17_HITS, _PAIRS_IF_SOFT_17_HITS
-    hand, actions = _hand(turn), turn.decision.actions
-    column = VALUES.index(POINTS[turn.observation["upcard"]])
+    column = VALUES.index(upcard)
     best, soft = count(hand)
     letters = (soft_rows[best] if soft else hard_rows[min(max(best, 8), 18)])[column]
     if "split" in actions and (pair_rows[hand[0]][column] != "p" or options.double_after_split):
         letters = pair_rows[hand[0]][column] + letters
     return next(action for letter in letters for action in _WISHES[letter] if action in actions)
+
+
+def _by_the_chart(options: BlackjackOptions, turn: Turn[Observation]) -> str:
+    return chart_action(options, _hand(turn), POINTS[turn.observation["upcard"]], turn.decision.actions)
 
 
 def _by_value(calculator: Calculator, turn: Turn[Observation]) -> str:

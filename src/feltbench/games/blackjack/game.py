@@ -9,6 +9,7 @@ from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, Mov
 from feltbench.core.cards import DECK
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.bots import bots_for
+from feltbench.games.blackjack.exam import BlackjackExam
 from feltbench.games.blackjack.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
 from feltbench.games.blackjack.observation import Hand, Observation
 from feltbench.games.blackjack.options import BlackjackOptions
@@ -127,6 +128,9 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
         history = [[*past] for past in state.history]
         seed = chance.new_seed()
         return replace(state, seed=seed, shoe=shoe, dealer=dealer, hands=_copied(state.hands), history=history)
+
+    def exam(self) -> BlackjackExam:
+        return BlackjackExam(self)
 
     def audit(self, state: Table) -> None:
         assert state.balance + state.staked == self.options.balance * CENTS + state.profit, "money was made or lost"

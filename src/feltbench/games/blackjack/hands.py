@@ -13,6 +13,8 @@ MOST_HANDS = 4
 _COURT = {"A": ACE, "J": TEN, "Q": TEN, "K": TEN}
 POINTS = {card: _COURT.get(card[:-1]) or int(card[:-1]) for card in DECK}
 """Each card's value, with an ace as 1."""
+VALUE_NAMES = ("A", *map(str, range(2, TEN + 1)))
+"""In the order of a shoe's counts."""
 
 
 def points(cards: Iterable[str]) -> list[int]:
@@ -40,6 +42,11 @@ def is_natural(cards: Sequence[str]) -> bool:
 
 def is_pair(cards: Sequence[str]) -> bool:
     return len(cards) == 2 and POINTS[cards[0]] == POINTS[cards[1]]
+
+
+def is_peeked(upcard: str) -> bool:
+    """Whether the dealer checks for a natural under this card."""
+    return POINTS[upcard] in (ACE, TEN)
 
 
 def describe(cards: Sequence[str], split: bool = False) -> str:

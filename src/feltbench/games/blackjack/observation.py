@@ -21,3 +21,21 @@ class Observation(TypedDict):
     active: int
     """The place in `hands` of the one in play."""
     insurance: int
+
+
+class HouseRules(TypedDict):
+    """The rules that vary between an exam's questions."""
+
+    decks: int
+    hit_soft_17: bool
+    double: bool
+    double_after_split: bool
+    surrender: bool
+
+
+class ExamObservation(TypedDict):
+    rules: HouseRules
+    cards: list[str]
+    upcard: str
+    unseen: list[int]
+    """Of a depleted shoe: how many cards of each value are left, aces first and with the hole card. Else empty."""

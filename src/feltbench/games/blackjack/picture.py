@@ -1,14 +1,15 @@
-"""The blackjack table as a picture, from events alone."""
+"""The blackjack table as a picture, from a match's events or from an exam's question."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from feltbench.core import Area, Event, Picture, Pile
+from feltbench.core import Area, Event, Face, Picture, Pile
 from feltbench.core.cards import DECK, card_face
 from feltbench.core.picture import FACE_DOWN
-from feltbench.games.betting import CENTS, money, signed_money
-from feltbench.games.blackjack.hands import describe, total
+from feltbench.games.betting import CENTS, counted, money, signed_money
+from feltbench.games.blackjack.hands import VALUE_NAMES, describe, total
+from feltbench.games.blackjack.observation import ExamObservation, HouseRules
 
 _FACES = {card: card_face(card) for card in DECK}
 _NO_DEALER = Area(title="Dealer")
@@ -85,6 +86,10 @@ def _dealer_area(cards: list[str], label: str) -> Area:
     return Area((Pile(faces if len(faces) > 1 else (*faces, FACE_DOWN), label),), title="Dealer")
 
 
+def _shows(upcard: str) -> str:
+    return f"shows {'an ace' if upcard.startswith('A') else total([upcard])}"
+
+
 def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Picture]:
     seat = _Seat(starting_dollars * CENTS)
     own, dealer = seat.area(), _NO_DEALER
@@ -97,8 +102,7 @@ def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Pictu
                 dealer, dealer_cards, caption = _NO_DEALER, [], f"Round {data['round']}"
             case "deal" | "hole":
                 dealer_cards = [*dealer_cards[:1], data["card"]] if kind == "hole" else [data["upcard"]]
-                shows = "an ace" if dealer_cards[0].startswith("A") else total(dealer_cards[:1])
-                dealer = _dealer_area(dealer_cards, f"shows {shows}")
+                dealer = _dealer_area(dealer_cards, _shows(dealer_cards[0]))
             case "peek":
                 dealer = dealer._replace(note="Has blackjack" if data["natural"] else "No blackjack")
             case "dealer":
@@ -112,3 +116,28 @@ def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Pictu
             seat.follow(kind, data)
             own = seat.area()
         yield Picture((dealer, own), caption)
+
+
+def draw_question(observation: ExamObservation) -> Picture:
+    cards, upcard, unseen = observation["cards"], observation["upcard"], observation["unseen"]
+    hand = Pile(tuple(_FACES[card] for card in cards), describe(cards))
+    areas = [_dealer_area([upcard], _shows(upcard)), Area((hand,), seat=0)]
+    if unseen:
+        faces = tuple(Face(name, note=f"×{left}") for name, left in zip(VALUE_NAMES, unseen, strict=True))
+        areas.insert(1, Area((Pile(faces, f"{sum(unseen)} cards, with the hole card"),), "Unseen"))
+    return Picture(tuple(areas), house_rules(observation["rules"]))
+
+
+def house_rules(rules: HouseRules) -> str:
+    """
+    >>> house_rules(HouseRules(decks=1, hit_soft_17=True, double=False, double_after_split=False, surrender=True))
+    '1 deck; dealer hits soft 17; no doubling; surrender allowed'
+    """
+    after_split = "also" if rules["double_after_split"] else "but not"
+    parts = (
+        counted(rules["decks"], "deck"),
+        f"dealer {'hits' if rules['hit_soft_17'] else 'stands on'} soft 17",
+        f"doubling allowed, {after_split} after a split" if rules["double"] else "no doubling",
+        "surrender allowed" if rules["surrender"] else "no surrender",
+    )
+    return "; ".join(parts)

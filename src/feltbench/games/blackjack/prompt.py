@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
-from feltbench.games.betting import money, signed_money
-from feltbench.games.blackjack.hands import MOST_HANDS, describe
-from feltbench.games.blackjack.observation import Observation
+from feltbench.games.betting import counted, money, signed_money
+from feltbench.games.blackjack.hands import MOST_HANDS, VALUE_NAMES, describe, is_peeked
+from feltbench.games.blackjack.observation import ExamObservation, Observation
 from feltbench.games.blackjack.openings import OPENINGS
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.picture import draw_table
+from feltbench.games.blackjack.picture import draw_table, house_rules
 
 _RULES = """\
 You are playing blackjack alone against the dealer. {aim}
@@ -34,6 +34,29 @@ one card each and cannot be split again. 21 after a split is not a blackjack.
 dealer has blackjack.
 {funds}"""
 
+_EXAM_RULES = """\
+You are playing blackjack alone against the dealer. Each question is one decision at a new table, and states that \
+table's rules and shoe. Choose the action with the highest expected return, given best play afterwards.
+
+Rules at every table:
+- 2 to 10 count their number, J, Q and K count 10, and an ace counts 1 or 11. A hand is soft while an ace counts 11.
+- A hand over 21 is bust and loses. A hand of 21 stands by itself.
+- The dealer plays last, hits on 16 or less, and stands on a hard 17 or any higher total.
+- A hand that beats the dealer's total, or stands when the dealer busts, pays 1:1. A tie returns the bet.
+- A blackjack is 21 with the first two cards. With an ace or a ten-value card up, the dealer checks for it before you \
+play. If it is there, the round ends.
+- The cards that you cannot see are in random order, and are not shuffled or added to during the round.
+
+Actions:
+- hit: take a card.
+- stand: take no more cards.
+- double: on two cards, double the bet and take exactly one more card.
+- split: play two cards of equal value as two hands, each with the same bet and without sight of the cards that the \
+other draws. They cannot be split again or surrendered. Split aces get one card each. 21 after a split pays 1:1.
+- surrender: give up the hand and half the bet, only as your first action.
+- insurance, no_insurance: with an ace up, take or decline a side bet of half your bet. It pays 2:1 if the dealer has \
+blackjack."""
+
 
 class BlackjackView(View[Observation]):
     def __init__(self, options: BlackjackOptions) -> None:
@@ -43,7 +66,7 @@ class BlackjackView(View[Observation]):
         options = self.options
         pays = Fraction(str(options.blackjack_pays))
         aim = (
-            f"You start with ${options.balance:,} and play {_counted(options.rounds, 'round')}, or until you cannot "
+            f"You start with ${options.balance:,} and play {counted(options.rounds, 'round')}, or until you cannot "
             "pay the minimum bet. Finish with as much money as you can."
         )
         bet = f"- bet: stake whole dollars, from ${options.min_bet:,} to ${options.max_bet:,}, to start a round.\n"
@@ -53,7 +76,7 @@ class BlackjackView(View[Observation]):
         surrender = "- surrender: give up the hand and half the bet, only as your first action on the opening hand.\n"
         return _RULES.format(
             aim=aim,
-            decks=_counted(options.decks, "deck"),
+            decks=counted(options.decks, "deck"),
             soft_17="hits a soft 17, but stands on a hard 17" if options.hit_soft_17 else "stands on all 17s",
             pays=f"{pays.numerator}:{pays.denominator}",
             bet=bet,
@@ -76,7 +99,7 @@ class BlackjackView(View[Observation]):
         lines += [f"Dealer shows: {observation['upcard']}", *_hands(observation)]
         if decision.kind == "insurance":
             return "\n".join([*lines, f"Do you take insurance for {money(observation['hands'][0]['bet'] // 2)}?"])
-        if observation["upcard"].startswith(("A", "10", "J", "Q", "K")):
+        if is_peeked(observation["upcard"]):
             lost = f" Your insurance of {money(observation['insurance'])} is lost." if observation["insurance"] else ""
             lines.append(f"The dealer has checked and does not have blackjack.{lost}")
         return "\n".join([*lines, "What do you do?"])
@@ -118,8 +141,28 @@ class BlackjackView(View[Observation]):
         return draw_table(events, self.options.balance)
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+class ExamView(View[ExamObservation]):
+    def rules(self) -> str:
+        return _EXAM_RULES
+
+    def position(self, observation: ExamObservation, decision: Decision) -> str:
+        shoe = "The shoe was full before this round."
+        if unseen := observation["unseen"]:
+            shoe = (
+                f"Most of the shoe has been dealt. The {sum(unseen)} cards that you cannot see, the dealer's hole card "
+                f"among them, by value (10 includes J, Q and K): {unseen_counts(unseen)}."
+            )
+        lines = [f"Table: {house_rules(observation['rules'])}.", shoe, f"Dealer shows: {observation['upcard']}"]
+        lines.append(f"Your hand: {_shown(observation['cards'])}")
+        if decision.kind == "insurance":
+            return "\n".join([*lines, "Do you take insurance?"])
+        if is_peeked(observation["upcard"]):
+            lines.append("The dealer has checked and does not have blackjack.")
+        return "\n".join([*lines, "What do you do?"])
+
+
+def unseen_counts(unseen: Sequence[int], names: Sequence[str] = VALUE_NAMES) -> str:
+    return ", ".join(f"{name} ×{left}" for name, left in zip(names, unseen, strict=True))
 
 
 def _shown(cards: Sequence[str], split: bool = False) -> str:

@@ -23,7 +23,7 @@ from feltbench.games.blackjack.events import (
     round_outcome,
     settle_event,
 )
-from feltbench.games.blackjack.hands import ACE, POINTS, TEN, dealer_hits, is_natural, points, total
+from feltbench.games.blackjack.hands import ACE, POINTS, dealer_hits, is_natural, is_peeked, points, total
 from feltbench.games.blackjack.observation import Hand
 from feltbench.games.blackjack.openings import OPENINGS, natural_hole
 from feltbench.games.blackjack.options import BlackjackOptions
@@ -127,7 +127,7 @@ class Table:
         return card_event(self.active, self.hand["cards"])
 
     def _peek(self) -> list[Event]:
-        if POINTS[self.dealer[0]] not in (ACE, TEN):
+        if not is_peeked(self.dealer[0]):
             return self._play_on()
         natural = is_natural(self.dealer)
         return [peek_event(natural), *(self._settle() if natural else self._play_on())]

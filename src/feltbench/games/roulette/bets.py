@@ -10,6 +10,7 @@ from feltbench.core import IllegalMove, MoveForm, Whole
 from feltbench.core.errors import brief
 from feltbench.core.parsing import read_word
 from feltbench.games.roulette.layout import PAYS, PLACES, PLACES_BY_TYPE, POCKETS, joined
+from feltbench.games.roulette.options import RouletteOptions
 
 MAX_BETS = 200
 """Bets on one spin. The layout has 157 places."""
@@ -139,3 +140,21 @@ class BetForm(MoveForm):
         if isinstance(bets, list) and len(bets) > MAX_BETS:
             raise ValueError(f"a spin takes at most {MAX_BETS} bets")
         return {**given, "bets": [bets]} if isinstance(bets, Mapping) else given
+
+
+def check_bets(options: RouletteOptions, bets: list[Bet], balance: int) -> None:
+    """Raise `IllegalMove` unless a balance in cents may make all these bets on one spin."""
+    if not bets:
+        raise IllegalMove('"bets" is empty. List at least one bet, or use the action "pass".', "no_bets")
+    least = options.min_bet
+    for number, bet in enumerate(bets, 1):
+        try:
+            bet.check_place()
+            if bet.amount < least:
+                raise IllegalMove(f"Each bet must be at least ${least:,}, not {bet.amount:,}.", "bet_under_minimum")
+        except IllegalMove as error:
+            raise IllegalMove(f"Bet {number}: {error.reason}", error.kind) if len(bets) > 1 else error from None
+    try:
+        options.check_stake(sum(bet.amount for bet in bets), balance)
+    except IllegalMove as error:
+        raise IllegalMove(f"{error.reason} That limit is for all of a spin's bets together.", error.kind) from None

@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
+from feltbench.core import Chance, Decision, Event, Game, Move, MoveForm, Result
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette import rules
-from feltbench.games.roulette.bets import Bet, BetForm
+from feltbench.games.roulette.bets import BetForm, check_bets
 from feltbench.games.roulette.bots import bots_for
+from feltbench.games.roulette.exam import RouletteExam
 from feltbench.games.roulette.layout import returned, spin
 from feltbench.games.roulette.observation import Observation
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.prompt import RouletteView
-from feltbench.games.roulette.rules import State
+from feltbench.games.roulette.rules import DECISION, State
 from feltbench.games.roulette.scoring import ClassicScoring, TargetScoring
-
-DECISION = Decision(0, "bet", ("bet", "pass"))
 
 
 class Roulette(Game[RouletteOptions, State, Observation]):
@@ -53,28 +52,12 @@ class Roulette(Game[RouletteOptions, State, Observation]):
     def transition(self, state: State, move: MoveForm) -> list[Event]:
         bets = []
         if isinstance(move, BetForm):
-            self._check_bets(move.bets, state.balance)
+            check_bets(self.options, move.bets, state.balance)
             bets = [bet.model_dump(exclude_none=True) for bet in move.bets]
         # The wheel turns after a pass too, so that spin n is the same for every player.
         pocket = spin(state.seed, state.spins + 1)
         staked = sum(bet["amount"] for bet in bets)
         return rules.settle(state, bets, staked * CENTS, pocket, returned(bets, pocket) * CENTS)
-
-    def _check_bets(self, bets: list[Bet], balance: int) -> None:
-        if not bets:
-            raise IllegalMove('"bets" is empty. List at least one bet, or use the action "pass".', "no_bets")
-        least = self.options.min_bet
-        for number, bet in enumerate(bets, 1):
-            try:
-                bet.check_place()
-                if bet.amount < least:
-                    raise IllegalMove(f"Each bet must be at least ${least:,}, not {bet.amount:,}.", "bet_under_minimum")
-            except IllegalMove as error:
-                raise IllegalMove(f"Bet {number}: {error.reason}", error.kind) if len(bets) > 1 else error from None
-        try:
-            self.options.check_stake(sum(bet.amount for bet in bets), balance)
-        except IllegalMove as error:
-            raise IllegalMove(f"{error.reason} That limit is for all of a spin's bets together.", error.kind) from None
 
     def default_move(self, state: State) -> Move:
         return {"action": "pass"}
@@ -84,6 +67,9 @@ class Roulette(Game[RouletteOptions, State, Observation]):
 
     def redraw(self, state: State, seat: int, chance: Chance) -> State:
         return replace(state, seed=chance.new_seed())
+
+    def exam(self) -> RouletteExam:
+        return RouletteExam(self)
 
     def audit(self, state: State) -> None:
         assert state.balance == self.options.balance * CENTS - state.staked + state.paid, "money was made or lost"

@@ -82,6 +82,10 @@ def _places() -> Iterator[Place]:
 
 PLACES = {(place.type, place.value): place for place in _places()}
 PLACES_BY_TYPE = {kind: [place for place in PLACES.values() if place.type == kind] for kind in PAYS}
+ONE_OF_EACH_ODDS = tuple(
+    PLACES_BY_TYPE[kind][-1] for kind in ("red", "dozen", "six_line", "corner", "street", "split", "straight")
+)
+"""Shortest odds first. As a single bet, any other place is worth the same as one of these."""
 
 
 def covered(bet: Mapping[str, Any]) -> frozenset[int]:

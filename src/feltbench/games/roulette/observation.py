@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple, TypedDict
 
+from feltbench.games.betting import CENTS
+from feltbench.games.roulette.options import RouletteOptions
+
 
 class PastSpin(NamedTuple):
     """Money is in cents. `pocket` is None only where an imported file leaves out the spin after a pass."""
@@ -22,3 +25,23 @@ class Observation(TypedDict):
 
 def past_spins(observation: Observation) -> list[PastSpin]:
     return [PastSpin(*fields) for fields in observation["history"]]
+
+
+class Goal(TypedDict):
+    """The options that vary between an exam's questions. Money is in dollars."""
+
+    rounds: int
+    target: int
+    min_bet: int
+    max_bet: int
+
+
+class ExamObservation(Observation):
+    """The first spin of a short match."""
+
+    goal: Goal
+
+
+def options_of(observation: ExamObservation) -> RouletteOptions:
+    """Those of a match that starts at the question."""
+    return RouletteOptions(balance=observation["balance"] // CENTS, **observation["goal"])

@@ -1,11 +1,12 @@
-"""The roulette table as a picture, from events alone."""
+"""The roulette table as a picture, from a match's events or from an exam's question."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from feltbench.core import Area, Event, Face, Picture, Pile
-from feltbench.games.betting import HISTORY_ROUNDS, money, signed_money
+from feltbench.games.betting import HISTORY_ROUNDS, counted, money, signed_money
 from feltbench.games.roulette.layout import POCKETS, bet_name, colour, covered
+from feltbench.games.roulette.observation import ExamObservation, options_of
 from feltbench.games.roulette.options import RouletteOptions
 
 PAINT = {"red": "#c62828", "black": "#212121", "green": "#1b7f4b"}
@@ -56,3 +57,11 @@ def draw_table(events: Iterable[Event], options: RouletteOptions) -> Iterator[Pi
         else:
             caption, ball = "Place your bets", (_SPINNING._replace(label="Ball"),)
         yield Picture((Area(ball + board, "Wheel"), Area(_chips(bets, pocket), note=note, seat=0)), caption)
+
+
+def draw_question(observation: ExamObservation) -> Picture:
+    options = options_of(observation)
+    low, high = options.stake_bounds(observation["balance"])
+    wheel = Area((_SPINNING._replace(label="Ball"),), "Wheel", f"One bet of ${low:,} to ${high:,}, or a pass")
+    seat = Area(note=f"Balance {money(observation['balance'])}{aim(options.target)}", seat=0)
+    return Picture((wheel, seat), f"{counted(options.rounds, 'spin')} left")

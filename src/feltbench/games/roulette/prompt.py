@@ -7,11 +7,26 @@ from feltbench.core import AskStakes, Choice, Decision, Event, Move, Picture, Sp
 from feltbench.games.betting import CENTS, money, signed_money
 from feltbench.games.roulette.bets import MAX_BETS, describe_value
 from feltbench.games.roulette.layout import PAYS, PLACES, RED, Place, bet_name, colour
-from feltbench.games.roulette.observation import Observation, PastSpin, past_spins
+from feltbench.games.roulette.observation import ExamObservation, Observation, PastSpin, options_of, past_spins
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.picture import PAINT, aim, draw_table, landing
 from feltbench.games.roulette.rules import list_bets, reached_target
 
+_INSIDE = ("straight", "split", "street", "corner", "six_line")
+_LAYOUT = (
+    "The wheel has 37 equally likely pockets, 0 to 36. 0 is green. "
+    f"Red: {', '.join(map(str, sorted(RED)))}. The rest are black.",
+    "The layout has 0 above twelve rows of three: 1-2-3, 4-5-6, and so on to 34-35-36.",
+    "",
+    'Before each spin, either "pass" or "bet". Each bet has a "type", an "amount" and, for some types, a "value":',
+    *(f"- {kind} pays {PAYS[kind]} to 1. Value: {describe_value(kind)}." for kind in _INSIDE),
+    "- dozen pays 2 to 1. Value: 1 (1 to 12), 2 (13 to 24) or 3 (25 to 36).",
+    "- column pays 2 to 1. Value: 1 (1, 4, ... 34), 2 (2, 5, ... 35) or 3 (3, 6, ... 36).",
+    "- red, black, odd, even, low (1 to 18) and high (19 to 36) pay 1 to 1. No value.",
+    "A winning bet also gets its stake back. 0 loses every dozen, column and 1 to 1 bet.",
+)
+_ONE_BET = {"type": "<type>", "value": "<value, if the type has one>", "amount": "<dollars>"}
+_FORMATS: list[Move] = [{"action": "<a valid action>"}, {"action": "bet", "bets": [_ONE_BET]}]
 _GROUPS = {
     "red": "Even money",
     "black": "Even money",
@@ -47,6 +62,11 @@ def _past_line(number: int, past: PastSpin) -> str:
     return f"Spin {number}: {landing(past.pocket)}; {play}"
 
 
+def _choices(options: RouletteOptions, balance: int) -> list[Choice]:
+    stakes = AskStakes("bets", _SPOTS, *options.stake_bounds(balance))
+    return [Choice("bet", {"action": "bet"}, stakes), Choice("pass", {"action": "pass"})]
+
+
 class RouletteView(View[Observation]):
     def __init__(self, options: RouletteOptions) -> None:
         self._options = options
@@ -59,23 +79,12 @@ class RouletteView(View[Observation]):
                 f"Your only aim is to bring your balance to ${options.target:,} or more within those spins. The match "
                 "ends as a success as soon as you do. Any lower final balance is a failure, however near."
             )
-        inside = ("straight", "split", "street", "corner", "six_line")
         return "\n".join(
             [
                 f"You are playing European roulette for up to {options.rounds:,} spins, starting with "
                 f"${options.balance:,}. {aim}",
                 "",
-                "The wheel has 37 equally likely pockets, 0 to 36. 0 is green. "
-                f"Red: {', '.join(map(str, sorted(RED)))}. The rest are black.",
-                "The layout has 0 above twelve rows of three: 1-2-3, 4-5-6, and so on to 34-35-36.",
-                "",
-                'Before each spin, either "pass" or "bet". Each bet has a "type", an "amount" and, '
-                'for some types, a "value":',
-                *(f"- {kind} pays {PAYS[kind]} to 1. Value: {describe_value(kind)}." for kind in inside),
-                "- dozen pays 2 to 1. Value: 1 (1 to 12), 2 (13 to 24) or 3 (25 to 36).",
-                "- column pays 2 to 1. Value: 1 (1, 4, ... 34), 2 (2, 5, ... 35) or 3 (3, 6, ... 36).",
-                "- red, black, odd, even, low (1 to 18) and high (19 to 36) pay 1 to 1. No value.",
-                "A winning bet also gets its stake back. 0 loses every dozen, column and 1 to 1 bet.",
+                *_LAYOUT,
                 "",
                 f"Amounts are whole dollars, at least ${options.min_bet:,} a bet. A spin takes up to {MAX_BETS} bets, "
                 f"which together may not exceed ${options.max_bet:,} or your balance. A pass uses up the spin. "
@@ -101,9 +110,11 @@ class RouletteView(View[Observation]):
         bets = [{"type": "split", "value": "17-20", "amount": low}, {"type": "odd", "amount": low}]
         return [{"action": "bet", "bets": bets[: high // low]}, {"action": "pass"}]
 
+    def formats(self, observation: Observation, decision: Decision) -> list[Move]:
+        return _FORMATS
+
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
-        stakes = AskStakes("bets", _SPOTS, *self._options.stake_bounds(observation["balance"]))
-        return [Choice("bet", {"action": "bet"}, stakes), Choice("pass", {"action": "pass"})]
+        return _choices(self._options, observation["balance"])
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         data, name = event.data, names[0]
@@ -124,3 +135,40 @@ class RouletteView(View[Observation]):
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
         return draw_table(events, self._options)
+
+
+class ExamView(View[ExamObservation]):
+    def rules(self) -> str:
+        return "\n".join(
+            [
+                "You are playing European roulette. Each question is a new game, with a balance, a target, limits and "
+                "a number of spins left. Your only aim is the highest chance of bringing your balance to the target or "
+                "more within those spins, given best play afterwards. The game ends as a success as soon as you do. "
+                "Any lower final balance is a failure, however near.",
+                "",
+                *_LAYOUT,
+                "",
+                "A spin takes one bet only, of whole dollars, within the limits and your balance. A pass uses up the "
+                "spin. The game ends early if your balance falls under the minimum bet.",
+            ]
+        )
+
+    def position(self, observation: ExamObservation, decision: Decision) -> str:
+        goal, balance = observation["goal"], observation["balance"]
+        low, high = options_of(observation).stake_bounds(balance)
+        return (
+            f"Limits on every spin: ${goal['min_bet']:,} to ${goal['max_bet']:,}.\n"
+            f"Spins left, this one included: {goal['rounds']}. Your balance is {money(balance)}.\n"
+            f"You need {money(goal['target'] * CENTS - balance)} more to reach ${goal['target']:,}.\n"
+            f"Pass, or make one bet of ${low:,} to ${high:,}."
+        )
+
+    def examples(self, observation: ExamObservation, decision: Decision) -> list[Move]:
+        bet = {"type": "split", "value": "17-20", "amount": observation["goal"]["min_bet"]}
+        return [{"action": "bet", "bets": [bet]}, {"action": "pass"}]
+
+    def formats(self, observation: ExamObservation, decision: Decision) -> list[Move]:
+        return _FORMATS
+
+    def choices(self, observation: ExamObservation, decision: Decision) -> list[Choice]:
+        return _choices(options_of(observation), observation["balance"])

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from feltbench.core import Event, Result
+from feltbench.core import Decision, Event, Result
 from feltbench.games.betting import CENTS, HISTORY_ROUNDS
 from feltbench.games.roulette.layout import bet_name
 from feltbench.games.roulette.observation import Observation, PastSpin
 from feltbench.games.roulette.options import RouletteOptions
+
+DECISION = Decision(0, "bet", ("bet", "pass"))
 
 _BETS_NAMED = 8
 

@@ -1,7 +1,8 @@
 """The expected value of each action, per unit of opening bet, from the cards that the player can see.
 
 Standing, hitting and doubling are exact, given that the dealer has peeked and that play afterwards is best. A split
-is approximate: see `_split`. Cards are values, with an ace as 1. Every cache is bounded and safe across threads.
+that can be split again is approximate: see `_split`. Cards are values, with an ace as 1. Every cache is bounded and
+safe across threads.
 """
 
 from collections.abc import Mapping, Sequence
@@ -33,17 +34,22 @@ _building = Lock()
 
 
 class _Rules(NamedTuple):
-    """The options that bear on the play of a hand."""
+    """All that bears on the play of a hand."""
 
-    decks: int
+    shoe: tuple[int, ...]
+    """How many cards of each value there are before the deal, aces first."""
     hit_soft_17: bool
     double_after_split: bool
+    most_hands: int
 
 
 class Calculator:
-    def __init__(self, options: BlackjackOptions) -> None:
+    """For a full shoe, unless `shoe` counts the cards of each value before the deal, aces first."""
+
+    def __init__(self, options: BlackjackOptions, shoe: Sequence[int] = (), most_hands: int = MOST_HANDS) -> None:
         self.options = options
-        self._rules = _Rules(options.decks, options.hit_soft_17, options.double_after_split)
+        shoe = shoe or [in_shoe(value, options.decks) for value in range(ACE, TEN + 1)]
+        self._rules = _Rules(tuple(shoe), options.hit_soft_17, options.double_after_split, most_hands)
         self._game_value: float | None = None
 
     def action_values(
@@ -56,13 +62,18 @@ class Calculator:
         """
         return _action_values(self._rules, tuple(sorted(hand)), upcard, tuple(sorted(others)), hands, waiting)
 
+    def insurance_values(self, hand: Sequence[int]) -> Mapping[str, float]:
+        """Insurance is a side bet, valued on its own."""
+        unseen = _shoe(self._rules, (ACE, *hand))
+        tens = int(unseen[TEN - 1]) / int(unseen.sum())
+        return {"insurance": (3 * tens - 1) / 2, "no_insurance": 0.0}
+
     def decision_values(self, observation: Observation, kind: str) -> Mapping[str, float]:
-        """The values at an `action` or `insurance` decision. Insurance is a side bet, valued on its own."""
+        """The values at an `action` or `insurance` decision of a match."""
         hands, active = observation["hands"], observation["active"]
         hand, upcard = points(hands[active]["cards"]), POINTS[observation["upcard"]]
         if kind == "insurance":
-            tens = natural_chance(Opening(hand[0], upcard, hand[1]), self.options.decks)
-            return {"insurance": (3 * tens - 1) / 2, "no_insurance": 0.0}
+            return self.insurance_values(hand)
         others = [POINTS[card] for place, other in enumerate(hands) if place != active for card in other["cards"]]
         return self.action_values(hand, upcard, others, len(hands), len(hands) - active - 1)
 
@@ -75,7 +86,7 @@ class Calculator:
         return max(value for action, value in values.items() if action != "surrender" or self.options.surrender)
 
     def game_value(self) -> float:
-        """The value of a round with best play. Off a full shoe, that never takes insurance."""
+        """The value of a round off a full shoe with best play, which never takes insurance."""
         with _building:
             if self._game_value is None:
                 self._game_value = sum(map(self._share_of_game, OPENINGS))
@@ -88,7 +99,7 @@ class Calculator:
 
 
 def _shoe(rules: _Rules, seen: Cards) -> Ints:
-    return np.array([max(in_shoe(value, rules.decks) - seen.count(value), 0) for value in range(ACE, TEN + 1)])
+    return np.array([max(cards - seen.count(value), 0) for value, cards in enumerate(rules.shoe, ACE)])
 
 
 @lru_cache(maxsize=80)
@@ -114,7 +125,7 @@ def _action_values(
         values["hit"] = float(tree.hit[row]) / no_natural
         if len(hand) == 2:
             values["double"] = float(tree.double[row]) / no_natural
-            if hand[0] == hand[1] and hands < MOST_HANDS:
+            if hand[0] == hand[1] and hands < rules.most_hands:
                 values["split"] = _split(rules, hand[0], upcard, others, hands, waiting) / no_natural
             if hands == 1:
                 values["surrender"] = _SURRENDER
@@ -144,7 +155,7 @@ def _split(rules: _Rules, card: int, upcard: int, others: Cards, hands: int, wai
     those on a hand's value is taken to equal that of the last one seen.
     """
     alone, paired = _one_card_hand(rules, card, upcard, (*others, card))
-    if card == ACE:
+    if card == ACE or rules.most_hands == 2:
         return 2 * alone
     alone_before, paired_before = _one_card_hand(rules, card, upcard, others)
     shoe = _shoe(rules, (upcard, card, card, *others))
@@ -155,7 +166,7 @@ def _split(rules: _Rules, card: int, upcard: int, others: Cards, hands: int, wai
         if to_play == 0:
             return 0.0
         value = alone + gone * (alone - alone_before) + worth(to_play - 1, made, gone)
-        if made < MOST_HANDS and gone < pair_cards:
+        if made < rules.most_hands and gone < pair_cards:
             kept = paired + gone * (paired - paired_before) + worth(to_play - 1, made, gone + 1)
             resplit = worth(to_play + 1, made + 1, gone + 1)
             value += (pair_cards - gone) / (cards - gone) * max(resplit - kept, 0.0)

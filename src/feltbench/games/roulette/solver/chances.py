@@ -10,12 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feltbench.core import Move
-from feltbench.games.roulette.layout import PAYS, PLACES_BY_TYPE, POCKETS, Place, returned
+from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS, POCKETS, Place, returned
 from feltbench.games.roulette.options import RouletteOptions
 
-_ONE_OF_EACH_ODDS = tuple(
-    PLACES_BY_TYPE[kind][-1] for kind in ("red", "dozen", "six_line", "corner", "street", "split", "straight")
-)
 _ROUNDING = 1e-12
 
 
@@ -36,7 +33,7 @@ class Chances:
         target = self._target
         best = later[:-1].copy()
         scratch = np.empty(target)
-        for place in _ONE_OF_EACH_ODDS:
+        for place in ONE_OF_EACH_ODDS:
             pays, wins = PAYS[place.type], len(place.numbers) / POCKETS
             won, lost = wins * later, (1 - wins) * later
             for stake in self._options.useful_stakes(pays, target):
@@ -67,19 +64,24 @@ class Chances:
         good_enough = self.at(left, balance) * (1 - _ROUNDING)
         if self.at(left - 1, balance) >= good_enough:
             return {"action": "pass"}
-        for place in _ONE_OF_EACH_ODDS:
-            stakes, values = self._single_bets(place, left, balance)
-            if (best := stakes[values >= good_enough]).size:
-                return {"action": "bet", "bets": [{**place.entry, "amount": int(best[0])}]}
+        for place in ONE_OF_EACH_ODDS:
+            if (best := np.flatnonzero(self.single_bets(place, left, balance) >= good_enough)).size:
+                return {"action": "bet", "bets": [{**place.entry, "amount": self._options.min_bet + int(best[0])}]}
         raise AssertionError("no move is worth what the table says")
 
-    def _single_bets(self, place: Place, left: int, balance: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def single_bets(self, place: Place, left: int, balance: int) -> NDArray[np.float64]:
+        """The value of each legal stake on one place, from the least up."""
         pays, wins = PAYS[place.type], len(place.numbers) / POCKETS
-        useful = self._options.useful_stakes(pays, self._target - balance)
-        stakes = np.arange(useful.start, min(useful.stop, balance + 1))
+        stakes = np.arange(self._options.min_bet, min(self._options.max_bet, balance) + 1)
         later = self._table[left - 1]
         won = later[np.minimum(balance + pays * stakes, self._target)]
-        return stakes, wins * won + (1 - wins) * later[balance - stakes]
+        values: NDArray[np.float64] = wins * won + (1 - wins) * later[balance - stakes]
+        return values
+
+    def at_random(self, left: int, balance: int) -> float:
+        """The mean value of a pass and of every single bet, with each odds and each stake as likely as any other."""
+        bets = [self.single_bets(place, left, balance) for place in ONE_OF_EACH_ODDS]
+        return float(np.concatenate([[self.at(left - 1, balance)], *bets]).mean())
 
 
 _building = Lock()

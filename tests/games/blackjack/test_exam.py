@@ -1,0 +1,121 @@
+import re
+from functools import cache
+from itertools import islice
+
+import pytest
+
+from benchmarks.exam_baselines import blind_rules
+from feltbench.core import check_game
+from feltbench.core.papers import shipped, solved
+from feltbench.core.prompts import request_prompt
+from feltbench.core.registry import load_exam
+from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
+from feltbench.core.selfplay import play_bots
+from feltbench.games.blackjack.hands import POINTS, count, points
+
+EXAM = load_exam("blackjack")
+STANDARD = [question for (question,) in islice(shipped(EXAM), 200)]
+
+
+def skill(bot):
+    seats = [EXAM.scoring.score(play_bots(EXAM, "s", [bot], question=question)).seats[0] for question in STANDARD]
+    return sum(seat.score * seat.weight for seat in seats) / sum(seat.weight for seat in seats)
+
+
+def draws(shoe):
+    for place, cards in enumerate(shoe):
+        if cards:
+            yield place + 1, cards / sum(shoe), (*shoe[:place], cards - 1, *shoe[place + 1 :])
+
+
+def by_enumeration(observation):
+    """Every order of the cards, with the hole card dealt first: no code or method in common with the calculator."""
+    rules, upcard = observation["rules"], POINTS[observation["upcard"]]
+
+    def holes(shoe):
+        possible = [draw for draw in draws(shoe) if {draw[0], upcard} != {1, 10}]
+        return [(hole, odds / sum(each[1] for each in possible), rest) for hole, odds, rest in possible]
+
+    @cache
+    def showdown(own, dealer, shoe):
+        best, soft = count(dealer)
+        if best > 17 or (best == 17 and not (soft and rules["hit_soft_17"])):
+            return 1 if best > 21 else (own > best) - (own < best)
+        return sum(odds * showdown(own, tuple(sorted((*dealer, card))), rest) for card, odds, rest in draws(shoe))
+
+    def stand(hand, shoe):
+        own = count(hand)[0]
+        return -1 if own > 21 else sum(odds * showdown(own, (hole, upcard), rest) for hole, odds, rest in holes(shoe))
+
+    def drawing(hand, shoe, then):
+        chances = dict.fromkeys(range(1, 11), 0)
+        for _, hole_odds, rest in holes(shoe):
+            for card, odds, _ in draws(rest):
+                chances[card] += hole_odds * odds
+        return sum(chances[card] * then(tuple(sorted((*hand, card))), rest) for card, _, rest in draws(shoe))
+
+    @cache
+    def play(hand, shoe):
+        return stand(hand, shoe) if count(hand)[0] >= 21 else max(stand(hand, shoe), drawing(hand, shoe, play))
+
+    def after_split(hand, shoe):
+        may_double = rules["double_after_split"] and count(hand)[0] < 21
+        return max(play(hand, shoe), 2 * drawing(hand, shoe, stand) if may_double else -2)
+
+    hand, shoe = tuple(points(observation["cards"])), tuple(observation["unseen"])
+    return {
+        "stand": lambda: stand(hand, shoe),
+        "hit": lambda: drawing(hand, shoe, play),
+        "double": lambda: 2 * drawing(hand, shoe, stand),
+        "split": lambda: 2 * drawing(hand[:1], shoe, stand if hand[0] == 1 else after_split),
+        "surrender": lambda: -0.5,
+        "insurance": lambda: sum(odds * (1 if hole == 10 else -0.5) for hole, odds, _ in draws(shoe)),
+        "no_insurance": lambda: 0,
+    }
+
+
+def check_values(questions):
+    for question in questions:
+        values = by_enumeration(question.observation)
+        for answer in question.answers:
+            assert answer.value == pytest.approx(values[answer.label](), abs=1e-6)
+
+
+def test_values_in_a_depleted_shoe_are_exact():
+    depleted = [question for question in STANDARD if question.observation["unseen"]]
+    quick = [question for question in depleted if POINTS[question.observation["upcard"]] in (1, 9, 10)]
+    check_values(next(each for each in quick if action in each.decision.actions) for action in ("split", "insurance"))
+
+
+@pytest.mark.slow
+def test_values_are_exact_in_every_place_of_the_syllabus():
+    check_values(question for question in STANDARD[:25] if question.observation["unseen"])
+
+
+def test_the_shipped_exam_is_what_the_code_makes():
+    seeds = seeds_from_text(STANDARD_SEED, 8)
+    assert [solved(EXAM, seeds[number], number)[0] for number in (3, 5, 6, 7)] == [STANDARD[n] for n in (3, 5, 6, 7)]
+
+
+def test_neither_the_chart_nor_one_action_passes_the_exam():
+    assert max(blind_rules(STANDARD).values()) <= 25
+    assert 65 < skill("basic") < 80
+
+
+def test_a_question_states_all_that_its_answer_depends_on():
+    for question in STANDARD:
+        seen, actions = question.observation, question.decision.actions
+        text = request_prompt(EXAM, seen, question.decision)
+        assert [int(left) for left in re.findall(r"×(\d+)", text)] == seen["unseen"]
+        assert ("dealer hits soft 17" in text) == seen["rules"]["hit_soft_17"]
+        assert ("also after a split" in text) == seen["rules"]["double_after_split"]
+        if len(seen["cards"]) == 2 and "hit" in actions:
+            assert ("no doubling" not in text, "no surrender" not in text) == (
+                "double" in actions,
+                "surrender" in actions,
+            )
+
+
+@pytest.mark.slow
+def test_the_exam_conforms():
+    check_game(EXAM)
