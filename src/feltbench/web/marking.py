@@ -1,5 +1,6 @@
 """What a person is told of an exam: each answer's cost, and at the end their skill beside the others'."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from feltbench.analysis.estimator import Estimator
 from feltbench.analysis.formatting import figure, span
 from feltbench.analysis.labels import display_label
 from feltbench.analysis.pools import Pool, load_pools, match_score
-from feltbench.core.exam import AnyExam
+from feltbench.core.exam import STANDARD_PAPER, AnyExam
 from feltbench.core.game import setup_key
 from feltbench.core.records import Entrant
 from feltbench.core.text import printable
@@ -26,6 +27,7 @@ def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
     answers = sorted(question.answers, key=lambda answer: -answer.value)
     worst, spread = answers[-1].value, answers[0].value - answers[-1].value
     return {
+        "position": printable(exam.view.position(question.observation, question.decision).strip()),
         "topic": printable(question.topic),
         "right": not grade.is_mistake,
         "best": printable(grade.best),
@@ -82,11 +84,12 @@ def exam_review(folder: Path, exam: AnyExam, person: Entrant) -> dict[str, Any]:
     whole, shared = Estimator(pool), Estimator(_on_the_same_questions(pool, person.key))
     standings = [_standing(shared, whole, key, person.key) for key in shared.players]
     answers = [seat.score for _, seat in shared.seats[person.key]]
+    paper = [] if exam.options.paper == STANDARD_PAPER else ["--seeds-from", str(folder)]
     return {
         "questions": len(answers),
         "best_answers": round(sum(answer.tallies["best_answers"] for answer in answers)),
         "standings": sorted(standings, key=lambda standing: (-standing["skill"], not standing["you"])),
         "left_out": len(whole.players) - len(shared.players),
-        "folder": printable(str(folder)),
+        "command": printable(shlex.join(["feltbench", "exam", exam.name, "-p", "MODEL", *paper, "-o", str(folder)])),
         "board": addresses.board_page(addresses.board_name(exam.name, pool.key)),
     }

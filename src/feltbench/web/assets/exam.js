@@ -28,7 +28,7 @@
       el(
         right ? "p.verdict.good" : "p.verdict.bad",
         { role: "status" },
-        el("b", right ? praise : `That gave up ${cost}${unit && ` (${unit})`}.`),
+        el("b", right ? praise : `That gave up ${cost} ${unit}`.trim() + "."),
         !right && ` Best was ${best}.`,
       ),
       el(".options.main", el("button.primary", { type: "button", id: "next", onclick: goOn }, marks.length < questions ? "Next question" : "See your skill")),
@@ -41,8 +41,8 @@
   /** The server wrote these with the report's templates, in which every text is escaped. */
   Felt.drawExhibits = (marked) => (marked?.exhibits ?? []).map((html) => el(".panel.exhibit", { innerHTML: html }));
 
-  Felt.drawStandings = ({ standings, questions, left_out: leftOut, folder }, game) => {
-    const floor = Math.max(-100, Math.min(0, ...standings.map(({ skill }) => Math.floor(skill / 25) * 25)));
+  Felt.drawStandings = ({ standings, questions, left_out: leftOut, command }) => {
+    const floor = Math.max(-100, Math.min(0, ...standings.map(({ interval: [low] }) => Math.floor(low / 25) * 25)));
     const at = (skill) => (Math.max(floor, skill) - floor) / (100 - floor);
     const rows = standings.map(({ name, you, skill, interval: [low, high], figure, span, lead, whole: [overall, asked] }) => el(
       you ? "li.you" : "li",
@@ -60,10 +60,10 @@
     return el(
       ".panel.standings",
       el("h2", `Skill on the same ${plural(questions, "question")}`),
-      el("p.aside", "0 is random play, and 100 is the best move every time. Each bar is a 95% interval."),
+      el("p.aside", "0, at the dashes, is random play, and 100 is the best move every time. Each bar is a 95% interval."),
       el("ol", rows),
       leftOut > 0 && el("p.aside", `Left out: ${plural(leftOut, "player")} who did not answer all of your questions.`),
-      !hasModel && el("p.aside", "No model has answered these questions here. To seat one: ", el("code", `feltbench exam ${game} -p MODEL -o ${folder}`)),
+      !hasModel && el("p.aside", "No model has answered these questions here. To seat one: ", el("code", command)),
     );
   };
 

@@ -124,11 +124,10 @@
   }
 
   function showExam({ exam, question, review, status }) {
-    const facts = byId("facts");
     byId("match").classList.toggle("exam", Boolean(exam));
     fill(byId("progress"), exam && Felt.drawProgress(exam, status === "over"));
-    if (question || !exam || review) fill(facts, exam && question?.position);
-    fill(byId("exhibits"), exam && (review ? Felt.drawStandings(review, exam.game) : Felt.drawExhibits(exam.marked)));
+    fill(byId("facts"), exam && (question ?? exam.marked)?.position);
+    fill(byId("exhibits"), exam && (review ? Felt.drawStandings(review) : Felt.drawExhibits(exam.marked)));
   }
 
   function showMatch() {
