@@ -1,4 +1,4 @@
-"""The report, opened from disk in Chromium."""
+"""The report, opened from disk in Chromium and in Firefox."""
 
 import json
 from types import SimpleNamespace
@@ -9,8 +9,10 @@ from feltbench.analysis.pools import match_score
 from feltbench.core.registry import load_game
 from feltbench.report import write_report
 from feltbench.store.reader import read_run
-from tests.support.browser import chromium, clean_page, play_run
+from tests.support.browser import BROWSERS, clean_page, launched, play_run
 from tests.support.server import Answer, StandIn, legal_move
+
+pytestmark = pytest.mark.slow
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><script>window.broken=1</script>'
 NAME = "<b>$x^2$</b>"
@@ -22,17 +24,19 @@ def reckless(call):
     if len(call.messages) == 2:
         return f"{MARKUP} \x1b[2J\u202e"
     move = {"action": "hit"} if "Valid actions: hit" in call.prompt else json.loads(legal_move(call))
-    return Answer(json.dumps({**move, "reasoning": f"private {MARKUP}"}), thinking=f"pondering {MARKUP}")
+    thinking = f"pondering {MARKUP}" + "\nand on" * 99
+    reply = json.dumps({**move, "explanation": f"private\n{MARKUP}"})
+    return Answer(f"<think>{thinking}</think>{reply}", thinking=thinking)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as browser:
         yield browser
 
 
 @pytest.fixture(scope="module")
-def report(browser, tmp_path_factory):
+def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     with StandIn(reckless) as server:
         players = [f"{NAME}=model@{server.url}", "bot:random"]
@@ -66,7 +70,7 @@ def last_line(page):
 def test_a_replay_steps_from_its_first_event_to_its_last(page, report, name):
     record = open_replay(page, report, name)
     view, names = load_game(name, record.spec.options).view, [player.name for player in record.spec.players]
-    lines = [line for event in record.events() if (line := view.narrate(event, names))]
+    lines = [line for event in record.events() if (line := view.commentary(event, names))]
     shown = []
     for _ in range(5):
         page.keyboard.press("ArrowRight")
@@ -95,6 +99,102 @@ def test_a_mistake_in_a_chart_leads_to_its_graded_decision(page, report):
     verdict = page.text_content(".decision .verdict")
     grade = report.grades[int(page.url.rpartition("step=")[2])]
     assert f"The best move was {grade.best}; this gave up {grade.regret:.4f}" in verdict
+
+
+def test_a_habit_opens_as_the_player_saw_it(page, report):
+    page.goto(report.url)
+    page.click(".summary:has-text('Blackjack') th a:has-text('x^2')")
+    page.click(".listing a")
+    page.wait_for_selector(".felt .area")
+    assert page.input_value("#view") == "0"
+    assert page.locator(".felt .card.down").count() == 1
+    assert "Mistake" in page.text_content(".decision")
+
+
+def test_a_reply_shows_its_answer_first_and_its_thinking_once(page, report):
+    open_replay(page, report, "blackjack")
+    panel = page.inner_text(".attempt >> nth=1")
+    assert panel.count("pondering") == 1
+    assert panel.index("private\n") < panel.index("pondering")
+    assert "\\n" not in panel
+    before = page.text_content("#position")
+    page.click(".thinking")
+    page.keyboard.press("End")
+    page.wait_for_function("() => document.querySelector('.thinking').scrollTop > 0")
+    assert page.text_content("#position") == before
+
+
+def next_view(page):
+    before = page.input_value("#view")
+    page.keyboard.press("v")
+    page.wait_for_function("before => document.getElementById('view').value !== before", arg=before)
+
+
+@pytest.mark.parametrize("name", ["blackjack", "holdem", "deal"])
+def test_another_view_shows_the_same_moment(page, report, name):
+    open_replay(page, report, name)
+    views = page.locator("#view option").count()
+    for keys in (["ArrowRight"] * 9, ["Shift+ArrowRight"] * 2, ["End"]):
+        for key in keys:
+            page.keyboard.press(key)
+        caption, stages = page.text_content(".caption"), page.inner_text("#stages")
+        for _ in range(views):
+            next_view(page)
+            assert page.text_content(".caption") == caption
+            assert page.is_disabled("#next") == (keys == ["End"])
+        assert page.inner_text("#stages") == stages
+
+
+def test_the_end_of_a_freezeout_is_the_end_for_a_seat_that_went_out_early(page, tmp_path):
+    players = ["bot:maniac", "bot:station", "bot:tight"]
+    run = play_run(tmp_path, "holdem", players, seeds=1, options={"seats": 3, "hands": 12, "format": "freezeout"})
+    page.goto(f"{(write_report(tmp_path, tmp_path).parent / 'site/replay.html').as_uri()}#match={run.match_ids()[0]}")
+    page.wait_for_selector(".felt .area")
+    page.keyboard.press("End")
+    ending = page.text_content(".caption"), last_line(page)
+    for _ in players:
+        next_view(page)
+        assert (page.text_content(".caption"), last_line(page)) == ending
+
+
+def test_side_by_side_is_headed_by_what_differs(page, tmp_path):
+    run = play_run(tmp_path, "holdem", ["bot:tight", "bot:loose"], against="bot:maniac", seeds=1, options={"hands": 2})
+    ids = {tuple(player.name[4:] for player in run.match(each).spec.players): each for each in run.match_ids()}
+    replay = (write_report(tmp_path, tmp_path).parent / "site/replay.html").as_uri()
+    for other, title in (
+        (("maniac", "loose"), "bot:tight beside bot:loose"),
+        (("tight", "maniac"), "bot:maniac in seat 1 beside bot:maniac in seat 2"),
+    ):
+        page.goto(f"{replay}#match={ids['maniac', 'tight']}&beside={ids[other]}")
+        page.wait_for_selector(f"h1:text-is('{title}')")
+        assert page.locator(".pair .felt").count() == 2
+
+
+@pytest.mark.parametrize("name", ["blackjack", "roulette", "holdem", "deal"])
+def test_a_laptop_shows_what_just_happened(browser, report, name):
+    with clean_page(browser, viewport={"width": 1280, "height": 800}) as page:
+        open_replay(page, report, name)
+        page.keyboard.press("End")
+        line = page.locator(".log li").first.bounding_box()
+        assert 0 < line["y"] < line["y"] + line["height"] < 800
+
+
+def test_a_phone_keeps_names_by_their_figures_and_cards_readable(browser, report):
+    with clean_page(browser, viewport={"width": 360, "height": 700}) as page:
+        page.goto(min(report.site.glob("deal-*.html"), key=lambda path: len(path.name)).as_uri())
+        scrolled, lefts = page.evaluate(
+            """() => [
+              [...document.querySelectorAll(".scrolls")].filter((box) => (box.scrollLeft = 999, box.scrollLeft)).length,
+              [...document.querySelectorAll(".sheet tbody th")].map((name) => name.getBoundingClientRect().left),
+            ]"""
+        )
+        assert scrolled > 1
+        assert min(lefts) >= 0
+        open_replay(page, report, "deal", "&at=30")
+        sizes = page.locator(".worded :is(b, small)").evaluate_all(
+            "all => all.map((e) => getComputedStyle(e).fontSize)"
+        )
+        assert min(float(size.removesuffix("px")) for size in sizes) >= 12
 
 
 def test_markup_and_control_codes_are_shown_as_text(page, report):
@@ -171,6 +271,8 @@ def test_pages_fit_a_phone_and_follow_the_dark(browser, report):
             page.wait_for_selector(part)
             assert page.evaluate("document.documentElement.scrollWidth") == 360
         name, ink = page.locator("svg.chart text", has_text=NAME).first, "text => getComputedStyle(text).fill"
-        assert name.evaluate(ink) == "rgb(233, 236, 231)"
+        inks = ["rgb(28, 36, 32)", "rgb(233, 236, 231)"]
+        is_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+        assert name.evaluate(ink) == inks[is_dark]
         page.click("#theme")
-        assert name.evaluate(ink) == "rgb(28, 36, 32)"
+        assert name.evaluate(ink) == inks[not is_dark]

@@ -1,64 +1,21 @@
 """The report's files, read without a browser."""
 
-import re
+import subprocess
+import sys
 from dataclasses import replace
-from html.parser import HTMLParser
-from importlib.metadata import EntryPoint
 
 import pytest
 
 import feltbench
-from feltbench.core import registry
 from feltbench.core.errors import InputError
 from feltbench.core.facts import Played, Started, facts_of
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
-from feltbench.report import charts, write_report
+from feltbench.report import write_report
 from feltbench.report.site import Site
 from feltbench.store.writer import write_run
-from tests.support.browser import play_run, script_data
-
-
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.links, self.tags, self.text = [], set(), ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("href", "src")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def read(path):
-    return path.read_text(encoding="utf-8")
-
-
-def contents(folder):
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
-
-
-def replay_of(out, match_id):
-    return script_data(read(out / "site" / "replays" / f"{match_id}.js"))
-
-
-def reachable_matches(index):
-    """Follow every link from the first page. Each must lead to a file of the report."""
-    pages, seen, matches = [index], {index}, set()
-    while pages:
-        page = pages.pop()
-        for link in Page(read(page)).links:
-            name, _, fragment = link.partition("#")
-            target = (page.parent / name).resolve() if name else page
-            assert target.is_file(), f"{page.name} links to {link}"
-            matches.update(re.findall(r"(?:match|beside)=(\w+)", fragment))
-            if target.suffix == ".html" and target not in seen:
-                seen.add(target)
-                pages.append(target)
-    return matches
+from tests.support.browser import play_run
+from tests.support.pages import Page, contents, reachable_matches, read, replay_of
 
 
 def store(folder, facts):
@@ -79,10 +36,7 @@ def begun(tmp_path):
     return tmp_path / "run", record.spec.id
 
 
-def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path, monkeypatch):
-    monkeypatch.setitem(
-        registry._registered("feltbench.games"), "kuhn", EntryPoint("kuhn", "feltbench_kuhn:Kuhn", "feltbench.games")
-    )
+def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path, monkeypatch, kuhn):
     monkeypatch.setattr("feltbench.report.catalogue._MATCHES_A_PAGE", 2)
     play_run(tmp_path, "kuhn", ["bot:sound", "bot:random"], seeds=3, options={"hands": 2})
     game = load_game("kuhn", {"hands": 3})
@@ -99,6 +53,7 @@ def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path,
     assert all(words in overview for words in ("Kuhn poker (hands=2)", "Kuhn poker (hands=3)", "Across games"))
 
 
+@pytest.mark.slow
 def test_an_imported_run_has_exhibits_and_replays_but_no_seed_or_cost(tmp_path):
     run = play_run(tmp_path / "played", "roulette", "bot:martingale", seeds=2, options={"rounds": 4})
     run.export("casino", tmp_path / "casino.parquet")
@@ -182,6 +137,36 @@ def test_an_interrupted_rebuild_leaves_the_earlier_report_whole(tmp_path, begun,
     assert sorted(path.name for path in out.iterdir()) == ["index.html", "site"]
 
 
+_KILLED = """
+import os, sys
+from pathlib import Path
+from feltbench.report import write_report
+from feltbench.report.site import Site
+
+def then_killed(site, reader, files=Site.files):
+    yield from files(site, reader)
+    os._exit(9)
+
+Site.files = then_killed
+write_report(Path(sys.argv[1]), Path(sys.argv[2]))
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_build_leaves_nothing_behind(tmp_path, begun):
+    assert subprocess.run([sys.executable, "-c", _KILLED, begun[0], tmp_path / "out"], check=False).returncode == 9
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_a_build_clears_what_a_killed_one_of_an_earlier_release_left(tmp_path, begun):
+    out = tmp_path / "out"
+    for name in (".feltbench-k3x9/0", ".feltbench-k3x9/1", ".feltbench-notes/mine.txt", "site/replay.html"):
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).touch()
+    write_report(begun[0], out)
+    assert [name for name in contents(out) if name.startswith(".")] == [".feltbench-notes/mine.txt"]
+
+
 def test_a_replay_holds_each_text_and_area_once(tmp_path):
     record = play_bots(load_game("deal", {"max_turns": 8}), "once", ["greedy", "random"])
     store(tmp_path, [Started(record.spec, record.opening), *(Played(record.spec.id, step) for step in record.steps)])
@@ -190,19 +175,3 @@ def test_a_replay_holds_each_text_and_area_once(tmp_path):
     assert len(replay["views"]["all"]["frames"]) == len(list(record.events()))
     for table in replay["lexicon"].values():
         assert len(set(map(repr, table))) == len(table)
-
-
-def test_a_long_name_in_the_middle_of_a_chart_is_shortened_and_not_dropped():
-    points = [(x, charts.Interval(name, 0, -1, 1)) for x, name in ((6, "a-very-long-model-name-70b"), (10, "b"))]
-    assert "a-very-…me-70b" in charts.trade_off_chart(points, "cost", "score", "{:.1f}")
-
-
-def test_a_chart_takes_names_as_text_and_colours_from_the_page():
-    names = ["$\\frac{$", "<b>&amp;", "#000001", "模型", "a\u202eb"]
-    points = [(10.0**at, charts.Interval(name, at, at - 1, at + 1)) for at, name in enumerate(names)]
-    chart = charts.trade_off_chart(points, "cost", "score", "{:.1f}")
-    page = Page(str(chart))
-    assert all(name in page.text for name in [*names[:-1], "a\\u202eb"])
-    assert not page.tags & {"b", "style", "image"}
-    assert "var(--skill)" in chart
-    assert not re.search(r"(fill|stroke): #", chart)

@@ -1,4 +1,4 @@
-"""Headless Chromium, a running `feltbench serve`, and small runs for them to show."""
+"""Headless Chromium and Firefox, a running `feltbench serve`, and small runs for them to show."""
 
 import asyncio
 import http.client
@@ -15,26 +15,45 @@ from feltbench import api
 from feltbench.web import serve
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_FIREFOX_SETTINGS = {"network.dns.disabled": True, "ui.prefersReducedMotion": 1, "ui.systemUsesDarkTheme": 0}
+
+BROWSERS = ("chromium",)
 
 
 @contextmanager
-def chromium():
+def launched(name):
     """While this is open its thread has a running event loop, so keep it to one module and use `play_run`."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    path = next(filter(None, map(shutil.which, (name, f"{name}-browser", f"{name}-esr"))), None)
     if path is None:
-        pytest.skip("there is no chromium on PATH")
+        pytest.skip(f"there is no {name} on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET, "--no-first-run"])
+        if name == "chromium":
+            browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET, "--no-first-run"])
+        else:
+            # This channel drives an unpatched Firefox, over WebDriver BiDi.
+            settings = {"channel": "moz-firefox", "firefox_user_prefs": _FIREFOX_SETTINGS}
+            browser = playwright.firefox.launch(executable_path=path, **settings)
         yield browser
         browser.close()
 
 
+def chromium():
+    return launched("chromium")
+
+
 @contextmanager
 def clean_page(browser, expected=(), **settings):
-    """A page that must end with no console error but those `expected`, and must load nothing from outside."""
-    context = browser.new_context(**{"reduced_motion": "reduce", **settings})
+    """A page that must end with no console error but those `expected`, and must load nothing from outside.
+
+    Firefox cannot emulate media features: it always has reduced motion, and is light.
+    """
+    if browser.browser_type.name == "chromium":
+        settings = {"reduced_motion": "reduce", **settings}
+    else:
+        settings |= dict.fromkeys(("reduced_motion", "color_scheme", "forced_colors", "contrast"), "null")
+    context = browser.new_context(**settings)
     page, problems = context.new_page(), []
 
     def note_request(request):

@@ -12,6 +12,9 @@ from feltbench.analysis.wordings import Ordering, WordingStudy, wording_study
 from feltbench.core.records import Failure
 from feltbench.core.scoring import Stat
 
+IN_WORDS = ("Habit", "Finding", "Asked for", "Served by")
+"""The headings of the columns that hold words, not figures."""
+
 
 class Cell(NamedTuple):
     """A figure, with any interval or count that goes under it in `small`."""

@@ -87,11 +87,11 @@ class Run:
         with read_run(self.folder) as reader:
             return export_run(reader, format, as_path(path))
 
-    def report(self, folder: PathLike) -> Path:
-        """Write the static site, and return its index.html."""
+    def report(self, folder: PathLike, *, public: bool = False) -> Path:
+        """Write the static site, and return its index.html. A `public` one has no seed, question, prompt or reply."""
         from feltbench.report import write_report
 
-        return write_report(self.folder, as_path(folder))
+        return write_report(self.folder, as_path(folder), public)
 
 
 def open_run(folder: PathLike) -> Run:

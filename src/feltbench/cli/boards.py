@@ -12,7 +12,6 @@ from feltbench.store.reader import read_run
 
 _MOST_OPPONENTS_SHOWN = 16
 _HEADING_WIDTH = 12
-_IN_WORDS = ("Habit", "Finding", "Asked for", "Served by")
 
 
 def _print(table: Table) -> None:
@@ -22,7 +21,7 @@ def _print(table: Table) -> None:
         Column(
             textwrap.fill(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False),
             [cells[place].text for _, cells in table.rows],
-            left=heading in _IN_WORDS,
+            left=heading in tables.IN_WORDS,
         )
         for place, heading in enumerate(table.headings)
     ]

@@ -8,6 +8,7 @@ from feltbench.core.records import fingerprint
 INDEX = "index.html"
 FOLDER = "site"
 REPLAY_PAGE = "replay.html"
+QUESTION_PAGE = "question.html"
 
 _PLAIN = re.compile(r"[a-z0-9_]{1,40}")
 
@@ -25,8 +26,12 @@ def board_page(board: str) -> str:
     return f"{board}.html"
 
 
+def player_name(player_key: str) -> str:
+    return plain(player_key)[:12]
+
+
 def player_page(board: str, player_key: str) -> str:
-    return f"{board}-{plain(player_key)[:12]}.html"
+    return f"{board}-{player_name(player_key)}.html"
 
 
 def matches_page(board: str, number: int = 1) -> str:
@@ -47,4 +52,19 @@ def replay_link(match_id: str, beside: str | None = None) -> str:
 
 
 def moment_link(moment: Moment) -> str:
-    return f"{replay_link(moment.match_id)}&step={moment.step}"
+    """The decision as the player who made it saw it."""
+    return f"{replay_link(moment.match_id)}&view=player&step={moment.step}"
+
+
+def questions_file(board: str, part: int | str) -> str:
+    """`part` is `index`, the number of a run of questions, or a player's name."""
+    return f"questions/{board}-{part}.js"
+
+
+def question_link(board: str, question_id: str, player_key: str | None = None) -> str:
+    player = f"&player={player_name(player_key)}" if player_key else ""
+    return f"{QUESTION_PAGE}#board={board}&question={plain(question_id)}{player}"
+
+
+def chart_file(chart: str, suffix: str) -> str:
+    return f"charts/{chart}.{suffix}"

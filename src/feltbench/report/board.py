@@ -1,99 +1,116 @@
 """One board as its pages show it. Whatever is slow is made when a page first asks for it."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from feltbench.analysis import tables
-from feltbench.analysis.formatting import plural
-from feltbench.analysis.leaderboard import Board, Row
+from feltbench.analysis.formatting import listed, plural
+from feltbench.analysis.leaderboard import Board, Overall, Ranking, Row
 from feltbench.analysis.pools import match_score
-from feltbench.core.exhibits import Exhibit, Paths
+from feltbench.analysis.rows import TopicSkill
+from feltbench.core.exam import Exam
+from feltbench.core.exhibits import Exhibit
+from feltbench.core.records import fingerprint
 from feltbench.report import addresses, charts
+from feltbench.report.axes import Interval, axis_range
 from feltbench.report.catalogue import Catalogue
-from feltbench.report.charts import Interval
+from feltbench.report.charts import Chart
+from feltbench.report.exhibits import Shown, shown
+from feltbench.report.questions import Paper
 from feltbench.store.reader import RunReader
-
-LOSS_STEPS = (0.01, 0.05, 0.15, 0.4)
-"""Where a chart's cell turns the next shade darker. They are fixed, so that charts compare across reports."""
 
 _MOST_NAMED = 3
 _MOST_CHARTED = 40
+_TOPIC_AXIS = (-100, 100)
+"""Random play is in the middle, where figures.css puts a tick."""
 
 
 class Standing(NamedTuple):
     key: str
     row: Row
     page: str
-    bar: tuple[float, float, float]
-    """The low end, the score and the high end, as percentages of the board's range."""
+    bar: Interval
+    """In percentages of the board's axis, which it may run past."""
+    cells: Sequence[tables.Cell]
+    """Its figures under `RankingView.headings`."""
+
+
+def _placed(interval: Interval, start: float, end: float) -> Interval:
+    value, low, high = (round(100 * (at - start) / (end - start), 2) for at in interval[1:4])
+    return interval._replace(value=value, low=low, high=high)
+
+
+class RankingView:
+    """What a game's board and an exam's overall board have in common. `group` is its link in the header."""
+
+    parts: list["BoardView"]
+    """The games' boards that it is made of."""
+
+    def __init__(self, ranking: Ranking, name: str, group: str) -> None:
+        self.ranking, self.name, self.group = ranking, name, group
+        self.title, self.metric, self.is_exam = ranking.title, ranking.metric, ranking.is_exam
+        self.page = addresses.board_page(name)
+        self.callers = tables.callers(ranking)
+        self.table = tables.standings(ranking, with_cost=True)
+        self.charts: dict[Chart, str] = {}
+        """The file name of each chart that a page has asked for."""
 
     @property
-    def rank(self) -> str:
-        return self.row.place
+    def headings(self) -> Sequence[str]:
+        """Of the standings, after the rank, the score and its interval."""
+        return self.table.headings[3:] if self.table else ()
 
+    def _score(self, row: Row) -> Interval:
+        return Interval(row.display_name, row.score, row.low, row.high, bool(row.rank) or not self.metric.ranked)
 
-class Shown(NamedTuple):
-    """An exhibit, with its chart if it needs one."""
+    def _raw(self, row: Row) -> Interval:
+        return self._score(row)._replace(value=row.raw, low=row.raw_low, high=row.raw_high)
 
-    exhibit: Exhibit
-    chart: Markup | None
+    @cached_property
+    def standings(self) -> list[Standing]:
+        if self.table is None:
+            return []
+        limits = axis_range([self._score(row) for row in self.ranking.rows.values()])
 
-    @property
-    def kind(self) -> str:
-        return type(self.exhibit).__name__.lower()
+        def bar(row: Row) -> Interval:
+            return _placed(self._score(row), *limits)
 
-
-def shade(loss: float) -> int:
-    """
-    >>> shade(0), shade(0.001), shade(0.05), shade(1)
-    (0, 1, 3, 5)
-    """
-    return 1 + bisect_right(LOSS_STEPS, loss) if loss > 0 else 0
-
-
-def _skill(row: Row) -> Interval:
-    return Interval(row.display_name, row.score, row.low, row.high)
-
-
-class BoardView:
-    def __init__(self, board: Board, table_seeds: Container[str]) -> None:
-        self.board = board
-        self.pool = pool = board.pool
-        self.metric = pool.metric
-        self.name = addresses.board_name(pool.game.name, pool.key)
-        self.page = addresses.board_page(self.name)
-        self.catalogue = Catalogue(pool, table_seeds)
-        self.callers = tables.callers(board)
-        self._exhibits: dict[str, list[Exhibit]] | None = None
-        self._shown: dict[tuple[str, int], Shown] = {}
-        start, end = charts.span([_skill(row) for row in board.rows.values()]) if board.rows else (0, 1)
-
-        def place(value: float) -> float:
-            return round(100 * (value - start) / (end - start), 2)
-
-        self.standings = [
-            Standing(
-                key, row, addresses.player_page(self.name, key), (place(row.low), place(row.score), place(row.high))
-            )
-            for key, row in board.rows.items()
+        # A page is named after the label, since a key is a hash of settings that a public report withholds.
+        return [
+            Standing(key, row, addresses.player_page(self.name, fingerprint(row.player)), bar(row), cells[3:])
+            for (key, row), (_, cells) in zip(self.ranking.rows.items(), self.table.rows, strict=True)
         ]
 
+    def sat_by(self, standing: Standing) -> list[tuple["BoardView", Standing]]:
+        """Each of its parts that the player is on, with its standing there."""
+        return [(part, each) for part in self.parts for each in part.standings if each.key == standing.key]
+
+    def habits_of(self, standing: Standing) -> tables.Table | None:
+        """The player's own lines of the table of habits, each named after its habit."""
+        table = self.sheets["habits"]
+        own = [cells for name, cells in (table.rows if table else ()) if name == standing.row.display_name]
+        if not table or not own:
+            return None
+        corner, *headings = table.headings
+        return table._replace(corner=corner, headings=headings, rows=[(habit.text, rest) for habit, *rest in own])
+
+    @staticmethod
+    def topic_bar(topic: TopicSkill) -> Interval:
+        return _placed(Interval("", topic.skill, topic.low, topic.high), *_TOPIC_AXIS)
+
     @property
-    def extent(self) -> str:
-        seeds = len({match.spec.seed for match in self.pool.matches})
-        parts = [plural(len(self.standings), "player"), plural(len(self.pool.matches), "match", "matches")]
-        return " · ".join(parts if self.pool.imported else [*parts, plural(seeds, "seed")])
+    def is_cut(self) -> bool:
+        """Some bar runs off the axis."""
+        return any(each.bar.low < 0 or each.bar.high > 100 for each in self.standings)
 
     @property
     def verdict(self) -> str:
         """The board in one sentence."""
-        ranked = [row for row in self.board.rows.values() if row.rank]
+        ranked = [row for row in self.ranking.rows.values() if row.rank]
         first = [row.display_name for row in ranked if row.rank == 1]
         if not self.standings:
-            return "No match counts yet."
+            return "No answer counts yet." if self.is_exam else "No match counts yet."
         if not self.metric.ranked:
             return "Profit here is luck, so players are listed and not ranked."
         if len(ranked) < 2:
@@ -102,39 +119,79 @@ class BoardView:
             return "No player is yet surely better than another."
         if len(first) == 1:
             return f"{first[0]} ranks first."
-        if 1 < len(first) <= _MOST_NAMED:
-            return f"{', '.join(first[:-1])} and {first[-1]} share first place."
-        return f"{len(first)} players share first place."
+        return f"{listed(first) if len(first) <= _MOST_NAMED else f'{len(first)} players'} share first place."
 
-    def skill_and_luck(self) -> tuple[Markup, Markup]:
-        """On one range where the two share a unit, so that the widths of their intervals can be compared."""
-        rows = list(self.board.rows.values())[:_MOST_CHARTED]
-        skill = [_skill(row) for row in rows]
-        luck = [Interval(row.display_name, row.raw, row.raw_low, row.raw_high) for row in rows]
-        ranges = (skill, luck) if self.metric.rating else (skill + luck,) * 2
-        score, raw = self.metric.score, self.metric.raw
-        return (
-            charts.interval_chart(skill, score.label, score.format, charts.SKILL, charts.span(ranges[0])),
-            charts.interval_chart(luck, raw.label, raw.format, charts.LUCK, charts.span(ranges[1])),
-        )
-
-    def _against(self, label: str, taken: Callable[[Row], float | None]) -> Markup | None:
-        points = [(x, _skill(row)) for row in self.callers if (x := taken(row)) is not None]
-        scale = self.metric.score
-        return charts.trade_off_chart(points, label, scale.label, scale.format) if points else None
-
-    def against_cost(self) -> Markup | None:
-        return self._against("cost per match ($)", lambda row: row.cost_per_match_usd)
-
-    def against_latency(self) -> Markup | None:
-        return self._against("median latency (s)", lambda row: row.median_latency_ms and row.median_latency_ms / 1000)
-
+    @cached_property
     def sheets(self) -> dict[str, tables.Table | None]:
-        return tables.details(self.board)
+        return tables.details(self.ranking)
+
+    def _kept(self, chart: Chart, name: str) -> Chart:
+        self.charts[chart] = f"{self.name}-{name}"
+        return chart
+
+    def _intervals(self, figure: Callable[[Row], Interval]) -> list[Interval]:
+        return [figure(each.row) for each in self.standings[:_MOST_CHARTED]]
+
+    def _limits(self, figure: Callable[[Row], Interval]) -> tuple[float, float]:
+        """Score and luck share an axis where they share a unit, so that the widths of their intervals compare."""
+        figures = [figure] if self.metric.rating or self.is_exam else [self._score, self._raw]
+        lows, highs = zip(*(axis_range(self._intervals(each)) for each in figures), strict=True)
+        return min(lows), max(highs)
+
+    @cached_property
+    def score_chart(self) -> Chart:
+        scale, limits = self.metric.score, self._limits(self._score)
+        chart = charts.interval_chart(self._intervals(self._score), scale.label, scale.format, charts.SKILL, limits)
+        return self._kept(chart, "score")
+
+    @cached_property
+    def luck_chart(self) -> Chart:
+        scale, limits = self.metric.raw, self._limits(self._raw)
+        chart = charts.interval_chart(self._intervals(self._raw), scale.label, scale.format, charts.LUCK, limits)
+        return self._kept(chart, "luck")
+
+    def _against(self, name: str, label: str, taken: Callable[[Row], float | None], times: float) -> Chart | None:
+        points = [(x * times, self._score(row)) for row in self.callers if (x := taken(row)) is not None]
+        scale = self.metric.score
+        return self._kept(charts.trade_off_chart(points, label, scale.label, scale.format), name) if points else None
+
+    @cached_property
+    def cost_chart(self) -> Chart | None:
+        unit, matches = ("1,000 questions", 1000) if self.is_exam else ("match", 1)
+        return self._against("cost", f"cost per {unit} ($)", lambda row: row.cost_per_match_usd, matches)
+
+    @cached_property
+    def latency_chart(self) -> Chart | None:
+        return self._against("latency", "median latency (s)", lambda row: row.median_latency_ms, 0.001)
+
+
+class BoardView(RankingView):
+    """One game with one set of options. An exam has a `paper` of questions, and any other a `catalogue` of matches."""
+
+    def __init__(self, board: Board, reader: RunReader, table_seeds: Container[str]) -> None:
+        self.pool = pool = board.pool
+        game = pool.game
+        group = game.game.title if isinstance(game, Exam) else game.title
+        super().__init__(board, addresses.board_name(game.name, pool.key), group)
+        self.parts = [self]
+        self.paper = Paper(board, self.name, reader) if board.is_exam else None
+        self.catalogue = None if board.is_exam else Catalogue(pool, table_seeds)
+        self._exhibits: dict[str, list[Exhibit]] | None = None
+        self._shown: dict[tuple[str, int], Shown] = {}
+
+    @property
+    def extent(self) -> str:
+        parts, done = [plural(len(self.ranking.entries), "player")], self.ranking.progress
+        if self.paper:
+            return " · ".join([*parts, plural(self.paper.scored, "question")])
+        counted = len(self.pool.matches)
+        parts.append(f"{counted:,} of " * (counted < done.planned) + plural(done.planned, "match", "matches"))
+        seeds = len({match.spec.seed for match in self.pool.matches})
+        return " · ".join(parts if self.pool.imported else [*parts, plural(seeds, "seed")])
 
     def _exhibits_of(self, player_key: str, reader: RunReader) -> list[Exhibit]:
         game = self.pool.game
-        specs = {match.spec.id: match.spec for match, _ in self.board.estimator.seats[player_key]}
+        specs = {match.spec.id: match.spec for match, _ in self.ranking.estimator.seats[player_key]}
         details = [
             (spec.id, seat.detail)
             for spec in specs.values()
@@ -143,21 +200,27 @@ class BoardView:
         ]
         return game.scoring.exhibits(details)
 
-    def exhibits(self, player_key: str, reader: RunReader, most: int | None = None) -> list[Shown]:
+    def exhibits(self, standing: Standing, reader: RunReader, most: int | None = None) -> list[Shown]:
         if self._exhibits is None:
-            self._exhibits = {key: self._exhibits_of(key, reader) for key in self.board.rows}
-        everyone = self._exhibits
-        shown = []
-        for place, exhibit in enumerate(everyone[player_key][:most]):
-            if (player_key, place) not in self._shown:
-                alike = [each for exhibits in everyone.values() for each in exhibits if isinstance(each, Paths)]
-                chart = _paths_chart(exhibit, alike) if isinstance(exhibit, Paths) else None
-                self._shown[player_key, place] = Shown(exhibit, chart)
-            shown.append(self._shown[player_key, place])
-        return shown
+            self._exhibits = {key: self._exhibits_of(key, reader) for key in self.ranking.rows}
+        own, everyones = self._exhibits[standing.key][:most], [one for each in self._exhibits.values() for one in each]
+        for place, exhibit in enumerate(own):
+            if (standing.key, place) not in self._shown:
+                self._shown[standing.key, place] = made = shown(exhibit, everyones)
+                if made.chart:
+                    self._kept(made.chart, f"{addresses.player_name(fingerprint(standing.row.player))}-{place + 1}")
+        return [self._shown[standing.key, place] for place in range(len(own))]
 
 
-def _paths_chart(paths: Paths, others: list[Paths]) -> Markup:
-    lines = [line for other in others if other.y_label == paths.y_label for line in other.lines if line] or [(0,)]
-    limits = charts.span([Interval("", line[0], min(line), max(line)) for line in lines])
-    return charts.paths_chart(paths, limits, max(map(len, lines)) - 1)
+class OverallView(RankingView):
+    """An exam's games together."""
+
+    def __init__(self, overall: Overall, boards: Sequence[BoardView]) -> None:
+        super().__init__(overall, addresses.board_name(overall.game, overall.title), "Overall")
+        self.parts = [view for view in boards if any(view.ranking is board for board in overall.boards)]
+
+    @property
+    def extent(self) -> str:
+        questions = sum(part.paper.scored for part in self.parts if part.paper)
+        counts = {"player": len(self.standings), "game": len(self.parts), "question": questions}
+        return " · ".join(plural(number, noun) for noun, number in counts.items())

@@ -14,10 +14,17 @@ _MATCHES_A_PAGE = 1000
 
 class Listed(NamedTuple):
     spec: MatchSpec
-    names: list[str]
+    labels: list[str]
+    """Of the player in each seat."""
     scores: list[SeatScore] | None
     """None for a match that does not count yet."""
     seed_label: str
+
+    @property
+    def names(self) -> list[str]:
+        """A common opponent may fill several seats, which are then told apart by number."""
+        labels = self.labels
+        return [label if labels.count(label) == 1 else f"{label} #{seat}" for seat, label in enumerate(labels, 1)]
 
 
 class Catalogue:
@@ -26,9 +33,8 @@ class Catalogue:
         scores = {match.spec.id: [seat.score for seat in match.seats] for match in pool.matches}
         by_seed: dict[str, list[Listed]] = defaultdict(list)
         for spec in sorted(pool.specs, key=lambda spec: spec.seed in table_seeds):
-            by_seed[spec.seed].append(
-                Listed(spec, _seat_names(pool, spec), scores.get(spec.id), _label(spec, table_seeds))
-            )
+            labels = [display_label(player, pool.names[player.key]) for player in spec.players]
+            by_seed[spec.seed].append(Listed(spec, labels, scores.get(spec.id), _label(spec, table_seeds)))
         self.seeds = [sorted(matches, key=lambda match: match.names) for matches in by_seed.values()]
 
     def pages(self) -> list[list[list[Listed]]]:
@@ -59,9 +65,3 @@ def _label(spec: MatchSpec, table_seeds: Container[str]) -> str:
     if spec.imported:
         return f"Imported {spec.seed_number}"
     return "At the table" if spec.seed in table_seeds else f"Seed {spec.seed_number}"
-
-
-def _seat_names(pool: Pool, spec: MatchSpec) -> list[str]:
-    """A common opponent may fill several seats, which are then told apart by number."""
-    names = [display_label(player, pool.names[player.key]) for player in spec.players]
-    return [name if names.count(name) == 1 else f"{name} #{seat}" for seat, name in enumerate(names, 1)]

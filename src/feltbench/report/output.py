@@ -1,25 +1,34 @@
-"""Putting a report on disk: whole or not at all, and never at the cost of a file that is not its own."""
+"""Putting a report on disk: only once all of it is made, and never at the cost of a file that is not its own."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 
 from feltbench.core.errors import InputError
 from feltbench.report.addresses import FOLDER, INDEX
 
+_MARK = "Feltbench report: "
 
-def _stamp(path: str) -> str:
-    """A file's first line. It names the file, so a copy that someone keeps under another name is theirs."""
-    words = f"Feltbench report: {path}"
-    return f"<!-- {words} -->" if path.endswith((".html", ".svg")) else f"/* {words} */"
+
+def _stamp(path: str) -> bytes:
+    """A line that names the file, so a copy that someone keeps under another name is theirs."""
+    form = "<!-- {} -->" if path.endswith((".html", ".svg")) else "% {}" if path.endswith(".pdf") else "/* {} */"
+    return f"{form.format(_MARK + path)}\n".encode(errors="replace")
+
+
+def _stamped(path: str, content: bytes) -> bytes:
+    """The stamp comes first, but in a PDF, which counts its bytes from the start."""
+    return content + _stamp(path) if path.endswith(".pdf") else _stamp(path) + content
 
 
 def _is_ours(out: Path, path: str) -> bool:
-    target, stamp = out / path, _stamp(path).encode(errors="replace")
+    target, stamp = out / path, _stamp(path)
     if target.is_symlink() or not target.is_file():
         return False
     try:
         with target.open("rb") as file:
+            file.seek(max(0, target.stat().st_size - len(stamp)) if path.endswith(".pdf") else 0)
             return file.read(len(stamp)) == stamp
     except PermissionError:
         return False
@@ -28,7 +37,9 @@ def _is_ours(out: Path, path: str) -> bool:
 def _check_free(out: Path, path: str) -> None:
     target = out / path
     in_the_way = [folder for folder in target.parents[: path.count("/")] if _is_there(folder) and not folder.is_dir()]
-    if _is_there(target) and not _is_ours(out, path):
+    # A build that is killed just as it opens a file leaves it empty.
+    is_empty = not target.is_symlink() and target.is_file() and not target.stat().st_size
+    if _is_there(target) and not is_empty and not _is_ours(out, path):
         in_the_way.append(target)
     if in_the_way:
         raise InputError(f"{in_the_way[0]} is not part of a Feltbench report. Move it, or choose another folder.")
@@ -38,27 +49,36 @@ def _is_there(path: Path) -> bool:
     return path.is_symlink() or path.exists()
 
 
-def _remove_stale(out: Path, current: set[str]) -> None:
-    for file in list((out / FOLDER).rglob("*")):
-        path = file.relative_to(out).as_posix()
-        if path not in current and _is_ours(out, path):
-            file.unlink()
+def _remove_stale(out: Path, current: Iterable[str]) -> None:
+    found = {file.relative_to(out).as_posix() for file in (out / FOLDER).rglob("*")}
+    for path in found.difference(current):
+        if _is_ours(out, path):
+            (out / path).unlink()
+            if not any((folder := (out / path).parent).iterdir()):
+                folder.rmdir()
+    # Earlier releases made their files, numbered, in a hidden folder, and left that behind if they were killed.
+    for folder in out.glob(".feltbench-*"):
+        if folder.is_dir() and not folder.is_symlink() and all(file.name.isdigit() for file in folder.iterdir()):
+            shutil.rmtree(folder)
 
 
-def write_files(out: Path, files: Iterable[tuple[str, str]]) -> None:
-    """Write each (path, text) aside, then move them all into place with the first page last."""
+def write_files(out: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Each (path, content) waits in a file with no name, which not even a killed process leaves behind.
+
+    The first page is written last, once nothing of an earlier report is left.
+    """
     try:
         out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".feltbench-", dir=out) as scratch:
-            staged: dict[str, Path] = {}
-            for path, text in files:
+        with TemporaryFile(dir=out) as spool:
+            places: dict[str, tuple[int, int]] = {}
+            for path, content in files:
                 _check_free(out, path)
-                staged[path] = Path(scratch, str(len(staged)))
-                staged[path].write_bytes(f"{_stamp(path)}\n{text}".encode())
-            for folder in {(out / path).parent for path in staged}:
-                folder.mkdir(parents=True, exist_ok=True)
-            for path in sorted(staged, key=lambda path: path == INDEX):
-                staged[path].replace(out / path)
-        _remove_stale(out, set(staged))
+                places[path] = spool.tell(), spool.write(_stamped(path, content))
+            _remove_stale(out, places)
+            for path in sorted(places, key=lambda path: path == INDEX):
+                start, size = places[path]
+                spool.seek(start)
+                (out / path).parent.mkdir(parents=True, exist_ok=True)
+                (out / path).write_bytes(spool.read(size))
     except OSError as error:
         raise InputError(f"Cannot write the report to {out}: {error.strerror or error}.") from None

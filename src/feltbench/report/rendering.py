@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from feltbench.analysis import formatting
+from feltbench.analysis.tables import IN_WORDS
+from feltbench.core.exhibits import Exhibit
 from feltbench.core.text import printable
-from feltbench.report import addresses, display
-from feltbench.report.board import LOSS_STEPS, shade
+from feltbench.report import addresses, display, exhibits
 
 # Matplotlib styles its SVG inline. Some browsers do not count a file on disk as 'self'.
 POLICY = (
@@ -35,16 +36,15 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(
-        addresses=addresses,
-        display=display,
-        text=formatting,
-        settings=display.settings,
-        shade=shade,
-        LOSS_STEPS=LOSS_STEPS,
-        POLICY=POLICY,
-    )
+    templates.globals.update(addresses=addresses, display=display, exhibits=exhibits, text=formatting)
+    templates.globals.update(POLICY=POLICY, IN_WORDS=IN_WORDS)
     return templates
+
+
+def exhibit_html(exhibit: Exhibit) -> str:
+    """A figure with its title and note, for a page that has exhibits.css and exhibits.js."""
+    macros: Any = environment().get_template("exhibits.html").module
+    return str(macros.captioned(exhibits.shown(exhibit))).strip()
 
 
 def data_script(name: str, data: Any) -> str:

@@ -1,95 +1,160 @@
 """Every file of a report by its path. `feltbench report` writes them all, and the server makes each on request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from feltbench.analysis.leaderboard import load_boards
+from feltbench.analysis.leaderboard import load_results
 from feltbench.analysis.pools import match_score
 from feltbench.core.records import fingerprint
 from feltbench.core.seeds import TABLE_SERIES
 from feltbench.core.text import printable
 from feltbench.report import addresses, overview
-from feltbench.report.board import BoardView, Standing
-from feltbench.report.catalogue import Listed
+from feltbench.report.board import BoardView, OverallView, RankingView, Standing
+from feltbench.report.catalogue import Catalogue, Listed
 from feltbench.report.display import match_figure
+from feltbench.report.exhibits import Shown
+from feltbench.report.provenance import provenance
+from feltbench.report.questions import Asked, Paper
 from feltbench.report.rendering import assets, data_script, environment
 from feltbench.report.replay import replay_data
 from feltbench.store.reader import RunReader
+
+_PUBLIC_ASSETS = [f"assets/{name}" for name in ("base.css", "figures.css", "tables.css", "icon.svg", "theme.js")]
 
 
 class Site:
     """With `live`, no file holds a seed, and a match with a person in it is told as that person saw it.
 
+    With `public`, there are only the pages of figures over many matches. A game's own exhibits are left out too, since
+    a bankroll's path tells every spin.
+
     `reader` is None where no run has begun. The one given for a file may be a later snapshot of the same run.
     """
 
-    def __init__(self, folder: Path, reader: RunReader | None, live: bool = False) -> None:
-        self._live = live
-        self._run_name = folder.resolve().name
-        series = reader.seeds() if reader else {}
-        table_seeds = {seeds[0] for name, seeds in series.items() if name.startswith(TABLE_SERIES)}
-        self.boards = [BoardView(board, table_seeds) for board in load_boards(reader)] if reader else []
+    def __init__(self, folder: Path, reader: RunReader | None, live: bool = False, public: bool = False) -> None:
+        self._live, self._public = live, public
+        # A folder is often named after its seed.
+        self._run_name = "Public results" if public else folder.resolve().name
+        self._results = load_results(reader) if reader else None
+        self._provenance = provenance(self._results, reader)
+        self.boards: list[BoardView] = []
+        self._overall: list[OverallView] = []
+        if reader and self._results:
+            table_seeds = {seeds[0] for name, seeds in reader.seeds().items() if name.startswith(TABLE_SERIES)}
+            exams_first = sorted(self._results.boards, key=lambda board: not board.is_exam)
+            self.boards = [BoardView(board, reader, table_seeds) for board in exams_first]
+            self._overall = [OverallView(each, self.boards) for each in self._results.overall]
+        self._rankings: list[RankingView] = [*self._overall, *self.boards]
         self._makers: dict[str, Callable[[RunReader], str]] = {}
-        for board in self.boards:
-            self._add_board(board)
+        for ranking in self._rankings:
+            self._makers[ranking.page] = partial(self._board_page, ranking)
+            self._makers |= {each.page: partial(self._player_page, ranking, each) for each in ranking.standings}
+        for board in () if public else self.boards:
+            if board.paper:
+                self._add_questions(board, board.paper)
+            if board.catalogue:
+                self._add_matches(board, board.catalogue)
 
-    def _add_board(self, board: BoardView) -> None:
-        makers = self._makers
-        makers[board.page] = partial(self._board_page, board)
-        for standing in board.standings:
-            makers[standing.page] = partial(self._player_page, board, standing)
-        pages = board.catalogue.pages()
+    def _add_list(self, board: BoardView, template: str, pages: Sequence[Any]) -> None:
+        def page(number: int, _: RunReader) -> str:
+            return self._page(template, board=board, listed=pages[number - 1], number=number, pages=len(pages))
+
         for number in range(1, len(pages) + 1):
-            makers[addresses.matches_page(board.name, number)] = partial(self._matches_page, board, pages, number)
-        for matches in board.catalogue.seeds:
+            self._makers[addresses.matches_page(board.name, number)] = partial(page, number)
+
+    def _add_matches(self, board: BoardView, catalogue: Catalogue) -> None:
+        self._add_list(board, "matches.html", catalogue.pages())
+        for matches in catalogue.seeds:
             peers = addresses.peers_file(matches[0].spec.id) if len(matches) > 1 else None
             if peers:
-                makers[peers] = partial(self._peers, board, matches, peers)
+                self._makers[peers] = partial(self._peers, board, matches, peers)
             for match in matches:
                 if not self._live or len(_seats_of_people(match)) < 2:
-                    makers[addresses.replay_file(match.spec.id)] = partial(self._replay, board, match, peers)
+                    self._makers[addresses.replay_file(match.spec.id)] = partial(self._replay, board, match, peers)
+
+    def _add_questions(self, board: BoardView, paper: Paper) -> None:
+        def add(part: int | str, asked: Callable[[], Sequence[Asked]]) -> None:
+            name = addresses.questions_file(board.name, part)
+            self._makers[name] = lambda reader: data_script(name, paper.data(asked(), reader))
+
+        self._add_list(board, "questions.html", paper.pages())
+        index = addresses.questions_file(board.name, "index")
+        self._makers[index] = lambda _: data_script(index, paper.index_data())
+        for number, asked in enumerate(paper.files()):
+            add(number, partial(list, asked))
+        for standing in board.standings:
+            add(addresses.player_name(standing.key), partial(paper.costliest, standing.key))
 
     @cached_property
     def version(self) -> str:
         """A name for what the pages show, and for nothing that they leave out."""
-        return fingerprint([repr((board.name, board.board.rows, board.board.notes)) for board in self.boards])
+        shown = [(board.name, board.ranking.rows, board.ranking.notes) for board in self.boards]
+        return fingerprint(repr((shown, self._results and self._results.totals)))
 
     def paths(self) -> list[str]:
-        names = [addresses.REPLAY_PAGE, *assets("feltbench.report"), *self._makers]
+        viewers = [addresses.REPLAY_PAGE, addresses.QUESTION_PAGE, *assets("feltbench.report")]
+        names = [*(_PUBLIC_ASSETS if self._public else viewers), *self._makers]
         return [addresses.INDEX, *(f"{addresses.FOLDER}/{name}" for name in names)]
 
     def file(self, path: str, reader: RunReader | None) -> str:
         """The text at one of `paths`."""
         name = path.removeprefix(f"{addresses.FOLDER}/")
         if path == addresses.INDEX:
-            facts = {"totals": overview.totals(self.boards), "across": overview.across_games(self.boards)}
-            return self._page("overview.html", up="", here=f"{addresses.FOLDER}/", **facts)
-        if name == addresses.REPLAY_PAGE:
-            return self._page("replay.html")
+            return self._overview()
+        if name in (addresses.REPLAY_PAGE, addresses.QUESTION_PAGE):
+            return self._page(name)
         if name in self._makers:
             assert reader is not None
             return self._makers[name](reader)
         return assets("feltbench.report")[name]
 
+    def files(self, reader: RunReader) -> Iterator[tuple[str, bytes]]:
+        """All of `paths`, and then each chart that those pages drew, as files."""
+        for path in self.paths():
+            yield path, self.file(path, reader).encode()
+        for chart, name in (item for ranking in self._rankings for item in ranking.charts.items()):
+            for suffix, content in (("svg", chart.svg.encode()), ("pdf", chart.pdf())):
+                yield f"{addresses.FOLDER}/{addresses.chart_file(name, suffix)}", content
+
     def frame(self) -> dict[str, Any]:
         """What the layout around every page needs."""
-        run = {"boards": self.boards, "run_name": self._run_name, "live": self._live, "version": self.version}
-        return {**run, "board": None, "up": "../", "here": ""}
+        run = {"rankings": self._rankings, "run_name": self._run_name, "provenance": self._provenance}
+        kind = {"live": self._live, "public": self._public, "version": self.version}
+        return {**run, **kind, "board": None, "up": "../", "here": ""}
 
     def _page(self, template: str, **facts: Any) -> str:
         return environment().get_template(template).render({**self.frame(), **facts})
 
-    def _board_page(self, board: BoardView, reader: RunReader) -> str:
-        return self._page("board.html", board=board, exhibits=partial(board.exhibits, reader=reader))
+    def _overview(self) -> str:
+        results, exams = self._results, [board for board in self.boards if board.is_exam and board.standings]
+        leading = self._overall or (exams if len(exams) == 1 else [])
+        played = [board for board in self.boards if not board.is_exam]
+        return self._page(
+            "overview.html",
+            up="",
+            here=f"{addresses.FOLDER}/",
+            leading=leading,
+            others=[board for board in self.boards if board not in leading],
+            played=played,
+            across=overview.across_games(played),
+            totals=overview.totals(results) if results else {},
+            gaps=overview.gaps(results, self.boards) if results else [],
+            unfinished=results and overview.is_unfinished(results),
+        )
 
-    def _player_page(self, board: BoardView, standing: Standing, reader: RunReader) -> str:
-        exhibits, played = board.exhibits(standing.key, reader), board.catalogue.played_by(standing.key)
-        return self._page("player.html", board=board, standing=standing, exhibits=exhibits, played=played)
+    def _exhibits(self, board: RankingView, reader: RunReader, standing: Standing, most: int | None) -> list[Shown]:
+        if self._public or board.is_exam or not isinstance(board, BoardView):
+            return []
+        return board.exhibits(standing, reader, most)
 
-    def _matches_page(self, board: BoardView, pages: list[list[list[Listed]]], number: int, _: RunReader) -> str:
-        return self._page("matches.html", board=board, seeds=pages[number - 1], number=number, pages=len(pages))
+    def _board_page(self, board: RankingView, reader: RunReader) -> str:
+        return self._page("board.html", board=board, preview=partial(self._exhibits, board, reader, most=1))
+
+    def _player_page(self, board: RankingView, standing: Standing, reader: RunReader) -> str:
+        template = "player_exam.html" if board.is_exam else "player_matches.html"
+        return self._page(template, board=board, standing=standing, shown=self._exhibits(board, reader, standing, None))
 
     def _peers(self, board: BoardView, matches: list[Listed], name: str, _: RunReader) -> str:
         def label(match: Listed) -> str:
@@ -105,14 +170,14 @@ class Site:
         only_seat = next(iter(_seats_of_people(match)), None) if self._live else None
         about = {
             "id": addresses.plain(spec.id),
-            "title": printable(board.pool.title),
+            "title": printable(board.title),
             "board": board.page,
             "list": addresses.matches_page(board.name),
             "peers": peers,
             "seedLabel": match.seed_label,
             "seed": None if self._live or spec.imported else printable(spec.seed),
         }
-        data = replay_data(game, record, score, match.names, only_seat)
+        data = replay_data(game, record, score, match, only_seat)
         return data_script(addresses.replay_file(spec.id), {**about, **data})
 
 

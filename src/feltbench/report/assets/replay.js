@@ -1,4 +1,5 @@
 // The replay page. Its address says what is shown: #match=ID, then any of beside=ID, view=SEAT, and step=N or at=N.
+// view=player is the seat that made the decision at that step.
 "use strict";
 {
   const { el, fill, byId } = Felt;
@@ -11,6 +12,8 @@
   let stages = [];
   let positions = [];
   let at = 0;
+  /** Where the reader last went. A change of view leaves it be, so that going round the views ends where it began. */
+  let moments = [];
   let autoplay = null;
   let addressTimer = null;
   let openings = 0;
@@ -30,7 +33,7 @@
     return null;
   }
 
-  function address(changes = {}) {
+  function address() {
     const [first, second] = stages;
     const step = positions[at][0].decision?.step ?? null;
     const parts = {
@@ -38,19 +41,24 @@
       beside: second?.match.id,
       view: first.viewName === "all" ? null : first.viewName,
       ...(step === null ? { at: at || null } : { step }),
-      ...changes,
     };
     return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value || value === 0))}`;
   }
 
   function show(place) {
+    draw(place);
+    moments = stages.map((stage, side) => Felt.momentOf(stage, positions[at][side]));
+  }
+
+  function draw(place) {
     at = Math.max(0, Math.min(positions.length - 1, place ?? at));
-    stages.forEach(({ match, frames, viewName, crowded, felt, log, panel }, side) => {
+    stages.forEach(({ match, frames, viewName, crowded, felt, log, panel, graph }, side) => {
       const stop = positions[at][side];
       const names = match.players.map((player) => player.name);
       Felt.drawTable(felt, stop.frame, { names, crowded, near: Number(viewName) || 0, acting: stop.decision?.seat });
       Felt.drawLog(log, frames.slice(Math.max(0, stop.seen - 4 * LOG_LINES), stop.seen), LOG_LINES);
       Felt.drawDecision(panel, match, stop);
+      graph?.pointAt(stop.latest);
     });
     const ended = at === positions.length - 1;
     byId("scrubber").value = at;
@@ -70,35 +78,52 @@
     byId("auto").textContent = on ? "Pause" : "Play";
   }
 
-  /** Another view has other stops, so the place is kept by its last decision. */
-  function reopen(changes) {
-    location.hash = address({ at: null, step: positions[at][0].latest?.step, ...changes });
-  }
-
-  function makeStage(match, wantedView) {
+  function makeStage(match, wantedView, side) {
     const views = Object.keys(match.views);
     const viewName = [wantedView, "all", views[0]].find((name) => views.includes(name));
     const [felt, log, panel] = [el(".felt"), el("ol.log"), el("aside.panel.decision")];
+    const timeline = Felt.timeline(match, viewName);
+    const goTo = (decision) => {
+      show(positions.findIndex((stops) => stops[side].decision === decision));
+      byId("stages").scrollIntoView({ block: "nearest" });
+    };
+    const graph = Felt.chancesGraph(timeline, goTo);
     const scores = match.players.filter(({ score }, seat) => score && (viewName === "all" || seat === Number(viewName)));
     const result = el(
       "p.result",
       match.finished ? el("span", `Result, as ${match.unit}:`) : el("span", "This match is unfinished."),
       scores.map(({ name, score }) => el("span", `${name} `, el("b", score))),
     );
-    const element = el(".stage", el(".table", result, felt, log), panel);
-    return { ...Felt.timeline(match, viewName), felt, log, panel, element };
+    const element = el(".stage", el(".table", felt, log, result), el(".side", graph?.element, panel));
+    return { ...timeline, felt, log, panel, graph, element };
+  }
+
+  function titleOfOne({ match: { players }, viewName }) {
+    if (players.length <= 2) return players.map((player) => player.name).join(" v ");
+    return `${players[Number(viewName) || 0].name} and ${players.length - 1} others`;
+  }
+
+  /** The players who are in only one of the matches; or else the first whose seat differs. */
+  function titleOfTwo() {
+    const seated = stages.map(({ match }) => match.players.map((player) => player.label));
+    const own = seated.map((labels, side) => [...new Set(labels)].filter((label) => !seated[1 - side].includes(label)));
+    if (own.some((labels) => labels.length)) {
+      return own.map((labels, side) => (labels.length ? labels : [...new Set(seated[side])]).join(" v ")).join(" beside ");
+    }
+    const count = (label) => seated[0].filter((other) => other === label).length;
+    const [moved] = seated[0].filter((label, seat) => label !== seated[1][seat]).sort((a, b) => count(a) - count(b));
+    const seats = seated.map((labels, side) => labels.findIndex((label, seat) => label === moved && seated[1 - side][seat] !== moved));
+    return seats.includes(-1) ? stages.map(titleOfOne).join(" beside ") : seats.map((seat) => `${moved} in seat ${seat + 1}`).join(" beside ");
   }
 
   function drawHeading(peers) {
     const [{ match, viewName }, second] = stages;
     const option = (value, label, chosen) => el("option", { value, selected: value === chosen }, label);
-    const versus = ({ match: { players } }) => (
-      players.length * stages.length > 2
-        ? players[Number(viewName) || 0].name + (second ? "" : ` and ${players.length - 1} others`)
-        : players.map((player) => player.name).join(" v ")
-    );
-    const viewLabel = (name) => (name === "all" ? "All cards up" : `As ${match.players[name].name}`);
-    const title = stages.map(versus).join(" beside ");
+    const viewLabel = (name) => {
+      if (name === "all") return "All cards up";
+      return second ? `As seat ${Number(name) + 1}` : `As ${match.players[name].name}`;
+    };
+    const title = second ? titleOfTwo() : titleOfOne(stages[0]);
     document.title = `${title} · Feltbench`;
     fill(byId("title"), title);
     fill(byId("crumbs"), el("a", { href: match.board }, match.title), " · ", el("a", { href: match.list }, "Replays"), ` · ${match.seedLabel}`);
@@ -115,31 +140,43 @@
     return Felt.load(`replays/${id}.js`);
   }
 
-  async function open() {
-    const asked = new URLSearchParams(location.hash.slice(1));
+  /** Sets the stages. It says whether it did, as the matches may be missing, or others asked for meanwhile. */
+  async function stage(ids, viewOf) {
     const opening = ++openings;
-    const ids = asked.get("beside") ? [asked.get("match"), asked.get("beside")] : [asked.get("match")];
     const matches = await Promise.all(ids.map(loadMatch)).catch(() => null);
     const peers = matches?.[0].peers ? await Felt.load(matches[0].peers).catch(() => []) : [];
-    if (opening !== openings) return;
+    if (opening !== openings) return false;
     setAutoplay(false);
     byId("replay").hidden = !matches;
     byId("problem").hidden = Boolean(matches);
+    stages = matches?.map((match, side) => makeStage(match, viewOf(matches[0]), side)) ?? [];
     if (!matches) {
-      stages = [];
       fill(byId("problem"), "This report has no such replay. ", el("a", { href: "../index.html" }, "Go to the overview"), ".");
-      return;
+      return false;
     }
-    stages = matches.map((match) => makeStage(match, asked.get("view")));
-    const [left, right] = stages.map((stage) => stage.stops);
+    const [left, right] = stages.map(({ stops }) => stops);
     positions = right ? Felt.paired(left, right) : left.map((stop) => [stop]);
-    fill(byId("stages"), stages.map((stage) => stage.element)).classList.toggle("pair", Boolean(right));
+    fill(byId("stages"), stages.map(({ element }) => element)).classList.toggle("pair", Boolean(right));
     byId("scrubber").max = positions.length - 1;
     drawHeading(peers);
-    // A seat's view lacks the others' decisions, and opens at its own last one instead.
+    return true;
+  }
+
+  async function open() {
+    const asked = new URLSearchParams(location.hash.slice(1));
+    const ids = asked.get("beside") ? [asked.get("match"), asked.get("beside")] : [asked.get("match")];
     const step = asked.has("step") ? Number(asked.get("step")) : NaN;
+    const mover = ({ decisions }) => String(decisions.find((decision) => decision.step === step)?.seat);
+    if (!await stage(ids, (match) => (asked.get("view") === "player" ? mover(match) : asked.get("view")))) return;
+    // A seat's view lacks the others' decisions, and opens at its own last one instead.
     const found = positions.findLastIndex(([stop]) => stop.decision?.step <= step);
     show(found >= 0 ? found : Math.trunc(asked.get("at")) || 0);
+  }
+
+  /** The same moment, from another seat or beside another match. */
+  async function reopen(changes) {
+    const { view, beside } = { view: stages[0].viewName, beside: stages[1]?.match.id, ...changes };
+    if (await stage([stages[0].match.id, beside].filter(Boolean), () => view)) draw(Felt.placeOf(moments, stages, positions));
   }
 
   function nextView() {
@@ -173,6 +210,7 @@
   document.addEventListener("keydown", (event) => {
     const action = KEYS[event.key.toLowerCase()];
     if (!action || !stages.length || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (["Home", "End"].includes(event.key) && event.target.closest(".reading")) return;
     event.preventDefault();
     action(event.shiftKey);
   });

@@ -19,8 +19,24 @@
         stops.push({ seen, frame: frames[seen - 1], decision, latest: decision ?? stops.at(-1)?.latest });
       }
     }
-    return { match, frames, stops, viewName, crowded: Felt.isCrowded(frames) };
+    return { match, frames, stops, viewName, unseen: view.unseen ?? [], crowded: Felt.isCrowded(frames) };
   };
+
+  /** A stop in terms that hold for every view: how many of all the match's events have passed, and the last decision. */
+  Felt.momentOf = ({ match, unseen }, stop) => {
+    const faced = stop.decision && match.views.all?.before[stop.decision.step];
+    const events = faced ?? unseen.reduce((count, place) => count + (place < count), stop.seen);
+    return { id: match.id, events, step: stop.decision?.step ?? null };
+  };
+
+  /** The position that shows the same moments. `moments` may be of other views, and of only some of the matches. */
+  Felt.placeOf = (moments, stages, positions) => Math.max(...stages.map(({ match, unseen }, side) => {
+    const moment = moments.find(({ id }) => id === match.id);
+    if (!moment) return 0;
+    const seen = moment.events - unseen.filter((place) => place < moment.events).length;
+    const exact = positions.findIndex((stops) => stops[side].decision?.step === moment.step);
+    return exact >= 0 ? exact : positions.findIndex((stops) => stops[side].seen >= seen);
+  }));
 
   /** Pairs of stops. Whichever match ends a round first waits for the other. */
   Felt.paired = (left, right) => {
