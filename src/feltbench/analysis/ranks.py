@@ -1,13 +1,17 @@
 """Ranks that claim only what the evidence supports, and the rule for when more seeds would add nothing."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
 from feltbench.analysis.estimator import Estimates
 from feltbench.analysis.intervals import ALPHA, MIN_SEEDS_TO_STOP
+
+MOST_PLAYERS_PAIRED = 100
+"""Imported hands may name thousands, and pairs grow as the square of that."""
 
 
 class Rank(NamedTuple):
@@ -17,6 +21,8 @@ class Rank(NamedTuple):
     worst: int
     shared: int
     """`best`, but no better than that of any player with a higher score: a wide interval earns nothing."""
+    tied: bool = False
+    """Another player has the same `shared`."""
 
 
 def _sure_wins(estimates: Estimates, players: Sequence[str]) -> list[tuple[str, str]]:
@@ -34,15 +40,27 @@ def _sure_wins(estimates: Estimates, players: Sequence[str]) -> list[tuple[str, 
     return wins
 
 
+def _wins_and_losses(estimates: Estimates, players: Sequence[str]) -> tuple[Mapping[str, int], Mapping[str, int]]:
+    """How many others each player is surely above, and surely below."""
+    if len(players) <= MOST_PLAYERS_PAIRED:
+        wins = _sure_wins(estimates, players)
+        return Counter(better for better, _ in wins), Counter(worse for _, worse in wins)
+    # Intervals that all hold at once settle every pair that does not overlap, with no pair looked at.
+    spans = {player: estimates.score(player).interval(ALPHA / len(players), estimates.watched) for player in players}
+    lows, highs = map(sorted, zip(*spans.values(), strict=True))
+    won = {player: bisect_left(highs, low) for player, (low, _) in spans.items()}
+    return won, {player: len(lows) - bisect_right(lows, high) for player, (_, high) in spans.items()}
+
+
 def rank_players(estimates: Estimates, players: Sequence[str]) -> dict[str, Rank]:
     """Highest score first."""
-    wins = _sure_wins(estimates, players)
-    won, lost = Counter(better for better, _ in wins), Counter(worse for _, worse in wins)
+    won, lost = _wins_and_losses(estimates, players)
     ranks, shared = {}, 1
     for player in sorted(players, key=lambda player: (-estimates.score(player).value, -lost[player], -won[player])):
         shared = max(shared, 1 + lost[player])
         ranks[player] = Rank(1 + lost[player], max(shared, len(players) - won[player]), shared)
-    return ranks
+    sharing = Counter(rank.shared for rank in ranks.values())
+    return {player: rank._replace(tied=sharing[rank.shared] > 1) for player, rank in ranks.items()}
 
 
 def open_places(estimates: Estimates, players: Sequence[str], margin: float) -> set[str]:

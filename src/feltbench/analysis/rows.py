@@ -159,7 +159,7 @@ def make_row(
         rank=rank.shared if rank else None,
         rank_best=rank.best if rank else None,
         rank_worst=rank.worst if rank else None,
-        tied=rank is not None and sum(other.shared == rank.shared for other in ranks.values()) > 1,
+        tied=rank is not None and rank.tied,
         why_unranked=estimates.why_unranked(key),
         matches=matches,
         unfinished=entry.completion.held_up,

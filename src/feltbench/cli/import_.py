@@ -6,8 +6,9 @@ import typer
 from feltbench.cli import flags
 from feltbench.cli.status import tell
 
-_MOST_MATCHES_SHOWN = 20_000
+_MOST_MATCHES_SHOWN = 5_000
 """A board holds every match's score in memory, which importing does not."""
+_MOST_PLAYERS_SHOWN = 200
 
 
 def command(
@@ -25,9 +26,12 @@ def command(
     from feltbench import api
     from feltbench.analysis.formatting import plural
     from feltbench.cli.boards import print_boards
+    from feltbench.store.reader import read_run
 
     run = api.import_file(files, out, options=flags.options(options), skip_unreadable=skip_unreadable, progress=True)
-    if run.imported <= _MOST_MATCHES_SHOWN:
+    with read_run(run.folder) as reader:
+        is_small = len(reader.players()) <= _MOST_PLAYERS_SHOWN and run.imported <= _MOST_MATCHES_SHOWN
+    if is_small:
         print_boards(run.folder, brief=True)
     else:
         print(f"For the board: feltbench leaderboard {flags.quoted(run.folder)}")
