@@ -4,6 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
+import pytest
 import yaml
 
 from feltbench.core.records import Message
@@ -37,8 +38,11 @@ ROUTES = (
     "anthropic:claude-haiku-4-5",
     "google:gemini-3.5-flash-lite",
     "mistral:mistral-small-latest",
+    "openrouter:z-ai/glm-4.7",
 )
 """One for each pairing of a library and a wire format."""
+_QUICK = ("url", "openai:gpt-4o", "anthropic:claude-haiku-4-5")
+QUICK_AND_SLOW_ROUTES = [pytest.param(route, marks=[] if route in _QUICK else pytest.mark.slow) for route in ROUTES]
 
 
 def player_at(url, route, **settings):

@@ -1,4 +1,5 @@
-"""A stand-in for model providers, on loopback. It speaks the OpenAI, Anthropic and Google wire formats.
+"""A stand-in for model providers, on loopback. It speaks the OpenAI, Anthropic and Google wire formats,
+and streams when it is asked to.
 
     with StandIn(delay=0.2) as server:
         server.inject("rate_limit", "cut_body")      # the next two calls fail
@@ -12,13 +13,16 @@ import asyncio
 import hashlib
 import inspect
 import json
+import re
 import socket
 import threading
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from aiohttp import web
 
+from tests.support.streams import error_event, events_of
 from tests.support.wire import Answer, answer_body, dialect_of, error_body, messages_of
 
 __all__ = ["FAULTS", "PASSING_FAULTS", "Answer", "Call", "Error", "StandIn", "closed_url", "fault", "legal_move"]
@@ -39,6 +43,14 @@ class Call:
     def messages(self):
         """(role, text) pairs, the system prompt first, whatever the dialect."""
         return messages_of(self.dialect, self.body)
+
+    @property
+    def model(self):
+        return self.body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
+
+    @property
+    def streamed(self):
+        return bool(self.body.get("stream")) or "streamGenerateContent" in self.path
 
     @property
     def prompt(self):
@@ -65,6 +77,10 @@ class Error:
     param: str | None = None
     headers: dict = field(default_factory=dict)
     body: object = None
+    content_type: str = "text/html"
+    """Of a body that is text."""
+    after: str | None = None
+    """In a stream: the text that comes first. The error is then an event, and the status is 200."""
 
 
 @dataclass
@@ -72,12 +88,16 @@ class _Named:
     name: str
 
 
+_ENDING = re.compile(rb'"(finish_reason|finishReason|stop_reason)": "|response.completed')
 _ERRORS = {
     "rate_limit": Error(429, "Rate limit reached for requests.", "rate_limit_exceeded", headers={"Retry-After": "0"}),
     "server": Error(500, "The server had an error."),
     "overloaded": Error(503, "Overloaded."),
     "bad_gateway": Error(502, body="<html>\n<h1>502 Bad Gateway</h1>\n</html>"),
     "error_in_200": Error(200, "The upstream provider failed."),
+    "limit_in_200": Error(200, body={"error": {"code": 429, "message": "Rate-limited upstream."}}),
+    "in_flight_budget": Error(402, "This would exceed your available credits.", headers={"Retry-After": "0"}),
+    "flex_full": Error(498, "Flex tier capacity exceeded.", "capacity_exceeded"),
     "not_json": Error(200, body="<html>Welcome</html>"),
     "auth": Error(401, "Incorrect API key provided: {key}.", "invalid_api_key"),
     "quota": Error(429, "You exceeded your current quota, please check your plan.", "insufficient_quota"),
@@ -92,7 +112,13 @@ PASSING_FAULTS = {
     "overloaded": "server",
     "bad_gateway": "server",
     "error_in_200": "broken_reply",
+    "limit_in_200": "rate_limit",
+    "in_flight_budget": "rate_limit",
+    "flex_full": "rate_limit",
     "not_json": "broken_reply",
+    "no_ending": "broken_reply",
+    "unknown_ending": "broken_reply",
+    "ends_early": "broken_reply",
     "empty_choices": "broken_reply",
     "cut_body": "broken_reply",
     "cut_json": "broken_reply",
@@ -112,6 +138,9 @@ def legal_move(call):
     """A valid action that needs no fields, or a form that can be played as it stands, by a hash of the messages."""
     request = next(text for role, text in call.messages if role == "user")
     actions = request.rpartition("Valid actions: ")[2].partition("\n")[0].split(", ")
+    least = re.search(r"(?:from|at least|bet of) \$(\d+)", request)
+    request = request.replace('"<dollars>"', least[1] if least else "1").replace('"<type>"', '"red"')
+    request = request.replace('"<value, if the type has one>"', "null")
     forms = [json.loads(line) for line in request.splitlines() if line.startswith(('{"explanation"', '{"reasoning"'))]
     bare = [{"action": action} for action in actions if all(form["action"] != action for form in forms)]
     moves = [move for move in forms + bare if "<" not in json.dumps(move)] or [{"action": actions[0]}]
@@ -122,6 +151,16 @@ def closed_url():
     """An address on loopback where nothing listens."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         return f"http://127.0.0.1:{spare.getsockname()[1]}/v1"
+
+
+def _sent(call, body):
+    if call.streamed:
+        return web.Response(body=b"".join(events_of(call, body)), content_type="text/event-stream")
+    return web.json_response(body)
+
+
+def _before_ending(call, body):
+    return b"".join(takewhile(lambda event: not _ENDING.search(event), events_of(call, body)))
 
 
 class StandIn:
@@ -196,24 +235,39 @@ class StandIn:
         if isinstance(outcome, Error):
             message = outcome.message.replace("{key}", call.key or "")
             body = error_body(call.dialect, outcome, message) if outcome.body is None else outcome.body
+            if call.streamed and outcome.after is not None:
+                kept = _before_ending(call, answer_body(call, Answer(outcome.after)))
+                return web.Response(body=kept + error_event(call.dialect, body), content_type="text/event-stream")
             if isinstance(body, str):
-                return web.Response(status=outcome.status, text=body, content_type="text/html", headers=outcome.headers)
+                return web.Response(
+                    status=outcome.status, text=body, content_type=outcome.content_type, headers=outcome.headers
+                )
             return web.json_response(body, status=outcome.status, headers=outcome.headers)
-        return web.json_response(answer_body(call, Answer(outcome) if isinstance(outcome, str) else outcome))
+        return _sent(call, answer_body(call, Answer(outcome) if isinstance(outcome, str) else outcome))
 
     async def _break(self, request, call):
-        whole = answer_body(call, Answer(legal_move(call)))
-        data = json.dumps(whole).encode()
+        move = legal_move(call)
+        if call.fault == "no_ending":
+            return _sent(call, answer_body(call, Answer(move[: len(move) // 2], ending=None, usage=False)))
+        if call.fault == "unknown_ending":
+            return _sent(call, answer_body(call, Answer(move, ending="MALFORMED_RESPONSE")))
+        whole = answer_body(call, Answer(move))
+        data, kind = json.dumps(whole).encode(), "application/json"
+        if call.streamed:
+            data, kind = b"".join(events_of(call, whole)), "text/event-stream"
+        if call.fault == "ends_early":
+            # A stream lacks only its ending, so what has come looks like a whole answer.
+            return web.Response(body=_before_ending(call, whole) if call.streamed else data[:-1], content_type=kind)
         if call.fault == "empty_choices":
             # Anthropic has no choices, and an empty `content` is an answer there, so the list is left out.
             emptied = {name: [] if name in ("choices", "candidates") else value for name, value in whole.items()}
             return web.json_response({name: emptied[name] for name in emptied if name not in ("content", "output")})
         if call.fault == "cut_json":
-            return web.Response(body=data[: len(data) // 2], content_type="application/json")
+            return web.Response(body=data[: len(data) // 2], content_type=kind)
         if call.fault == "hang":
             await self._stop.wait()
         if call.fault == "cut_body":
-            head = f"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(data)}\r\n\r\n"
             request.transport.write(head.encode() + data[: len(data) // 2])
         if request.transport is not None:
             request.transport.close()

@@ -10,11 +10,13 @@ _ENDINGS = {
     "google": {"stop": "STOP", "length": "MAX_TOKENS", "filter": "SAFETY"},
     "responses": {"stop": None, "length": "max_output_tokens", "filter": "content_filter"},
 }
+_TOOL_ENDINGS = {"chat": "tool_calls", "anthropic": "tool_use", "google": "STOP", "responses": None}
 _PATHS = {
     "/chat/completions": "chat",
     "/responses": "responses",
     "/messages": "anthropic",
     ":generateContent": "google",
+    ":streamGenerateContent": "google",
 }
 
 
@@ -22,10 +24,15 @@ _PATHS = {
 class Answer:
     text: str
     thinking: str = ""
-    ending: str = "stop"
-    """stop, length or filter."""
+    ending: str | None = "stop"
+    """stop, length, filter or tool; or else the provider's own word, or none."""
     usage: Usage | bool = True
-    """True counts a token for every four characters, and False reports none."""
+    """True counts a token for every four characters, and False reports none, or zeros where the SDK needs counts."""
+    model: str | None = None
+    """The served model, if it is not the one asked for."""
+    cost: float | None = None
+    """OpenRouter's bill."""
+    refusal: str | None = None
 
 
 def dialect_of(path):
@@ -61,7 +68,10 @@ def answer_body(call, answer):
         prompt = sum(len(text) for _, text in call.messages) // 4 + 1
         usage = Usage(prompt, len(answer.text) // 4 + thought, reasoning=thought)
     write = {"chat": _chat, "responses": _responses, "anthropic": _anthropic, "google": _google}[call.dialect]
-    body = write(call.body.get("model", "model"), answer, _ENDINGS[call.dialect][answer.ending], usage or Usage())
+    ending = (_ENDINGS[call.dialect] | {"tool": _TOOL_ENDINGS[call.dialect]}).get(answer.ending, answer.ending)
+    body = write(answer.model or call.model, answer, ending, usage or Usage())
+    if call.dialect == "anthropic" or "mistral" in call.model:
+        return body
     return body if usage else {name: value for name, value in body.items() if not name.startswith("usage")}
 
 
@@ -77,31 +87,44 @@ def _openai_usage(usage, prompt, completion):
 
 def _chat(model, answer, ending, usage):
     message = {"role": "assistant", "content": answer.text}
-    if answer.thinking:
+    if answer.thinking and "mistral" in model:
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": answer.thinking}]}
+        message["content"] = [thought] + [{"type": "text", "text": answer.text}] * bool(answer.text)
+    elif answer.thinking:
         message["reasoning_content"] = answer.thinking
+        message["reasoning_details"] = [{"type": "reasoning.text", "text": answer.thinking, "index": 0}]
+    if answer.refusal:
+        message["refusal"] = answer.refusal
+    if answer.ending == "tool":
+        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": {"name": "hit", "arguments": "{}"}}]
+    bill = {} if answer.cost is None else {"cost": answer.cost}
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
         "created": 1_700_000_000,
         "model": model,
+        "provider": "Stand-in",
         "choices": [{"index": 0, "message": message, "finish_reason": ending}],
-        "usage": _openai_usage(usage, "prompt_tokens", "completion_tokens"),
+        "usage": _openai_usage(usage, "prompt_tokens", "completion_tokens") | bill,
     }
 
 
 def _responses(model, answer, ending, usage):
     thought = {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": answer.thinking}]}
     content = [{"type": "output_text", "text": answer.text, "annotations": []}]
+    content = [{"type": "refusal", "refusal": answer.refusal}] if answer.refusal else content
     message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
+    tool = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "hit", "arguments": "{}"}
+    output = [thought] * bool(answer.thinking) + [message] * bool(answer.text or answer.refusal)
     return {
         "id": "resp_1",
         "object": "response",
         "created_at": 1_700_000_000,
         "model": model,
-        "status": "incomplete" if ending else "completed",
+        "status": "incomplete" if ending else "completed" if answer.ending else None,
         "error": None,
         "incomplete_details": ending and {"reason": ending},
-        "output": [thought] * bool(answer.thinking) + [message] * bool(answer.text),
+        "output": output + [tool] * (answer.ending == "tool"),
         "parallel_tool_calls": True,
         "tool_choice": "auto",
         "tools": [],
@@ -111,13 +134,16 @@ def _responses(model, answer, ending, usage):
 
 def _anthropic(model, answer, ending, usage):
     thought = {"type": "thinking", "thinking": answer.thinking, "signature": "c2ln"}
+    tool = {"type": "tool_use", "id": "toolu_1", "name": "hit", "input": {}}
+    content = [thought] * bool(answer.thinking) + [{"type": "text", "text": answer.text}] * bool(answer.text)
     return {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": model,
-        "content": [thought] * bool(answer.thinking) + [{"type": "text", "text": answer.text}] * bool(answer.text),
-        "stop_reason": ending,
+        "content": content + [tool] * (answer.ending == "tool"),
+        "stop_reason": "refusal" if answer.refusal else ending,
+        "stop_details": answer.refusal and {"type": "refusal", "category": None, "explanation": answer.refusal},
         "stop_sequence": None,
         "usage": {
             "input_tokens": usage.input - usage.cached - usage.cache_written,
@@ -132,6 +158,7 @@ def _anthropic(model, answer, ending, usage):
 def _google(model, answer, ending, usage):
     parts = [{"text": answer.thinking, "thought": True}] * bool(answer.thinking)
     parts += [{"text": answer.text}] * bool(answer.text)
+    parts += [{"functionCall": {"name": "hit", "args": {}}}] * (answer.ending == "tool")
     content = {"role": "model", "parts": parts} if parts else {"role": "model"}
     return {
         "candidates": [{"index": 0, "content": content, "finishReason": ending}],

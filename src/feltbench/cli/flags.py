@@ -98,6 +98,10 @@ Wordings = Annotated[
 ]
 Instructions = Annotated[str | None, typer.Option(metavar="TEXT", help="Add this to every model's system prompt.")]
 Template = Annotated[Path | None, typer.Option(metavar="FILE", help="A Jinja template of your own for the prompt.")]
+Stream = Annotated[
+    bool | None,
+    typer.Option("--stream/--no-stream", help="Stream replies. By default a provider's are, and a server's are not."),
+]
 Structured = Annotated[bool, typer.Option("--structured", help="Hold replies to a JSON schema.")]
 Retries = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Further tries after an unusable reply; 3 by default.")

@@ -30,6 +30,7 @@ def command(
     template: flags.Template = None,
     retries: flags.Retries = None,
     structured: flags.Structured = False,
+    stream: flags.Stream = None,
     temperature: flags.Temperature = None,
     max_tokens: flags.MaxTokens = None,
     reasoning_effort: flags.ReasoningEffort = None,

@@ -54,6 +54,7 @@ class RunOptions(TypedDict, total=False):
     key_envs: Mapping[str, str] | None
     retries: int | None
     structured: bool | None
+    stream: bool | None
     temperature: float | None
     max_tokens: int | None
     reasoning_effort: str | None

@@ -14,6 +14,9 @@ from feltbench.core.questions import Question
 PlayerKind: TypeAlias = Literal["bot", "model", "human", "function", "imported"]
 Failure: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal", "refused"]
 
+TOOL_CALL = "tool_calls"
+"""The finish reason of a reply that is a tool call and no text, whatever its provider's word."""
+
 READER_VERSION = 2
 """Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 

@@ -8,7 +8,7 @@ from feltbench.core.errors import FeltbenchError, IllegalMove
 from feltbench.core.loose_json import MAX_NESTING, Found, TooDeep, objects_in
 from feltbench.core.parsing import read_word
 from feltbench.core.play import Move
-from feltbench.core.records import Failure, Reply
+from feltbench.core.records import TOOL_CALL, Failure, Reply
 from feltbench.core.thinking import parts_of
 
 MAX_REPLY_CHARS = 1_000_000
@@ -84,7 +84,10 @@ def stated_in(reply: Reply) -> Stated:
     if reply.truncated and (not with_moves or ends_in_thought or answer[with_moves[-1][0].end :].strip("` \t\r\n")):
         raise NoMove("truncated", "Your reply was cut off at the token limit. Be briefer.")
     if not reply.text.strip():
-        raise NoMove("empty", "Your reply was empty.")
+        is_tool_call = reply.finish_reason == TOOL_CALL
+        raise NoMove(
+            "empty", "Your reply was a tool call. Answer in text." if is_tool_call else "Your reply was empty."
+        )
     if not with_moves or ends_in_thought:
         raise NoMove("unparsable", 'Your reply had no complete, valid JSON object with an "action".')
     first, (move, *_) = with_moves[0]

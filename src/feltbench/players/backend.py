@@ -21,29 +21,27 @@ FaultKind: TypeAlias = Literal[
 ]
 
 _PASSING: frozenset[FaultKind] = frozenset({"rate_limit", "server", "timeout", "broken_reply", "unreachable"})
-_MAY_BE_BILLED: frozenset[FaultKind] = frozenset({"timeout", "broken_reply"})
 
 
 class Fault(FeltbenchError):
     """A call that failed through no choice of the model's. It never becomes a move, and its text holds no key."""
 
-    def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, kind: FaultKind, message: str, retry_after: float | None = None, may_be_billed: bool = False
+    ) -> None:
         super().__init__(message)
         self.kind: FaultKind = kind
         self.retry_after = retry_after
+        self.may_be_billed = may_be_billed
+        """The provider may have done the work, though no usable reply arrived."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fault, (self.kind, str(self), self.retry_after)
+        return Fault, (self.kind, str(self), self.retry_after, self.may_be_billed)
 
     @property
     def passing(self) -> bool:
         """The same call may work later."""
         return self.kind in _PASSING
-
-    @property
-    def may_be_billed(self) -> bool:
-        """The provider may have done the work, though no usable reply arrived."""
-        return self.kind in _MAY_BE_BILLED
 
 
 @dataclass(frozen=True, slots=True)

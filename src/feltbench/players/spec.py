@@ -35,6 +35,8 @@ class PlayerSettings(Options):
     reasoning: bool | None = None
     """Whether the model thinks before it answers, where its name does not tell."""
     structured: bool = False
+    stream: bool | None = None
+    """Whether replies are streamed. By default a provider's are, and a server's are not."""
     retries: int = Field(DEFAULT_RETRIES, ge=0, le=100)
     wording: str = STANDARD_WORDING
     """Which of a game's wordings the prompts are in."""

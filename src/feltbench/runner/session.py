@@ -4,14 +4,17 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from feltbench.analysis.labels import labels_of
 from feltbench.core.errors import Paused, StorageError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
 from feltbench.grading.matches import Grading, grade_run
 from feltbench.grading.workers import Workers, local_workers
+from feltbench.players.models import cost_of
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.budget import Budget
@@ -21,6 +24,7 @@ from feltbench.runner.dispatch import Dispatcher
 from feltbench.runner.match import LoadSaved, Match, Venue
 from feltbench.runner.players import by_key, open_players
 from feltbench.runner.progress import Reporter
+from feltbench.store.calls import first_served_models, reprice, unconfirmed_usd
 from feltbench.store.journal import Journal
 from feltbench.store.reader import SavedPlay
 from feltbench.store.writer import write_run
@@ -151,9 +155,12 @@ async def open_session(
             if entrant.display_name:
                 writer.set_display_name(entrant)
             if price := prices.get(entrant.key):
-                writer.fill_in_costs(entrant.key, price.cost)
-        budget = None if budget_usd is None else Budget(budget_usd, writer.reader.spent_usd())
+                reprice(writer, entrant.key, price.name, partial(cost_of, price))
+        budget = None if budget_usd is None else Budget(budget_usd, writer.reader.spent_usd(), unconfirmed_usd(writer))
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
-        coordinator = CallCoordinator(journal, by_key(players), prices, budget, reporter)
+        labels = labels_of([*writer.reader.players(), *(player.entrant() for player in players)])
+        labelled = {key: replace(player, name=labels[key]) for key, player in by_key(players).items()}
+        coordinator = CallCoordinator(journal, labelled, prices, budget, reporter)
+        coordinator.warnings.served_models |= first_served_models(writer)
         yield Session(journal, coordinator, venue, workers, by_key(players), reporter)

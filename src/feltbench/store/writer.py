@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from functools import lru_cache
@@ -29,7 +29,7 @@ from feltbench.core.facts import (
 from feltbench.core.records import READER_VERSION, Entrant, Usage
 from feltbench.store.codec import events_to_json, pack, pack_grades, text_hash, to_json, utf8
 from feltbench.store.database import connect_to_write, explained
-from feltbench.store.reader import USAGE_COLUMNS, Planned, RunReader
+from feltbench.store.reader import Planned, RunReader
 
 LOCK_NAME = "run.lock"
 
@@ -57,13 +57,14 @@ class RunWriter:
         self.connection = connection
         self.reader = RunReader(folder, connection)
 
-    def _change(self, sql: str, values: Sequence[Any]) -> None:
+    def change(self, sql: str, values: Sequence[Any]) -> None:
+        """Run a statement within the transaction."""
         if not self.connection.in_transaction:
             self.connection.execute("BEGIN IMMEDIATE")
         self.connection.execute(sql, values)
 
     def _insert(self, table: str, *values: Any) -> None:
-        self._change(f"INSERT INTO {table} VALUES ({'?,' * (len(values) - 1)}?) ON CONFLICT DO NOTHING", values)
+        self.change(f"INSERT INTO {table} VALUES ({'?,' * (len(values) - 1)}?) ON CONFLICT DO NOTHING", values)
 
     def commit(self) -> None:
         self.connection.commit()
@@ -94,7 +95,7 @@ class RunWriter:
                 case Held(call, usd):
                     self._insert("holds", call, usd)
                 case Released(call):
-                    self._change("DELETE FROM holds WHERE call = ?", (call,))
+                    self.change("DELETE FROM holds WHERE call = ?", (call,))
 
     def _add_player(self, player: Entrant) -> None:
         settings = to_json(player.settings)
@@ -150,7 +151,7 @@ class RunWriter:
     def set_planned(self, planned: Iterable[Planned]) -> None:
         for setup, player, *rest in planned:
             self._add_player(player)
-            self._change("REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)", (setup, player.key, *rest))
+            self.change("REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)", (setup, player.key, *rest))
 
     def add_seeds(self, series: str, seeds: Sequence[str], digest: str) -> None:
         for number, seed in enumerate(seeds):
@@ -161,17 +162,7 @@ class RunWriter:
         self._insert("watched", setup)
 
     def set_display_name(self, player: Entrant) -> None:
-        self._change("UPDATE players SET display_name = ? WHERE key = ?", (player.display_name, player.key))
-
-    def fill_in_costs(self, player_key: str, cost: Callable[[Usage], float]) -> None:
-        """Price the replies that were stored while this player's price was unknown."""
-        rows = self.connection.execute(
-            f"""SELECT rowid, {USAGE_COLUMNS} FROM attempts
-               WHERE player = ? AND cost_usd IS NULL AND input_tokens IS NOT NULL""",
-            (player_key,),
-        )
-        for rowid, *usage in rows.fetchall():
-            self._change("UPDATE attempts SET cost_usd = ? WHERE rowid = ?", (cost(Usage(*usage)), rowid))
+        self.change("UPDATE players SET display_name = ? WHERE key = ?", (player.display_name, player.key))
 
 
 @contextmanager

@@ -103,7 +103,7 @@ def test_the_ways_that_servers_write_a_reply(server):
         (completion({"content": parts}), ("hit", "So.")),
         (completion({"content": "hit", "reasoning": "So."}), ("hit", "So.")),
         (completion({"content": "So.</think>hit"}), ("So.</think>hit", "So.")),
-        (completion({"content": None, "refusal": "I do not gamble."}), ("I do not gamble.", "")),
+        (completion({"content": None, "refusal": "I do not gamble."}), ("", "")),
         (completion({"content": None, "tool_calls": [{}]}, "tool_calls"), ("", "")),
         (completion({"content": "half \ud83d"}), ("half \ufffd", "")),
     ]
@@ -144,6 +144,59 @@ def test_the_limit_changes_its_name_but_is_never_dropped(server):
     assert ask(player_at(server.url, "url")).kind == "bad_request"
     limits = [{name: value for name, value in call.body.items() if "max" in name} for call in server.calls]
     assert limits == [{"max_tokens": 4096}, {"max_completion_tokens": 4096}]
+
+
+@pytest.mark.parametrize("counted", ["{prompt}", "at least {least}"])
+@pytest.mark.parametrize("prompt", [3000, 25_000])
+def test_vllm_is_asked_for_what_fits_and_one_long_prompt_does_not_shorten_later_replies(server, counted, prompt):
+    def vllm(call):
+        limit = call.body["max_tokens"]
+        said = (
+            f"This model's maximum context length is 32768 tokens. However, you requested {limit} output tokens and "
+            f"your prompt contains {counted.format(prompt=prompt, least=32_769 - limit)} input tokens."
+        )
+        return Error(400, said) if limit + prompt > 32_768 else "hit"
+
+    async def work(backend):
+        return await outcome(backend), backend.max_tokens
+
+    server.responder = vllm
+    reply, limit = using(player_at(server.url, "url", max_tokens=32_000), work)
+    assert min(16_384, 32_768 - prompt) / 2 <= reply.sent["max_tokens"] <= 32_768 - prompt
+    assert (limit, "did not fit" in reply.sent["adjusted"]) == (16_384, True)
+
+
+def test_streaming_gives_way_to_what_the_server_can_do(server):
+    server.responder = lambda call: "hit" if call.streamed else Error(400, "This model only support stream mode.")
+    assert ask(player_at(server.url, "url")).text == "hit"
+    assert ask(player_at(server.url, "url", stream=False)).kind == "bad_request"
+    server.responder = lambda call: Error(422, "stream_options: extra") if "stream_options" in call.body else "hit"
+    assert ask(player_at(server.url, "url", stream=True)).sent["stream"]
+    server.responder = lambda call: Error(400, "Streaming is not supported.") if call.streamed else "hit"
+    assert "not streamed" in ask(player_at(server.url, "url", stream=True)).sent["adjusted"]
+
+
+def test_the_ways_that_servers_write_a_stream(server):
+    def events(*lines):
+        return Error(200, body="".join(f"{line}\r\n\r\n" for line in lines), content_type="text/event-stream")
+
+    hit = 'data:{"choices": [{"delta": {"content": "{\\"action\\": \\"hit\\"}"}}]}'
+    stop = 'data: {"choices": [{"finish_reason": "stop"}], "x_groq": {"usage": {"prompt_tokens": 9}}}'
+    server.inject(
+        events(": keep-alive", hit, "event: ping", stop),
+        events(hit, "data: [DONE]"),
+        events(hit),
+        events(hit, 'error: {"code": 500, "message": "Out of memory"}'),
+    )
+    counted, closed, cut, failed = ask(player_at(server.url, "url", stream=True), times=4)
+    assert (counted.text, counted.usage, closed.text) == ('{"action": "hit"}', Usage(9), '{"action": "hit"}')
+    assert (cut.kind, failed.kind, failed.may_be_billed) == ("broken_reply", "server", True)
+
+
+def test_a_server_that_never_says_why_it_stopped_is_believed_only_with_a_whole_answer(server):
+    server.inject(*(completion({"content": text}, None) for text in ('{"action": "hit"}', '{"action": "h', "")))
+    whole, half, empty = ask(player_at(server.url, "url"), times=3)
+    assert (whole.text, half.kind, empty.kind) == ('{"action": "hit"}', "broken_reply", "broken_reply")
 
 
 def test_a_server_that_bills_past_the_limit_raises_the_bound(server):

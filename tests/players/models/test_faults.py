@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feltbench.players.models.faults import http_failure
-from feltbench.players.models.tuning import EFFORTS, Tuning
+from feltbench.players.models.request_settings import EFFORTS, RequestSettings
 
 SPENT = "You exceeded your current quota, please check your plan and billing details."
 
@@ -33,6 +33,11 @@ SPENT = "You exceeded your current quota, please check your plan and billing det
         (400, "This model's maximum prompt length is 131072 but the request contains 140000 tokens.", "context_window"),
         (400, "Model Not Exist", "not_found"),
         (400, "Invalid model: mistral-huge", "not_found"),
+        (429, "Rate limit exceeded: free-models-per-day. Add 10 credits to unlock 1000 free requests per day", "quota"),
+        (429, "Rate limit exceeded: free-models-per-min.", "rate_limit"),
+        (402, "This request would exceed your available credits given your current in-flight requests.", "rate_limit"),
+        (498, "Flex tier capacity exceeded.", "rate_limit"),
+        (413, "Request Entity Too Large", "context_window"),
         (529, "Overloaded", "server"),
         (503, "Loading model", "server"),
         (504, "Gateway Timeout", "timeout"),
@@ -42,6 +47,13 @@ SPENT = "You exceeded your current quota, please check your plan and billing det
 def test_kinds(status, said, kind):
     failure = http_failure(status, {"error": {"message": said}})
     assert (failure.kind, failure.said) == (kind, said)
+
+
+def test_groqs_413_is_a_limit_on_tokens_a_minute():
+    said = "Request too large for model `m` on tokens per minute (TPM): Limit 8000, Requested 32979, please reduce"
+    failure = http_failure(413, {"error": {"message": said, "type": "tokens", "code": "rate_limit_exceeded"}})
+    assert failure.kind == "quota"
+    assert "tokens a minute counts max_tokens" in failure.advice
 
 
 def test_retry_after_in_each_of_its_forms():
@@ -68,15 +80,18 @@ def test_retry_after_in_each_of_its_forms():
     ],
 )
 def test_a_limit_over_the_maximum_is_lowered_to_it(said, limit):
-    adapted = Tuning(32_000).after_refusal(said, is_chat=True)
+    adapted = RequestSettings(32_000).after_refusal(said, is_chat=True)
     assert (adapted and adapted.max_tokens) == limit
 
 
 def test_a_limit_that_crowds_out_the_prompt_gets_half_the_window():
     said = "'max_tokens' is too large: 32000. This model's maximum context length is 16384 tokens."
-    assert Tuning(32_000).after_overflow(said).max_tokens == 8192
-    assert Tuning(8192).after_overflow(said) is None
-    assert Tuning(32_000).after_overflow("maximum context length is 16384 tokens, but your messages have 20000") is None
+    assert RequestSettings(32_000).after_overflow(said).max_tokens == 8192
+    assert RequestSettings(8192).after_overflow(said) is None
+    assert (
+        RequestSettings(32_000).after_overflow("maximum context length is 16384 tokens, but your messages have 20000")
+        is None
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,12 +104,12 @@ def test_a_limit_that_crowds_out_the_prompt_gets_half_the_window():
     ],
 )
 def test_a_refused_effort_becomes_the_nearest_on_offer(asked, said, used):
-    assert Tuning(500, reasoning_effort=asked).after_refusal(said, is_chat=True).reasoning_effort == used
+    assert RequestSettings(500, reasoning_effort=asked).after_refusal(said, is_chat=True).reasoning_effort == used
 
 
 def test_a_request_quoted_in_an_error_blames_none_of_its_settings():
     said = "Field required. input: {'temperature': 0.7, 'max_tokens': 500, 'reasoning_effort': 'low'} not supported"
-    assert Tuning(500, 0.7, "low").after_refusal(said, is_chat=True) is None
+    assert RequestSettings(500, 0.7, "low").after_refusal(said, is_chat=True) is None
 
 
 WORDS = [
@@ -114,8 +129,8 @@ WORDS = [
     st.sampled_from(EFFORTS),
 )
 def test_adapting_ends_and_never_raises_the_limit(complaints, effort):
-    tuning = Tuning(4096, 0.7, effort, summary=True)
+    settings = RequestSettings(4096, 0.7, effort, summary=True)
     for complaint in complaints * 20:
-        tuning = tuning.after_refusal(complaint, is_chat=True) or tuning
-    assert len(tuning.notes) <= 4 + len(EFFORTS)
-    assert 0 < tuning.max_tokens <= 4096
+        settings = settings.after_refusal(complaint, is_chat=True) or settings
+    assert len(settings.notes) <= 4 + len(EFFORTS)
+    assert 0 < settings.max_tokens <= 4096

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from feltbench.core.errors import InputError
@@ -13,7 +15,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:Sampling parameters")
 USUAL = [
     ("openai:gpt-4o", "OPENAI_API_KEY", "OPENAI_BASE_URL", "/v1", "/v1/responses"),
     ("anthropic:claude-haiku-4-5", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "", "/v1/messages"),
-    ("google:gemini-x", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "", "/v1beta/models/gemini-x:generateContent"),
+    (
+        "google:gemini-x",
+        "GEMINI_API_KEY",
+        "GOOGLE_GEMINI_BASE_URL",
+        "",
+        "/v1beta/models/gemini-x:streamGenerateContent",
+    ),
     ("mistral:mistral-small-latest", "MISTRAL_API_KEY", "MISTRAL_BASE_URL", "", "/v1/chat/completions"),
     ("deepseek:deepseek-v4-pro", "DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "", "/chat/completions"),
     ("xai:grok-4.3", "XAI_API_KEY", "XAI_BASE_URL", "/v1", "/v1/chat/completions"),
@@ -79,12 +87,11 @@ def test_anthropic_caches_only_the_rules_and_counts_the_write(server, monkeypatc
 
 
 @pytest.mark.parametrize("max_tokens", [2000, 32_000])
-def test_anthropic_thinks_within_the_limit_without_streaming(server, max_tokens):
+def test_anthropic_thinks_within_the_limit(server, max_tokens):
     settings = {"reasoning_effort": "high", "temperature": 0.6, "max_tokens": max_tokens}
     reply = ask(player_at(server.url, "anthropic:claude-haiku-4-5", **settings))
     (call,) = server.calls
     assert 1024 <= call.body["thinking"]["budget_tokens"] < call.body["max_tokens"] == max_tokens
-    assert not call.body["stream"]
     assert "temperature" not in call.body | reply.sent
     assert "Temperature 0.6 was not sent" in reply.sent["adjusted"]
 
@@ -102,11 +109,66 @@ def test_google_is_asked_for_its_thoughts_and_sets_no_deadline(server):
     assert "x-server-timeout" not in call.headers
 
 
-def test_a_prompt_that_google_blocks_is_an_empty_answer(server):
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_prompt_that_google_blocks_is_a_refusal(server, stream):
     blocked = {"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 9}}
-    server.inject(Error(200, body=blocked))
-    reply = ask(player_at(server.url, "google:gemini-3.8-flash"))
-    assert (reply.text, reply.usage) == ("", Usage(9))
+    events = Error(200, body=f"data: {json.dumps(blocked)}\n\n", content_type="text/event-stream")
+    server.inject(events if stream else Error(200, body=blocked))
+    reply = ask(player_at(server.url, "google:gemini-3.8-flash", stream=stream))
+    assert (reply.text, reply.usage, reply.refusal) == ("", Usage(9), "SAFETY")
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_limited_google_account_is_a_lasting_fault_and_no_refusal(server, stream):
+    server.inject(Answer("", ending="PUP_LIMITED_DISABLED"))
+    fault = ask(player_at(server.url, "google:gemini-3.8-flash", stream=stream))
+    assert (fault.passing, fault.may_be_billed) == (False, False)
+    assert "limited this account" in str(fault)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "version", "path"),
+    [
+        ("", None, "/openai/v1/chat/completions"),
+        ("/openai/v1/", None, "/openai/v1/chat/completions"),
+        ("", "2024-10-21", "/openai/deployments/mine/chat/completions"),
+    ],
+)
+def test_azure_needs_only_its_endpoint_and_key(server, monkeypatch, suffix, version, path):
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.root + suffix)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_API_VERSION", version or "")
+    assert "action" in ask(parse_player("azure:mine")).text
+    assert server.calls[0].path == path
+
+
+@pytest.mark.parametrize(("name", "level"), [("openai:o3", "low"), ("google:gemini-3.1-pro-preview", "low")])
+def test_a_model_that_cannot_stop_thinking_gets_room_and_a_note(server, name, level):
+    reply = ask(player_at(server.url, name, reasoning_effort="none"))
+    assert f"Reasoning effort none was sent as {level}" in reply.sent["adjusted"]
+    assert 32_000 in reply.sent.values()
+
+
+def test_deepseek_is_known_to_ignore_temperature_while_it_thinks(server):
+    server.inject(Answer("hit", "So."))
+    reply = ask(player_at(server.url, "deepseek:deepseek-v4-pro", temperature=0.2))
+    assert "Temperature 0.2" in reply.sent["adjusted"]
+
+
+def test_fast_mode_is_asked_for_with_its_header(server):
+    reply = ask(player_at(server.url, "anthropic:claude-opus-5", extra_body={"speed": "fast"}))
+    assert "fast-mode" in server.calls[0].headers["anthropic-beta"]
+    assert reply.sent["speed"] == "fast"
+
+
+def test_a_gateway_that_never_streams_is_no_longer_asked_to(server):
+    async def whole(call):
+        return Error(200, body=answer_body(call, Answer("hit")))
+
+    server.responder = whole
+    fault, reply = ask(player_at(server.url, "openai-chat:gpt-4o"), times=2)
+    assert (fault.passing, reply.text) == (True, "hit")
+    assert [call.streamed for call in server.calls] == [True, False]
 
 
 @pytest.mark.parametrize("route", ["openai:gpt-6.1-sol", "llm"])
@@ -144,6 +206,6 @@ def test_the_stand_in_writes_what_the_sdks_own_types_accept(server):
 
     types = {"url": ChatCompletion, "openai:x": Response, "anthropic:x": Message, "google:x": GenerateContentResponse}
     for route, sdk_type in types.items():
-        ask(player_at(server.url, route))
+        ask(player_at(server.url, route, stream=False))
         for ending in ("stop", "length", "filter"):
             assert sdk_type.model_validate(answer_body(server.calls[-1], Answer("hit", "So.", ending)))

@@ -97,6 +97,29 @@ def test_a_plugin_gets_the_whole_conversation_off_the_loop(plugin):
     }
 
 
+def test_anthropics_plugin_counts_cached_tokens_apart_and_raises_for_a_refusal(plugin):
+    stop_reasons = iter(["end_turn", "refusal"])
+
+    def answer(prompt, stream, response):
+        details = {"cache_read_input_tokens": 900, "cache_creation_input_tokens": 70}
+        response.set_usage(input=30, output=5, details=details)
+        response.response_json = {"id": "msg_1", "model": "claude-served", "stop_reason": next(stop_reasons)}
+        yield "hit"
+        if response.response_json["stop_reason"] == "refusal":
+            raise llm.ModelError("Claude refused")
+
+    plugin.answer = answer
+    reply, refused = ask(parse_player("plug"), times=2)
+    assert reply.usage == refused.usage == Usage(1000, 5, cached=900, cache_written=70)
+    assert (reply.served_model, reply.response_id, reply.refusal) == ("claude-served", "msg_1", None)
+    assert refused.refusal == "refusal"
+
+
+def test_a_plugins_stream_that_just_stops_is_a_fault(plugin):
+    plugin.can_stream, plugin.answer = True, lambda *_: ['{"action": "hit"}']
+    assert ask(parse_player("plug", {"stream": True})).kind == "broken_reply"
+
+
 def test_a_plugins_exceptions_are_classified(plugin):
     limited = Exception("Slow down")
     limited.response = SimpleNamespace(status_code=429, headers={"Retry-After": "3"})

@@ -4,8 +4,8 @@ import genai_prices
 import pytest
 from genai_prices.data_snapshot import get_snapshot
 
-from feltbench.core.records import Usage
-from feltbench.players.models import pricing
+from feltbench.core.records import Reply, Usage
+from feltbench.players.models import cost_of, pricing
 from feltbench.players.spec import parse_player
 
 SELLERS = {"openai": "openai", "anthropic": "anthropic", "google": "google", "xai": "x-ai", "deepseek": "deepseek"}
@@ -16,6 +16,7 @@ def cost(name, **settings):
     return price and price.cost(Usage(100_000, 10_000))
 
 
+@pytest.mark.slow
 def test_costs_match_the_librarys_own_sums_and_never_pass_the_worst_case():
     draw = random.Random(0).randint
     checked = 0
@@ -55,4 +56,19 @@ def test_unknown_is_never_zero_or_another_sellers_price(llm_models):
     unknown = ["gpt-4o@http://127.0.0.1:1/v1", "ollama:gpt-4o", "litellm:gpt-4o", "mine", "openai:unheard-of"]
     unknown += ["openai:whisper-1", "no-such-name", "bot:random"]
     assert [cost(name) for name in unknown] == [None] * len(unknown)
-    assert cost("openai:gpt-4o", extra_body={"service_tier": "priority"}) is None
+    assert cost("openai:gpt-4o", extra_body={"service_tier": "unheard-of"}) is None
+
+
+def test_fast_mode_costs_double_by_either_name():
+    usual = cost("anthropic:claude-opus-5")
+    for extra in ({"speed": "fast"}, {"fast": True}):
+        assert cost("anthropic:claude-opus-5", extra_body=extra) == pytest.approx(2 * usual)
+
+
+def test_the_bill_wins_then_the_served_model_then_the_one_asked_for():
+    price, usage = pricing(parse_player("openai:gpt-4o-mini")), Usage(100_000, 10_000)
+    assert cost_of(price, Reply("", usage=usage, served_model="gpt-4o", billed_usd=0.6)) == 0.6
+    assert cost_of(None, Reply("", billed_usd=0.0)) == 0
+    assert cost_of(price, Reply("", usage=usage, served_model="gpt-4o-2024-08-06")) == pytest.approx(0.35)
+    assert cost_of(price, Reply("", usage=usage, served_model="unheard-of")) == pytest.approx(0.021)
+    assert cost_of(price, Reply("")) is None

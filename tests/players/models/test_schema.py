@@ -45,9 +45,9 @@ def test_every_schema_is_strict_and_allows_the_moves_that_are_played(name):
     match = play_bots(game, "schema", ["random"] * game.seats, lambda _, decision: decisions.append(decision))
     for decision, step in zip(decisions, match.steps, strict=True):
         schema = reply_schema(game, decision)
-        assert list(schema["properties"])[:2] == ["reasoning", "action"]
+        assert list(schema["properties"])[:2] == ["explanation", "action"]
         assert schema["properties"]["action"]["enum"] == list(decision.actions)
-        assert allows(schema, {"reasoning": "...", **step.move}), step.move
+        assert allows(schema, {"explanation": "...", **step.move}), step.move
         for node in nodes(schema):
             assert node.keys() <= STRICT_KEYWORDS
             assert "type" in node or "anyOf" in node

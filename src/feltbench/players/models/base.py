@@ -2,7 +2,6 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -11,17 +10,18 @@ from feltbench.core.records import Reply
 from feltbench.core.text import printable
 from feltbench.core.thinking import split_thinking
 from feltbench.players.backend import Fault, FaultKind, Request
-from feltbench.players.models.connection import Connection
-from feltbench.players.models.exchange import Exchange, reserved_field
-from feltbench.players.models.faults import Failed, Filtered
-from feltbench.players.models.keys import Scrubber
+from feltbench.players.models.call import Call, reserved_field
+from feltbench.players.models.faults import Failed
+from feltbench.players.models.keys import Access, Scrubber
+from feltbench.players.models.network import proxy_for
 from feltbench.players.models.reasoning import THINKING_ALLOWANCE, is_reasoning, reply_limit, thinking_beyond_limit
-from feltbench.players.models.tuning import SCHEMA_WORDS, Tuning
+from feltbench.players.models.request_settings import SCHEMA_WORDS, RequestSettings
 from feltbench.players.spec import PlayerSpec
 
 _QUOTED_CHARS = 300
 # A server that keeps to the limit may still count a few tokens past it.
 _MISCOUNT = 16
+_DROPS_BEFORE_STREAMING = 2
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXPLANATIONS: dict[FaultKind, tuple[str, str]] = {
     "rate_limit": ("{host} is limiting requests", "If this lasts, lower --concurrency."),
@@ -38,90 +38,118 @@ _EXPLANATIONS: dict[FaultKind, tuple[str, str]] = {
     ),
     "bad_request": ("{host} refused the request", "Check this player's settings."),
 }
+_DROPPED = (
+    "The connection to {host} was dropped before the reply was whole",
+    "It may have been billed. If this lasts, look for a gateway that ends long or silent requests.",
+)
 _REFUSED_SCHEMA = ("{host} refused the reply schema", "Drop --structured, or set structured: false for this player.")
 
 
 class BaseBackend(ABC):
-    def __init__(self, player: PlayerSpec, url: str | None, keys: Iterable[str | None], key_advice: str) -> None:
-        """`url` is None where a plugin makes its own connection."""
-        settings = player.settings
-        self._extra_body = settings.extra_body or {}
+    """A route need only send one call."""
+
+    def __init__(self, player: PlayerSpec, url: str | None, access: Access, *, streams: bool) -> None:
+        """`url` is None where a plugin makes its own connection. `streams` holds unless the player says otherwise."""
+        chosen = player.settings
+        self._extra_body = chosen.extra_body or {}
         if ours := reserved_field(self._extra_body):
-            raise InputError(f"{player.name}: extra_body cannot set {ours}. For the reply limit, use max_tokens.")
+            instead = "Use the setting stream" if ours == "stream" else "For the reply limit, use max_tokens"
+            raise InputError(f"{player.name}: extra_body cannot set {ours}. {instead}.")
         host = urlsplit(url).netloc.rpartition("@")[2] if url else player.source
-        self._connection = Connection(url)
-        self._scrub = Scrubber([*keys, self._connection.proxy_password])
-        self._names = {"host": host, "key_advice": key_advice}
+        proxy = proxy_for(url) if url else None
+        self._scrub = Scrubber([*access.secrets, urlsplit(proxy).password if proxy else None])
+        self._names = {"host": host, "key_advice": access.advice}
         self._unlimited_thinking = thinking_beyond_limit(player, host)
-        self._tuning = Tuning(
+        self._is_deepseek = player.source.lower().startswith("deepseek") or host.endswith(".deepseek.com")
+        self._drops = 0
+        self._settings = RequestSettings(
             reply_limit(player),
-            settings.temperature,
-            settings.reasoning_effort,
+            chosen.temperature,
+            chosen.reasoning_effort,
             limit_field="max_completion_tokens"
             if host.endswith((".openai.com", ".openai.azure.com"))
             else "max_tokens",
             summary=is_reasoning(player),
+            stream=streams if chosen.stream is None else chosen.stream,
+            refused=frozenset({"stream"} if chosen.stream is False else ()),
         )
 
     @property
     def max_tokens(self) -> int:
-        return self._tuning.max_tokens + self._unlimited_thinking
+        return self._settings.max_tokens + self._unlimited_thinking
 
     @abstractmethod
-    async def send(self, exchange: Exchange) -> Reply:
-        """Make the exchange's one request; or raise `Failed`."""
+    async def send(self, call: Call) -> Reply:
+        """Make the call's one request; or raise `Failed`."""
 
+    @abstractmethod
     async def aclose(self) -> None:
-        await self._connection.close()
+        """Close the connections."""
 
     async def complete(self, request: Request) -> Reply:
+        settings = self._settings
         while True:
-            exchange = Exchange(self._connection, request, self._tuning, self._extra_body)
+            call = Call(request, settings, self._extra_body)
             try:
-                return self._finished(await self.send(exchange), exchange)
-            except Filtered:
-                exchange.notes.append("The provider's content filter stopped the call.")
-                return self._finished(Reply(""), exchange)
+                return self._finished(await self.send(call), call)
             except Failed as failure:
-                fault = None if self._adapt(failure, exchange) else self._fault(failure, request)
+                if outcome := failure.as_reply():
+                    return self._finished(outcome, call)
+                if adapted := self._adapted(failure, call):
+                    settings = adapted
+                    continue
+                fault = self._fault(failure, request)
             # Raised out here so that it has no context: the library's own exception may hold a key.
-            if fault is not None:
-                raise fault
+            raise fault
 
-    def _adapt(self, failure: Failed, exchange: Exchange) -> bool:
-        """Whether there are now other settings to try."""
-        adapted = None
+    def _adapted(self, failure: Failed, call: Call) -> RequestSettings | None:
+        """Other settings to try at once, if there are any."""
+        self._drops += failure.dropped
+        if failure.dropped and self._drops >= _DROPS_BEFORE_STREAMING:
+            self._keep(call, call.settings.after_drops())
         if failure.kind == "bad_request":
-            adapted = exchange.tuning.after_refusal(failure.complaint, exchange.dialect == "chat")
-        elif failure.kind == "context_window":
-            adapted = exchange.tuning.after_overflow(failure.complaint)
-        # Another call may have adapted while this one was in flight, and then its settings stand.
-        if adapted is not None and self._tuning is exchange.tuning:
-            self._tuning = adapted
-        return adapted is not None
+            return self._keep(call, call.settings.after_refusal(failure.complaint, call.wire_format == "chat"))
+        if failure.kind == "context_window":
+            halved = self._keep(call, call.settings.after_overflow(failure.complaint))
+            return halved or call.settings.for_long_prompt(failure.complaint)
+        return None
+
+    def _keep(self, call: Call, adapted: RequestSettings | None) -> RequestSettings | None:
+        """For later calls too. Another call may have adapted while this one was in flight, and then that stands."""
+        if adapted is not None and self._settings == call.settings:
+            self._settings = adapted
+        return adapted
 
     def _fault(self, failure: Failed, request: Request) -> Fault:
         kind = failure.kind
-        what, advice = _EXPLANATIONS[kind]
+        what, advice = _DROPPED if failure.dropped else _EXPLANATIONS[kind]
         if request.schema and kind in ("bad_request", "not_found") and SCHEMA_WORDS.search(failure.complaint):
             kind, (what, advice) = "bad_request", _REFUSED_SCHEMA
-        said = printable(" ".join(self._scrub.error(failure.said).split())).rstrip(".")
-        said = said if len(said) <= _QUOTED_CHARS else said[:_QUOTED_CHARS] + ".."
+        said = self._quoted(failure.said).rstrip(".")
         status = f" (HTTP {failure.status})" if failure.status else ""
-        message = f"{what.format(**self._names)}{status}{said and ': '}{said}. {advice.format(**self._names)}"
-        return Fault(kind, message, failure.retry_after)
+        advice = failure.advice or advice.format(**self._names)
+        message = f"{what.format(**self._names)}{status}{said and ': '}{said}. {advice}"
+        return Fault(kind, message, failure.retry_after, failure.may_be_billed)
 
-    def _finished(self, reply: Reply, exchange: Exchange) -> Reply:
+    def _quoted(self, said: str) -> str:
+        said = printable(" ".join(self._clean(self._scrub.error(said)).split()))
+        return said if len(said) <= _QUOTED_CHARS else said[:_QUOTED_CHARS] + "…"
+
+    def _finished(self, reply: Reply, call: Call) -> Reply:
         if reply.usage is not None and reply.usage.output > self.max_tokens + _MISCOUNT:
             self._unlimited_thinking = max(THINKING_ALLOWANCE, reply.usage.output)
+        notes = [*call.settings.notes, *call.notes]
+        if self._is_deepseek and reply.thinking and "temperature" in call.sent:
+            notes.append(f"Temperature {call.sent['temperature']} has no effect at DeepSeek while the model thinks.")
         text, thinking = self._clean(reply.text), self._clean(reply.thinking)
-        notes = " ".join([*exchange.tuning.notes, *exchange.notes])
         return replace(
             reply,
             text=text,
             thinking=thinking or split_thinking(text)[1],
-            latency_ms=exchange.latency_ms,
-            sent={**exchange.sent, "adjusted": notes} if notes else exchange.sent,
+            sent={**call.sent, "adjusted": " ".join(notes)} if notes else call.sent,
+            served_model=reply.served_model and self._clean(reply.served_model[:_QUOTED_CHARS]),
+            response_id=reply.response_id and self._clean(reply.response_id[:_QUOTED_CHARS]),
+            refusal=reply.refusal and self._quoted(reply.refusal),
         )
 
     def _clean(self, text: str) -> str:

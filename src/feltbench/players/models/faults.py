@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from feltbench.core.records import Reply
 from feltbench.players.backend import FaultKind
+from feltbench.players.models.network import CONNECT_SECONDS
 
 MAX_ERROR_CHARS = 4_000
 
@@ -35,9 +37,17 @@ _NO_MODEL = re.compile(
 )
 _FILTERED = re.compile(
     r"content[_ ]?(filter|management policy|policy|exists risk)|data_?inspection_?failed|invalid_prompt"
-    r"|requires moderation|considered high risk|unsafe or sensitive content",
+    r"|considered high risk|unsafe or sensitive content",
     re.IGNORECASE,
 )
+_MODERATED = re.compile(r"requires moderation|flagged_input|SAFETY_CHECK_TYPE")
+_WEB_FILTER = re.compile(r"<html|<!doctype|web (content )?filter|firewall|proxy|organi[sz]ation's", re.IGNORECASE)
+_OUT_OF_ROOM = re.compile(r"could not finish the message", re.IGNORECASE)
+_OVER_MINUTE_LIMIT = re.compile(r"request too large.*(per min|TPM)", re.IGNORECASE | re.DOTALL)
+_IN_FLIGHT = re.compile(r"in[-_ ]flight", re.IGNORECASE)
+_DAILY_LIMIT = re.compile(r"PerDay|-per-day|per day \([RT]PD\)")
+# A gateway lost the server behind it, which may have gone on working.
+_GATEWAY_GAVE_UP = (502, 504, 520, 524)
 _NEVER_CONNECTED = re.compile(r"ConnectError|ConnectTimeout|ConnectionRefused|NewConnectionError|gaierror|to connect")
 _STATUS_WORDS = (
     (r"(?i)rate[-_ ]?limit|too many requests|resource.{0,10}exhausted|quota", 429),
@@ -53,32 +63,70 @@ class Failed(Exception):
     """A failed call in the provider's words, which may hold a key. It never leaves this package."""
 
     def __init__(
-        self, kind: FaultKind, said: str, status: int | None = None, retry_after: float | None = None, field: str = ""
+        self,
+        kind: FaultKind,
+        said: str,
+        status: int | None = None,
+        retry_after: float | None = None,
+        *,
+        field: str = "",
+        advice: str | None = None,
+        dropped: bool = False,
     ) -> None:
         super().__init__(kind)
         self.kind: FaultKind = kind
         self.said = said[:MAX_ERROR_CHARS]
         self.status = status
         self.retry_after = retry_after
+        self.advice = advice
+        """What to do, where the usual advice for its kind would mislead."""
+        self.dropped = dropped
+        """The connection was lost while the model may have been at work."""
+        self.may_be_billed = dropped or kind in ("timeout", "broken_reply")
         self.complaint = f"{field} {self.said}"
         """With the field of the request that the provider blamed, which some name apart from their message."""
 
+    def as_reply(self) -> Reply | None:
+        """The model's outcome, where a provider reports one with the status of an error."""
+        if self.status == 400 and _OUT_OF_ROOM.search(self.said):
+            return Reply("", truncated=True, finish_reason="length")
+        return None
+
 
 class Filtered(Failed):
-    """The provider's content filter stopped the call. That counts as the model's answer, since asking again is vain."""
+    """The provider's content filter stopped the call. That is a refusal, and no fault."""
+
+    def as_reply(self) -> Reply:
+        return Reply("", finish_reason="content_filter", refusal=self.said or "content_filter")
 
 
 def http_failure(status: int, body: object, headers: Mapping[str, str] | None = None) -> Failed:
     """`body` is the response's text, or its JSON."""
     text = (body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=str))[: 5 * MAX_ERROR_CHARS]
     error = _error_object(body)
-    wait = _retry_after({name.lower(): value for name, value in (headers or {}).items()}, text)
-    failure = Filtered if status in (400, 403) and _FILTERED.search(text) else Failed
-    return failure(_kind(status, text), _words(error) or text, status, wait, str(error.get("param") or ""))
+    headers = {name.lower(): value for name, value in (headers or {}).items()}
+    said, wait = _words(error) or text, _retry_after(headers, text)
+    if status < 400 and "location" in headers:
+        return Failed("not_found", f"it redirects to {headers['location']}", status)
+    if status in (400, 403, 451) and _WEB_FILTER.search(text) and (status != 400 or _FILTERED.search(text)):
+        advice = "A proxy or firewall on the way may be blocking the request. Have it let this address through."
+        return Failed("auth", re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", said), status, advice=advice)
+    if error and ((status == 400 and _FILTERED.search(text)) or (status == 403 and _MODERATED.search(text))):
+        return Filtered("bad_request", said, status)
+    if _OVER_MINUTE_LIMIT.search(text):
+        advice = "Its limit on tokens a minute counts max_tokens. Lower --max-tokens, or raise the limit."
+        return Failed("quota", said, status, advice=advice)
+    kind = "rate_limit" if status == 402 and (wait is not None or _IN_FLIGHT.search(text)) else _kind(status, text)
+    return Failed(kind, said, status, wait, field=str(error.get("param") or ""), dropped=status in _GATEWAY_GAVE_UP)
 
 
 def body_failure(body: object) -> Failed:
-    """An error that came with status 200. It is taken to pass, unless it plainly says that it will not."""
+    """An error that came with status 200. One that names no other status is taken to pass, unless it says not."""
+    code = str(_error_object(body).get("code"))
+    if re.fullmatch(r"[45]\d\d", code):
+        failure = http_failure(int(code), body)
+        failure.dropped = failure.may_be_billed = False
+        return failure
     failure = http_failure(400, body)
     if isinstance(failure, Filtered):
         return failure
@@ -86,11 +134,29 @@ def body_failure(body: object) -> Failed:
     return Failed(failure.kind if lasting else "broken_reply", failure.said, 200, failure.retry_after)
 
 
-def plugin_failure(error: BaseException) -> Failed:
-    """An exception from a plugin of `llm`, which may use any HTTP library, or keep only the provider's words."""
+def causes(error: BaseException) -> list[BaseException]:
+    """The error, then what led to it. Libraries wrap each other's errors."""
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)
+    return chain
+
+
+def unreachable(error: BaseException, by_proxy: bool) -> Failed:
+    """For a request that never left."""
+    chain = causes(error)
+    if by_proxy:
+        return Failed("unreachable", "the proxy that the environment names let no connection through")
+    if any(isinstance(link, ConnectionRefusedError) for link in chain):
+        return Failed("unreachable", "nothing listens there")
+    if any(isinstance(link, TimeoutError) for link in chain):
+        return Failed("unreachable", f"no connection within {CONNECT_SECONDS} seconds")
+    return Failed("unreachable", str(chain[-1]) or str(error))
+
+
+def plugin_failure(error: BaseException) -> Failed:
+    """An exception from a plugin of `llm`, which may use any HTTP library, or keep only the provider's words."""
+    chain = causes(error)
     said = str(error) or type(error).__name__
     for link in chain:
         response = getattr(link, "response", None)
@@ -102,20 +168,21 @@ def plugin_failure(error: BaseException) -> Failed:
     if _NEVER_CONNECTED.search(clues):
         return Failed("unreachable", said)
     failure = http_failure(next((status for words, status in _STATUS_WORDS if re.search(words, clues)), 400), said)
-    failure.status = None
-    if failure.kind == "bad_request" and not _REFUSAL.search(said):
-        failure.kind = "broken_reply"
-    return failure
+    if failure.as_reply():
+        return failure
+    is_unclear = failure.kind == "bad_request" and not _REFUSAL.search(said)
+    return Failed(
+        "broken_reply" if is_unclear else failure.kind, said, None, failure.retry_after, advice=failure.advice
+    )
 
 
 def _kind(status: int, text: str) -> FaultKind:
     if status == 429:
-        if "PerDay" in text or (_NO_CREDIT.search(text) and _PER_DAY.search(text)):
-            return "quota"
-        # One request that is over the account's tokens per minute never fits, however long we wait.
-        if "request too large" in text.lower():
+        if _DAILY_LIMIT.search(text) or (_NO_CREDIT.search(text) and _PER_DAY.search(text)):
             return "quota"
         return "quota" if _NO_CREDIT.search(text) and not _PER_MINUTE.search(text) else "rate_limit"
+    if status == 498:  # Groq's flex tier is full.
+        return "rate_limit"
     if status in (408, 504, 524):
         return "timeout"
     if status == 402 or (status < 500 and _NO_CREDIT.search(text)):

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from feltbench.core.errors import InputError
 
@@ -10,7 +11,22 @@ HIDDEN = "[key]"
 
 # Local servers are given keys such as "x" or "ollama", which are no secret and also occur in ordinary replies.
 _SHORTEST_SECRET = 8
+_SECRET_HEADER = re.compile("auth|key|token|secret", re.IGNORECASE)
 _MASKED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]*")
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Access:
+    """What lets a player in at its server, and what to do if the server turns it down."""
+
+    key: str | None
+    advice: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def secrets(self) -> list[str | None]:
+        named = (value for name, value in self.headers.items() if _SECRET_HEADER.search(name))
+        return [self.key, *(value.split()[-1] for value in named if value.strip())]
 
 
 def checked_key(key: str, where: str) -> str:
@@ -21,18 +37,18 @@ def checked_key(key: str, where: str) -> str:
     return key
 
 
-def find_key(variables: Sequence[str]) -> tuple[str | None, str]:
-    """The key in the first of these variables that is set, and what to do if a server turns it down."""
+def find_key(variables: Sequence[str]) -> Access:
+    """With the key in the first of these variables that is set, or with none."""
     for variable in variables:
         if key := checked_key(os.environ.get(variable, ""), variable):
-            return key, f"Check the key in {variable}."
-    return None, "No key was sent: put it in an environment variable, and name that with key_env in a config file."
+            return Access(key, f"Check the key in {variable}.")
+    return Access(None, "No key was sent: put it in an environment variable, and name that with --key-env or key_env.")
 
 
-def require_key(variables: Sequence[str], player: str) -> tuple[str, str]:
-    key, advice = find_key(variables)
-    if key is not None:
-        return key, advice
+def require_key(variables: Sequence[str], player: str) -> Access:
+    """As `find_key`, but raise `InputError` if there is none."""
+    if (access := find_key(variables)).key is not None:
+        return access
     # A key with no dashes passes for a variable's name, and people do paste it into key_env.
     looks_like_key = any(len(variable) >= 24 and variable != variable.upper() for variable in variables)
     named = "that its key_env names" if looks_like_key else " or ".join(variables)

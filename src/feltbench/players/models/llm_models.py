@@ -1,14 +1,27 @@
 """What the `llm` library knows of a name: its model, whose it is, and where it is served."""
 
+from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import llm
-from llm.default_plugins.openai_models import Chat, Completion, Responses
+from llm.default_plugins.openai_models import Chat, Responses
 
 from feltbench.core.errors import InputError, unknown_name
+from feltbench.players.models.keys import Access, checked_key, require_key
 from feltbench.players.models.providers import unknown_provider
+from feltbench.players.spec import PlayerSpec
 
 _BUILT_IN = Chat.__module__
+_NO_KEY = "No key was sent: name one with api_key_name in extra-openai-models.yaml, or with key_env."
+
+
+class OpenAIEndpoint(NamedTuple):
+    """`provider` names the API, as in `provider:model`. With no `url`, it is OpenAI's own."""
+
+    provider: str
+    model: str
+    url: str | None
 
 
 class Seller(NamedTuple):
@@ -39,9 +52,40 @@ def find_model(name: str) -> llm.Model:
     raise InputError(f"{unknown_name('model', name, models)} {routes}")
 
 
-def speaks_openai(model: llm.Model) -> bool:
-    """Whether it is `llm`'s own OpenAI client, or a plugin built on that."""
-    return isinstance(model, Chat | Responses) and not isinstance(model, Completion)
+def openai_endpoint(model: llm.Model) -> OpenAIEndpoint | None:
+    """For a model that `llm`'s own OpenAI client calls, a plugin's too. None if it makes its call some other way."""
+    for base, provider in ((Chat, "openai-chat"), (Responses, "openai")):
+        if isinstance(model, base) and (type(model).execute, type(model).get_client) == (base.execute, base.get_client):
+            return OpenAIEndpoint(provider, model.model_name or model.model_id, model.api_base)
+    return None
+
+
+def access_to(model: llm.Model, player: PlayerSpec) -> Access:
+    """The model's key and headers. Raises `InputError` if it needs a key and has none."""
+    headers = getattr(model, "headers", None) or {}
+    return replace(_key(model, player), headers={name: str(value) for name, value in headers.items() if value})
+
+
+def _key(model: llm.Model, player: PlayerSpec) -> Access:
+    if player.settings.key_env:
+        return require_key([player.settings.key_env], player.name)
+    alias, variable = model.needs_key, model.key_env_var
+    if not alias:
+        return Access(model.key, _NO_KEY)
+    # Models inherit OpenAI's key and its variable, and llm would fall back on those for any server.
+    api_base = getattr(model, "api_base", None)
+    if api_base and urlsplit(api_base).hostname != "api.openai.com" and vars(model).get("needs_key") != "openai":
+        if alias == "openai" and not model.key:
+            return Access(None, _NO_KEY)
+        variable = None if variable == "OPENAI_API_KEY" else variable
+    remedy = f"`llm keys set {alias}`" + (f", or in the environment variable {variable}" if variable else "")
+    try:
+        key = model.key or llm.get_key(alias=alias, env=variable)
+    except (OSError, ValueError):
+        raise InputError("llm's stored keys cannot be read. Repair the file that `llm keys path` names.") from None
+    if not key:
+        raise InputError(f"{player.name} needs an API key. Set it with {remedy}.")
+    return Access(checked_key(key, f"llm's entry {alias}"), f"Set the right key with {remedy}.")
 
 
 def seller_of(name: str) -> Seller:

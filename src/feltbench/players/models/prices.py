@@ -1,18 +1,23 @@
-"""What a call costs: from the player's own price, or else from the list that genai-prices ships."""
+"""What a call costs: the provider's own bill, else the player's own price, else the list that genai-prices ships."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import TYPE_CHECKING
 
-from feltbench.core.records import Usage
+from feltbench.core.records import Reply, Usage
 from feltbench.players.models.providers import provider_of
 from feltbench.players.spec import PlayerSpec
 
 if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, ModelPrice
+    from genai_prices.types import ModelInfo, ModelPrice, Provider
+
+BATCH_SHARE = 0.5
+"""What OpenAI, Anthropic and Google charge for a call in a batch, as a share of its price."""
 
 _SELLERS = {
     "openai-chat": "openai",
@@ -23,105 +28,109 @@ _SELLERS = {
     "grok": "x-ai",
     "moonshot": "moonshotai",
 }
-_MILLION = 1_000_000
-# Floats round differently when the same tokens are added up in parts.
-_ROUNDING = 1 + 1e-12
-
-
-@dataclass(frozen=True, slots=True)
-class _Rates:
-    """Dollars per million tokens of each kind, and dollars per call."""
-
-    input: float
-    cached: float
-    cache_written: float
-    output: float
-    reasoning: float
-    call: float = 0
-
-    def cost(self, usage: Usage) -> float:
-        cached = min(usage.cached, usage.input)
-        written = min(usage.cache_written, usage.input - cached)
-        reasoning = min(usage.reasoning, usage.output)
-        prompt = (usage.input - cached - written) * self.input + cached * self.cached + written * self.cache_written
-        reply = (usage.output - reasoning) * self.output + reasoning * self.reasoning
-        return (prompt + reply) / _MILLION + self.call
-
-    def most(self, input_tokens: int, output_tokens: int) -> float:
-        prompt = input_tokens * max(self.input, self.cached, self.cache_written)
-        return ((prompt + output_tokens * max(self.output, self.reasoning)) / _MILLION + self.call) * _ROUNDING
+_USUAL_SERVICE = ("default", "standard", "standard_only")
+# A prompt's size is rounded up to a multiple of this, so that few worst cases need working out.
+_SIZE_STEP = 64
 
 
 class Pricing(ABC):
+    """One player's prices."""
+
+    name: str
+    """Differs between two pricings of a player that can give different costs."""
+    is_a_guide = False
+    """The seller picks a host for each call, whose price may be far from the listed one."""
+
     @abstractmethod
-    def cost(self, usage: Usage) -> float:
-        """Dollars for a call made now."""
+    def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
+        """Dollars for a call made at that time, or now."""
 
     @abstractmethod
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
-        """The most that `cost` can give for a call of at most these tokens, at any hour."""
+        """The most that the model asked for can cost on a call of at most these tokens, at any hour."""
 
 
+def cost_of(price: Pricing | None, reply: Reply, at: datetime | None = None) -> float | None:
+    """Dollars, or None if that is unknown."""
+    if reply.billed_usd is not None:
+        return reply.billed_usd
+    if price is None or reply.usage is None:
+        return None
+    return price.cost(reply.usage, reply.served_model, at) * (BATCH_SHARE if reply.sent.get("batch") else 1)
+
+
+@dataclass(frozen=True)
 class _OwnPricing(Pricing):
-    def __init__(self, price_in: float, price_out: float) -> None:
-        self._rates = _Rates(price_in, price_in, price_in, price_out, price_out)
+    price_in: float
+    price_out: float
+    name: str
+    is_a_guide: bool
 
-    def cost(self, usage: Usage) -> float:
-        return self._rates.cost(usage)
+    def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
+        return (usage.input * self.price_in + usage.output * self.price_out) / 1e6
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
-        return self._rates.most(input_tokens, output_tokens)
-
-
-def _tiers(price: ModelPrice) -> list[tuple[int, _Rates]]:
-    """Each set of rates, after the prompt length past which it applies to the whole call."""
-    from genai_prices.types import TieredPrices, calc_unit_price
-
-    def rates(prompt_tokens: int) -> _Rates:
-        def rate(name: str, otherwise: str = "") -> float:
-            listed = getattr(price, name)
-            return (
-                rate(otherwise) if listed is None and otherwise else float(calc_unit_price(listed, 1, prompt_tokens, 1))
-            )
-
-        return _Rates(
-            input=rate("input_mtok"),
-            cached=rate("cache_read_mtok", "input_mtok"),
-            cache_written=rate("cache_write_mtok", "input_mtok"),
-            output=rate("output_mtok"),
-            reasoning=rate("output_reasoning_mtok", "output_mtok"),
-            call=rate("requests_kcount") / 1000,
-        )
-
-    tiered = [listed for listed in vars(price).values() if isinstance(listed, TieredPrices)]
-    starts = sorted({-1, *(tier.start for listed in tiered for tier in listed.tiers)})
-    return [(start, rates(start + 1)) for start in starts]
+        return self.cost(Usage(input_tokens, output_tokens))
 
 
 class _ListPricing(Pricing):
-    """The library's own sum is exact but slow, so its rates are read once and applied here in floats."""
+    def __init__(self, seller: Provider, model: ModelInfo, context: Mapping[str, str]) -> None:
+        from genai_prices import __version__
 
-    def __init__(self, model: ModelInfo) -> None:
-        self._model = model
-        prices = [entry.prices for entry in model.prices] if isinstance(model.prices, list) else [model.prices]
-        self._tiers = {id(price): _tiers(price) for price in prices}
+        self.name = f"genai-prices {__version__}: {seller.id} {model.id}"
+        self.is_a_guide = seller.id == "openrouter"
+        self._context = context
+        self._model_named = cache(lambda served: (served and _priced_model(seller, served)) or model)
+        self._most = cache(self._most_for)
         now = datetime.now(UTC)
-        # Prices of the past are left out; those of other hours and later dates are not.
         hours = [now.replace(hour=minute // 60, minute=minute % 60) for minute in range(0, 24 * 60, 15)]
-        current = {id(model.get_prices(moment)) for moment in hours}
-        first = min(place for place, price in enumerate(prices) if id(price) in current)
-        self._possible = [tier for price in prices[first:] for tier in self._tiers[id(price)]]
+        # Prices of the past are left out; those of other hours and of the next listed date are not.
+        prices = [model.get_prices(moment, context) for moment in (*hours, now.replace(now.year + 1, day=1))]
+        self._possible = list({repr(price): price for price in prices}.values())
 
-    def cost(self, usage: Usage) -> float:
-        tiers = self._tiers[id(self._model.get_prices(datetime.now(UTC)))]
-        return next(rates for start, rates in reversed(tiers) if usage.input > start).cost(usage)
+    def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
+        return _total(self._model_named(served_model).get_prices(at or datetime.now(UTC), self._context), usage)
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
-        return max(rates.most(input_tokens, output_tokens) for start, rates in self._possible if input_tokens > start)
+        return self._most(-(-input_tokens // _SIZE_STEP) * _SIZE_STEP, output_tokens)
+
+    def _most_for(self, prompt: int, output: int) -> float:
+        extremes = [
+            Usage(prompt, output, cached, reasoning, written)
+            for cached, written in ((0, 0), (prompt, 0), (0, prompt))
+            for reasoning in (0, output)
+        ]
+        return max(_total(price, usage) for price in self._possible for usage in extremes)
 
 
-def _listed_model(player: PlayerSpec) -> ModelInfo | None:
-    """The model in its seller's list. A name alone says nothing: a local "gpt-4o" is not OpenAI's."""
+def _total(price: ModelPrice, usage: Usage) -> float:
+    import genai_prices
+
+    # The library refuses parts that are more than their whole, which some servers report.
+    cached = min(usage.cached, usage.input)
+    tokens = genai_prices.Usage(
+        input_tokens=usage.input,
+        cache_read_tokens=cached,
+        cache_write_tokens=min(usage.cache_written, usage.input - cached),
+        output_tokens=usage.output,
+        output_reasoning_tokens=min(usage.reasoning, usage.output),
+    )
+    return float(price.calc_price(tokens)["total_price"])
+
+
+def _priced_model(seller: Provider, name: str) -> ModelInfo | None:
+    from genai_prices.data_snapshot import get_snapshot
+
+    try:
+        model = get_snapshot().find_provider_model(name, seller, None, None)[1]
+    except LookupError:
+        return None
+    # The list has no rates both for free models and for those sold some other way.
+    return model if model.get_prices(datetime.now(UTC)).output_mtok is not None or model.id.endswith(":free") else None
+
+
+def listed_seller(player: PlayerSpec) -> tuple[Provider | None, str]:
+    """Who sells a player's model, and its name there. A name alone says nothing: a local "gpt-4o" is not OpenAI's."""
     from genai_prices.data_snapshot import get_snapshot
 
     name, seller, url = player.source, None, player.url
@@ -131,28 +140,33 @@ def _listed_model(player: PlayerSpec) -> ModelInfo | None:
         from feltbench.players.models.llm_models import seller_of
 
         name, seller, url = seller_of(player.source)
-    snapshot = get_snapshot()
-    if seller is not None:
-        seller = _SELLERS.get(seller, seller)
-    # The library would match part of a seller's name, or guess the seller from the model.
-    if url is None and all(listed.id != seller for listed in snapshot.providers):
-        return None
+    if url is None:
+        # The library would match part of a seller's name, or guess the seller from the model.
+        seller = _SELLERS.get(seller or "", seller)
+        return next((listed for listed in get_snapshot().providers if listed.id == seller), None), name
     try:
-        return snapshot.find_provider_model(name, None, seller, url)[1]
+        return get_snapshot().find_provider(None, None, url), name
     except LookupError:
-        return None
+        return None, name
+
+
+def _price_context(player: PlayerSpec) -> dict[str, str]:
+    """The settings that select another price. `fast` is llm-anthropic's name for one."""
+    extra = player.settings.extra_body or {}
+    chosen = {"speed": "fast" if extra.get("fast") else extra.get("speed"), "service_tier": extra.get("service_tier")}
+    return {name: str(value) for name, value in chosen.items() if value and value not in _USUAL_SERVICE}
 
 
 def pricing(player: PlayerSpec) -> Pricing | None:
     """None where the price is unknown. It needs no key and no network."""
-    settings = player.settings
-    if settings.price is not None:
-        return _OwnPricing(*settings.price)
-    if player.kind != "model" or "service_tier" in (settings.extra_body or {}):
+    if (own := player.settings.price) is not None:
+        is_a_guide = "openrouter" in f"{player.source} {player.url}".lower()
+        return _OwnPricing(*own, f"{own[0]}/{own[1]}", is_a_guide)
+    if player.kind != "model":
         return None
-    model = _listed_model(player)
-    if model is None:
+    seller, name = listed_seller(player)
+    if seller is None or (model := _priced_model(seller, name)) is None:
         return None
-    # The list has no rates both for free models and for those sold some other way.
-    priced = model.get_prices(datetime.now(UTC)).output_mtok is not None or model.id.endswith(":free")
-    return _ListPricing(model) if priced else None
+    context = _price_context(player)
+    listed = {setting for variant in model.price_variants or () for setting in variant.when.items()}
+    return _ListPricing(seller, model, context) if listed >= context.items() else None

@@ -65,6 +65,13 @@ def provider_of(player: PlayerSpec) -> str | None:
     return prefix
 
 
+def model_at(player: PlayerSpec, provider: str) -> str:
+    """What follows the colon."""
+    if not (model := player.source.partition(":")[2].strip()):
+        raise InputError(f"{player.name} names no model. Write it as {provider}:MODEL.")
+    return model
+
+
 def base_url(player: PlayerSpec, provider: str) -> str | None:
     """The address that the player or the environment gives. None means the provider's own."""
     if player.settings.base_url:

@@ -1,6 +1,8 @@
 """Whether a model thinks before it answers, and how much room its reply gets."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from feltbench.players.models.providers import COMPATIBLE, is_usable, provider_of
 from feltbench.players.spec import PlayerSpec
@@ -19,6 +21,10 @@ _THINKS = re.compile(
 _ANSWERS_AT_ONCE = re.compile(
     r"non-(?:reasoning|thinking)|instruct|coder|flash-lite|gpt-[\d.]+-chat|qwen-?3-max(?!-th)"
 )
+_CANNOT_STOP = re.compile(
+    r"\b(?:o[134]|r1|qwq|thinking|reasoner|magistral|minimax-m\d|gpt-oss|gpt-5(?![.\d])|gemini-[\d.]+-pro"
+    r"|gemini-[3-9]|grok-(?:3-mini|code|4(?![.\d])))(?![a-z])"
+)
 
 
 def _named_as_thinker(name: str) -> bool:
@@ -26,22 +32,33 @@ def _named_as_thinker(name: str) -> bool:
     return bool(_THINKS.search(name)) and not _ANSWERS_AT_ONCE.search(name)
 
 
+def _profile(player: PlayerSpec) -> Mapping[str, Any]:
+    """What Pydantic AI knows of the model, where it makes the call."""
+    provider = provider_of(player)
+    if provider is None or provider in COMPATIBLE or not is_usable(provider):
+        return {}
+    from pydantic_ai.providers import infer_provider_class
+
+    return infer_provider_class(provider).model_profile(player.source.partition(":")[2]) or {}
+
+
 def _thinks_by_default(player: PlayerSpec) -> bool:
     if _named_as_thinker(player.source):
         return True
     if player.url or player.kind != "model":
         return False
-    provider = provider_of(player)
-    if provider is None:
+    if provider_of(player) is None:
         from feltbench.players.models.llm_models import declares_reasoning, seller_of
 
         return _named_as_thinker(seller_of(player.source).model) or declares_reasoning(player.source)
-    if provider in COMPATIBLE or not is_usable(provider):
-        return False
-    from pydantic_ai.providers import infer_provider_class
-
-    profile = infer_provider_class(provider).model_profile(player.source.partition(":")[2]) or {}
+    profile = _profile(player)
     return bool(profile.get("thinking_always_enabled") or profile.get("thinking_enabled_by_default"))
+
+
+def _cannot_stop_thinking(player: PlayerSpec) -> bool:
+    name = player.source.lower().replace("_", "-")
+    by_name = _CANNOT_STOP.search(name) and _named_as_thinker(name)
+    return bool(by_name or (player.kind == "model" and _profile(player).get("thinking_always_enabled")))
 
 
 def is_reasoning(player: PlayerSpec) -> bool:
@@ -50,7 +67,7 @@ def is_reasoning(player: PlayerSpec) -> bool:
     if settings.reasoning is not None:
         return settings.reasoning
     if settings.reasoning_effort is not None:
-        return settings.reasoning_effort != "none"
+        return settings.reasoning_effort != "none" or _cannot_stop_thinking(player)
     return _thinks_by_default(player)
 
 

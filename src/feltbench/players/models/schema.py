@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from feltbench.core.editions import explanation_field
 from feltbench.core.game import AnyGame
 from feltbench.core.play import Decision, MoveForm
+from feltbench.core.view import Wording
 
 # Well above real use. Without them a small model can repeat itself inside a string or a list until it is cut off.
-MAX_REASONING_CHARS = 600
+MAX_EXPLANATION_CHARS = 600
 MAX_FIELD_CHARS = 80
 MAX_LIST_ITEMS = 50
 
@@ -18,14 +20,34 @@ _KEPT = ("type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMax
 Schema = dict[str, Any]
 
 
-def reply_schema(game: AnyGame, decision: Decision) -> Schema:
-    """One closed object with every field required, as OpenAI's strict mode asks. It is shared: do not change it."""
-    forms = tuple((action, game.forms[action]) for action in decision.actions)
-    return _reply_schema(forms, tuple((name, low, high) for name, (low, high) in decision.bounds.items()))
+def reply_schema(game: AnyGame, decision: Decision | None, wording: Wording[Any] | None = None) -> Schema:
+    """One closed object with every field required, as OpenAI's strict mode asks. It is shared: do not change it.
+
+    With no `decision`, it is the one schema that serves for all of a game's.
+    """
+    forms = tuple((action, game.forms[action]) for action in (decision.actions if decision else game.forms))
+    bounds = tuple((name, low, high) for name, (low, high) in decision.bounds.items()) if decision else ()
+    schema = _reply_schema(explanation_field(game.edition), forms, bounds)
+    return _reworded(schema, wording) if wording and wording.terms else schema
+
+
+def _reworded(node: Schema, wording: Wording[Any]) -> Schema:
+    """The names of actions and fields are put into the wording's terms, and the schema's own keywords are not."""
+    if "properties" in node:
+        return _closed(
+            {wording.in_its_terms(name): _reworded(field, wording) for name, field in node["properties"].items()}
+        )
+    if "anyOf" in node:
+        return {"anyOf": [_reworded(option, wording) for option in node["anyOf"]]}
+    if "items" in node:
+        return node | {"items": _reworded(node["items"], wording)}
+    return node | {"enum": wording.in_its_terms(node["enum"])} if "enum" in node else node
 
 
 @lru_cache(maxsize=4096)
-def _reply_schema(forms: tuple[tuple[str, type[MoveForm]], ...], bounds: tuple[tuple[str, int, int], ...]) -> Schema:
+def _reply_schema(
+    explanation: str, forms: tuple[tuple[str, type[MoveForm]], ...], bounds: tuple[tuple[str, int, int], ...]
+) -> Schema:
     limits = {name: {"minimum": low, "maximum": high} for name, low, high in bounds}
     whole = [_form_schema(form) for _, form in forms]
     variants: dict[str, list[Schema]] = {}
@@ -33,7 +55,7 @@ def _reply_schema(forms: tuple[tuple[str, type[MoveForm]], ...], bounds: tuple[t
         for name, field in form["properties"].items():
             variants.setdefault(name, []).append(_strict(field, form.get("$defs", {}), limits, name))
     fields: dict[str, Schema] = {
-        "reasoning": {"type": "string", "maxLength": MAX_REASONING_CHARS},
+        explanation: {"type": "string", "maxLength": MAX_EXPLANATION_CHARS},
         "action": {"type": "string", "enum": [action for action, _ in forms]},
     }
     for name, kinds in variants.items():

@@ -6,9 +6,12 @@ from feltbench.core.errors import Paused
 
 
 class Budget:
-    def __init__(self, limit: float, spent: float) -> None:
+    """`spent` includes `unconfirmed`: the worst case of calls whose cost never became known."""
+
+    def __init__(self, limit: float, spent: float, unconfirmed: float = 0.0) -> None:
         self._limit = limit
         self._spent = spent
+        self._unconfirmed = unconfirmed
         self._reserved: dict[str, float] = {}
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
@@ -23,16 +26,24 @@ class Budget:
                     self._settled.clear()
                     await self._settled.wait()
                 else:
-                    self.exhausted = (
-                        f"The budget of ${self._limit:g} is reached: ${self._spent:.4f} is spent, and the next call "
-                        f"could cost up to ${usd:.4f}. A higher --budget continues the run."
-                    )
+                    self.exhausted = self._why_exhausted(usd)
             if self.exhausted:
                 raise Paused(self.exhausted)
             self._reserved[call] = usd
+
+    def _why_exhausted(self, usd: float) -> str:
+        lost = (
+            f" Of that, ${self._unconfirmed:.4f} is the most that calls can have cost which were dropped, timed out "
+            "or came with no token counts."
+        )
+        return (
+            f"The budget of ${self._limit:g} is reached: ${self._spent:.4f} is spent, and the next call could cost up "
+            f"to ${usd:.4f}.{lost if self._unconfirmed else ''} A higher --budget continues the run."
+        )
 
     def settle(self, call: str, cost: float | None) -> None:
         """A call whose cost is unknown counts at its worst case."""
         if (reserved := self._reserved.pop(call, None)) is not None:
             self._spent += reserved if cost is None else cost
+            self._unconfirmed += reserved if cost is None else 0
             self._settled.set()

@@ -11,10 +11,11 @@ from typing import Protocol
 from feltbench.core.errors import InputError, Paused
 from feltbench.core.facts import Answered, Fact, Faulted, Held, Released
 from feltbench.players.backend import Fault
-from feltbench.players.models import Pricing, pricing
+from feltbench.players.models import Pricing, cost_of, pricing
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.budget import Budget
-from feltbench.runner.calls.concurrency import ConcurrencyLimit
+from feltbench.runner.calls.provider import Provider
+from feltbench.runner.calls.waiting import WaitNotices
 from feltbench.runner.calls.warnings import EarlyWarnings
 from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
@@ -22,11 +23,6 @@ from feltbench.store.journal import Journal
 FIRST_BACKOFF = 0.5
 LONGEST_BACKOFF = 30.0
 LONGEST_RETRY_AFTER = 900.0
-
-_EXTRA_RETRIES_WHEN_RATE_LIMITED = 2
-_RETRIES_IF_NEVER_REACHED = 2
-_REFUSALS_IN_A_ROW = 3
-_ABOUT_ONE_PROMPT = ("context_window", "bad_request")
 
 
 class Coordinator(Protocol):
@@ -42,18 +38,6 @@ class Coordinator(Protocol):
 
     async def faulted(self, match_id: str, fault: Fault) -> None:
         """Wait until the call may be tried again; or raise `Paused`."""
-
-
-@dataclass
-class _Provider:
-    """How one player's calls are faring."""
-
-    player: PlayerSpec
-    pricing: Pricing | None
-    limit: ConcurrencyLimit
-    last_success: float | None = None
-    refusals_in_a_row: int = 0
-    paused: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +73,9 @@ class CallCoordinator:
         self._journal = journal
         self._budget = budget
         self._reporter = reporter
-        self._warnings = EarlyWarnings(players, reporter.warn)
-        self._providers = {
-            key: _Provider(players[key], price, ConcurrencyLimit(players[key].settings.concurrency))
-            for key, price in prices.items()
-        }
+        self.warnings = EarlyWarnings(players, reporter.warn)
+        self._providers = {key: Provider(players[key], price, budget is not None) for key, price in prices.items()}
+        self._notices = {key: WaitNotices(players[key], reporter.inform) for key in prices}
         self._calls: dict[str, _Call] = {}
         self._failing: dict[str, tuple[float, int]] = {}
         """By match: since when its call has been failing, and how often it was sent again."""
@@ -112,7 +94,7 @@ class CallCoordinator:
         return (self._budget.exhausted if self._budget else None) or (provider.paused if provider else None)
 
     async def commit(self, facts: Sequence[Fact]) -> None:
-        self._warnings.note(facts)
+        self.warnings.note(facts)
         await self._journal.commit(facts)
 
     async def admit(self, match_id: str, player_key: str, most_input: int, most_output: int) -> None:
@@ -122,7 +104,7 @@ class CallCoordinator:
         await provider.limit.enter()
         try:
             if self._budget and provider.pricing and not self.why_paused(player_key):
-                worst_case = provider.pricing.worst_case(most_input, most_output)
+                worst_case = provider.worst_case(most_input, most_output)
                 await self._budget.reserve(call_id, worst_case)
                 held = True
                 # On disk first, so that a call lost in a crash still counts when the run resumes.
@@ -135,8 +117,9 @@ class CallCoordinator:
             self._release(call_id, provider, cost=0.0)
             raise
         self._calls[match_id] = _Call(call_id, player_key, time.monotonic())
+        self._notices[player_key].call_sent()
 
-    def _release(self, call_id: str, provider: _Provider, cost: float | None) -> None:
+    def _release(self, call_id: str, provider: Provider, cost: float | None) -> None:
         provider.limit.leave()
         if self._budget:
             self._budget.settle(call_id, cost)
@@ -144,18 +127,18 @@ class CallCoordinator:
     def end_call(self, match_id: str, cost: float | None = None) -> None:
         """Free the place of the match's call, if it has one."""
         if call := self._calls.pop(match_id, None):
+            self._notices[call.player_key].call_ended()
             self._release(call.id, self._providers[call.player_key], cost)
 
     async def answered(self, facts: Sequence[Fact], answer: Answered) -> None:
         call, provider = self._calls[answer.match_id], self._providers[answer.player_key]
-        usage = answer.reply.usage
-        cost = provider.pricing.cost(usage) if provider.pricing and usage else None
+        cost = cost_of(provider.pricing, answer.reply)
+        answer = replace(answer, reply=replace(answer.reply, cost_usd=cost))
         released = [Released(call.id)] if self._budget and cost is not None else []
-        provider.last_success, provider.refusals_in_a_row = time.monotonic(), 0
-        provider.limit.succeeded()
+        provider.answered(answer)
         self._failing.pop(answer.match_id, None)
         # The place is kept until the reply is on disk, so a crash never loses more calls than the concurrency.
-        await self.commit([*facts, replace(answer, reply=replace(answer.reply, cost_usd=cost)), *released])
+        await self.commit([*facts, answer, *released])
         self.end_call(answer.match_id, cost)
         self._reporter.call_answered(cost)
 
@@ -165,6 +148,7 @@ class CallCoordinator:
         self._journal.add([Faulted(call.id, match_id, call.player_key, fault.kind, str(fault))])
         if self._budget and not fault.may_be_billed:
             self._journal.add([Released(call.id)])
+        self.warnings.note_fault(call.player_key, fault)
         failing_since, retries = self._failing.get(match_id, (call.sent_at, 0))
         if fault.kind == "rate_limit" and (provider.last_success or 0) > failing_since:
             # Other calls get through, so this one's turn will come.
@@ -177,8 +161,8 @@ class CallCoordinator:
         reason = f"{provider.player.name}: {fault}"
         if too_long:
             provider.paused = f"{reason} It asks for a wait of {(fault.retry_after or 0) / 60:,.0f} minutes."
-        gives_up = retries >= _retries_allowed(provider, fault)
-        if gives_up and _is_down(provider, fault, failing_since):
+        gives_up = retries >= provider.retries_allowed(fault)
+        if gives_up and provider.is_down(fault, failing_since):
             provider.paused = provider.paused or reason
         self.end_call(match_id, None if fault.may_be_billed else 0.0)
         if gives_up or provider.paused:
@@ -186,21 +170,3 @@ class CallCoordinator:
 
         backoff = min(LONGEST_BACKOFF, FIRST_BACKOFF * 2 ** min(retries, 32)) * self._jitter.uniform(0.5, 1)
         await asyncio.sleep(max(backoff, (fault.retry_after or 0) * self._jitter.uniform(1, 1.2)))
-
-
-def _retries_allowed(provider: _Provider, fault: Fault) -> int:
-    retries = provider.player.settings.fault_retries
-    if not fault.passing:
-        return 0
-    if fault.kind == "unreachable" and provider.last_success is None:
-        return min(retries, _RETRIES_IF_NEVER_REACHED)
-    # Rate limits are mostly by the minute, which the usual retries do not span.
-    return retries + _EXTRA_RETRIES_WHEN_RATE_LIMITED if fault.kind == "rate_limit" and retries else retries
-
-
-def _is_down(provider: _Provider, fault: Fault, failing_since: float) -> bool:
-    """Whether a call that was given up on speaks for all of this player's calls, and not just for its own match."""
-    if fault.kind in _ABOUT_ONE_PROMPT:
-        provider.refusals_in_a_row += 1
-        return provider.refusals_in_a_row >= _REFUSALS_IN_A_ROW
-    return not fault.passing or (provider.last_success or 0) < failing_since

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import re
 
+from feltbench.core.editions import FIRST_EDITION
 from feltbench.core.prompts import Prompt
 from feltbench.core.records import Reply
 from feltbench.players.backend import Backend, Fault, Request
@@ -13,8 +15,14 @@ _FRAMING_TOKENS = 16
 
 
 def request_for(player: PlayerSpec, prompt: Prompt) -> Request:
-    schema = reply_schema(prompt.game, prompt.decision) if player.settings.structured else None
-    return Request(prompt.messages, schema)
+    """What to send to a model for this prompt."""
+    if not player.settings.structured:
+        return Request(prompt.messages)
+    # Each change of schema empties Anthropic's prompt cache.
+    has_one_schema = prompt.game.edition != FIRST_EDITION and re.search("(?i)claude|anthropic", player.source)
+    return Request(
+        prompt.messages, reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
+    )
 
 
 def most_input_tokens(request: Request) -> int:
@@ -29,4 +37,5 @@ async def call_model(player: PlayerSpec, backend: Backend, request: Request) -> 
         async with asyncio.timeout(seconds):
             return await backend.complete(request)
     except TimeoutError:
-        raise Fault("timeout", f"No reply within {seconds:g} s. If the model needs longer, raise --timeout.") from None
+        message = f"No reply within {seconds:g} s. If the model needs longer, raise --timeout."
+        raise Fault("timeout", message, may_be_billed=True) from None

@@ -2,50 +2,103 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from feltbench.core.facts import Answered, Fact, Played, Rejected
+from feltbench.core.records import TOOL_CALL, Failure, Reply
+from feltbench.players.backend import Fault
 from feltbench.players.spec import PlayerSpec
 
 _AT_LEAST = 3
 _SHARE = 0.2
 
-_REMEDIES = {
-    "truncated": "were cut off at the token limit. Raise max_tokens (--max-tokens), or lower reasoning_effort",
-    "empty": "were empty. If it thinks before answering, raise max_tokens (--max-tokens)",
-    "unparsable": "held no usable JSON. --structured helps, if the provider takes a schema",
+
+class Diagnosis(NamedTuple):
+    """What unusable replies were, in words that follow "it was" and "they were", and what to do."""
+
+    problem: str
+    remedy: str
+
+
+_DIAGNOSES = {
+    "truncated": Diagnosis("cut off at the token limit", "Raise max_tokens (--max-tokens), or lower reasoning_effort"),
+    "empty": Diagnosis("empty", "If it thinks before answering, raise max_tokens (--max-tokens)"),
+    "unparsable": Diagnosis("without usable JSON", "--structured helps, if the provider takes a schema"),
+    "refused": Diagnosis("refused by the model or its provider's filter", "Another --wording may be accepted"),
 }
+_ONLY_A_TOOL_CALL = Diagnosis(
+    "a tool call with no text, though no tools are offered",
+    "Switch off the server's tool-call parser (vLLM's --enable-auto-tool-choice), or try --structured",
+)
+_ONLY_THINKING = Diagnosis(
+    "all in reasoning_content, with no content and a normal stop",
+    "The server takes the answer for thinking. Correct or drop vLLM's --reasoning-parser, or switch off LM Studio's "
+    "setting that separates reasoning_content",
+)
+
+
+def diagnosis(reply: Reply, failure: Failure) -> Diagnosis | None:
+    """None for an illegal move, which no setting mends."""
+    if failure == "empty" and reply.finish_reason == TOOL_CALL:
+        return _ONLY_A_TOOL_CALL
+    if failure == "empty" and reply.thinking:
+        return _ONLY_THINKING
+    return _DIAGNOSES.get(failure)
 
 
 class EarlyWarnings:
+    """Each is given once for a player."""
+
     def __init__(self, players: Mapping[str, PlayerSpec], warn: Callable[[str], None]) -> None:
         self._players = players
         self._warn = warn
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._last_asked: dict[str, str] = {}
+        self._last_answer: dict[str, Answered] = {}
         self._said: set[tuple[str, str]] = set()
+        self.served_models: dict[str, str] = {}
+        """By player key: the first model that answered in this run."""
 
     def _say_once(self, player: str, topic: str, text: str) -> None:
         if (player, topic) not in self._said and self._players[player].kind != "human":
             self._said.add((player, topic))
             self._warn(f"{self._players[player].name}: {text}")
 
-    def _count(self, player: str, topic: str, remedy: str, of: str) -> None:
-        counts = self._counts[player]
-        counts[topic] += 1
-        if counts[topic] >= max(_AT_LEAST, _SHARE * counts[of]):
-            self._say_once(player, topic, f"{counts[topic]} of its first {counts[of]} {of} {remedy}.")
+    def _count(self, player: str, found: Diagnosis, of: str) -> None:
+        counts, (problem, remedy) = self._counts[player], found
+        counts[problem] += 1
+        if counts[problem] >= max(_AT_LEAST, _SHARE * counts[of]):
+            self._say_once(
+                player, problem, f"{counts[problem]} of its first {counts[of]} {of} were {problem}. {remedy}."
+            )
 
     def note(self, facts: Iterable[Fact]) -> None:
+        """Look at facts on their way to the store."""
         # A verdict follows the reply of the same match, which tells whose it is.
         for fact in facts:
             if isinstance(fact, Answered):
-                self._last_asked[fact.match_id] = player = fact.player_key
-                self._counts[player].update(["replies", "moves"] if fact.attempt == 0 else ["replies"])
-                if adjusted := fact.reply.sent.get("adjusted"):
-                    self._say_once(player, adjusted, adjusted)
-            elif isinstance(fact, Rejected) and fact.match_id in self._last_asked:
-                if remedy := _REMEDIES.get(fact.rejection.failure):
-                    self._count(self._last_asked[fact.match_id], fact.rejection.failure, remedy, "replies")
-            elif isinstance(fact, Played) and fact.step.fallback and fact.match_id in self._last_asked:
-                remedy = "were fallbacks, and over 10% goes unranked. --structured or more --retries may help"
-                self._count(self._last_asked[fact.match_id], "fallback", remedy, "moves")
+                self._last_answer[fact.match_id] = fact
+                self._note_reply(fact.player_key, fact.reply, is_first=fact.attempt == 0)
+            elif isinstance(fact, Rejected) and (last := self._last_answer.get(fact.match_id)):
+                if found := diagnosis(last.reply, fact.rejection.failure):
+                    self._count(last.player_key, found, "replies")
+            elif (
+                isinstance(fact, Played) and (last := self._last_answer.pop(fact.match_id, None)) and fact.step.fallback
+            ):
+                found = Diagnosis("fallbacks, and over 10% goes unranked", "--structured or more --retries may help")
+                self._count(last.player_key, found, "moves")
+
+    def _note_reply(self, player: str, reply: Reply, is_first: bool) -> None:
+        self._counts[player].update(["replies", "moves"] if is_first else ["replies"])
+        if adjusted := reply.sent.get("adjusted"):
+            self._say_once(player, adjusted, adjusted)
+        if (served := reply.served_model) and (first := self.served_models.setdefault(player, served)) != served:
+            self._say_once(player, served, f"The served model changed from {first} to {served}. Its score mixes them.")
+
+    def note_fault(self, player: str, fault: Fault) -> None:
+        """Calls that are lost after the model began work cost money, though they are tried again."""
+        if fault.may_be_billed:
+            counts = self._counts[player]
+            counts["lost"] += 1
+            if counts["lost"] >= max(_AT_LEAST, _SHARE * counts["replies"]):
+                lost = f"{counts['lost']} calls were dropped or broke off, and each may have been billed."
+                self._say_once(player, "lost", f"{lost} The last: {fault}")

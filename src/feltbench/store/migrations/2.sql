@@ -10,6 +10,30 @@ ALTER TABLE attempts ADD COLUMN billed_usd REAL;
 ALTER TABLE attempts ADD COLUMN refusal TEXT;
 ALTER TABLE attempts ADD COLUMN reader_version INTEGER NOT NULL DEFAULT 1;
 
+-- The price at which each player's attempts stand.
+CREATE TABLE prices (
+    player TEXT PRIMARY KEY,
+    name TEXT NOT NULL
+);
+
+-- Written before a batch is submitted, so that a crash leaves a way to find it.
+CREATE TABLE batches (
+    label TEXT PRIMARY KEY,
+    player TEXT NOT NULL,
+    lines INTEGER NOT NULL,
+    sent TEXT NOT NULL,
+    begun_at REAL NOT NULL, -- Unix time
+    provider_id TEXT
+);
+
+-- The lines that await collection. One goes when its match's reply or fault is stored.
+CREATE TABLE batch_lines (
+    match_id TEXT PRIMARY KEY,
+    label TEXT NOT NULL, -- in batches
+    number INTEGER NOT NULL,
+    usd REAL NOT NULL -- the most that it can cost
+);
+
 CREATE TABLE questions (
     id TEXT NOT NULL,
     setup TEXT NOT NULL,

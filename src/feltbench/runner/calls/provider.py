@@ -1,0 +1,84 @@
+"""How one player's calls are faring: what they may cost, how often to try again, and when to pause it."""
+
+import time
+
+from feltbench.core.facts import Answered
+from feltbench.core.records import Reply
+from feltbench.players.backend import Fault
+from feltbench.players.models import Pricing
+from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.concurrency import ConcurrencyLimit
+
+_EXTRA_RETRIES_WHEN_RATE_LIMITED = 2
+_RETRIES_IF_NEVER_REACHED = 2
+_BAD_REQUESTS_IN_A_ROW = 3
+_ABOUT_ONE_PROMPT = ("context_window", "bad_request")
+_REFUSALS_IN_A_ROW = 8
+_REFUSALS_FROM_THE_START = 4
+
+
+class Provider:
+    """With `has_budget`, a player whose listed price is only a guide makes one call at a time until it has a bill."""
+
+    def __init__(self, player: PlayerSpec, pricing: Pricing | None, has_budget: bool) -> None:
+        self.player = player
+        self.pricing = pricing
+        self.limit = ConcurrencyLimit(player.settings.concurrency)
+        self.last_success: float | None = None
+        self.paused: str | None = None
+        self._markup = 1.0
+        self._dearest = 0.0
+        self._bad_requests = self._refusals = 0
+        self._refusals_allowed = _REFUSALS_FROM_THE_START
+        if has_budget and pricing and pricing.is_a_guide:
+            self.limit.limit = 1
+
+    def worst_case(self, most_input: int, most_output: int) -> float:
+        """At the player's price, raised by as much as any of its calls has cost more than that."""
+        assert self.pricing is not None
+        return max(self.pricing.worst_case(most_input, most_output) * self._markup, self._dearest)
+
+    def answered(self, answer: Answered) -> None:
+        """`answer` has its cost."""
+        if self.last_success is None and self.pricing and self.pricing.is_a_guide:
+            self.limit.limit = self.player.settings.concurrency
+        self.last_success, self._bad_requests = time.monotonic(), 0
+        self.limit.succeeded()
+        self._learn_price(answer.reply)
+        if answer.reply.refusal is None:
+            self._refusals, self._refusals_allowed = 0, _REFUSALS_IN_A_ROW
+        elif answer.attempt == 0:
+            self._refusals += 1
+            if self._refusals >= self._refusals_allowed:
+                why = answer.reply.refusal.rstrip(".")
+                self.paused = self.paused or (
+                    f"{self.player.name} refused {self._refusals} requests in a row: {why}."
+                    " Another --wording may be accepted, or a model or account with another content filter."
+                )
+
+    def _learn_price(self, reply: Reply) -> None:
+        # Another model may have answered, or the provider's bill may say otherwise than the list.
+        if self.pricing is None or not reply.cost_usd or (reply.billed_usd is None and reply.served_model is None):
+            return
+        listed = self.pricing.cost(reply.usage) if reply.usage else 0
+        if listed:
+            self._markup = max(self._markup, reply.cost_usd / listed)
+        else:
+            self._dearest = max(self._dearest, reply.cost_usd)
+
+    def retries_allowed(self, fault: Fault) -> int:
+        """How often a call that keeps failing in this way is sent again."""
+        retries = self.player.settings.fault_retries
+        if not fault.passing:
+            return 0
+        if fault.kind == "unreachable" and self.last_success is None:
+            return min(retries, _RETRIES_IF_NEVER_REACHED)
+        # Rate limits are mostly by the minute, which the usual retries do not span.
+        return retries + _EXTRA_RETRIES_WHEN_RATE_LIMITED if fault.kind == "rate_limit" and retries else retries
+
+    def is_down(self, fault: Fault, failing_since: float) -> bool:
+        """Whether a call that was given up on speaks for all of this player's calls, and not just for its match."""
+        if fault.kind in _ABOUT_ONE_PROMPT:
+            self._bad_requests += 1
+            return self._bad_requests >= _BAD_REQUESTS_IN_A_ROW
+        return not fault.passing or (self.last_success or 0) < failing_since
