@@ -43,6 +43,10 @@ _NEAR_WORDS = {
     "card": _vocabulary("property payment cash money"),
     "double": _vocabulary("doubled doubling multiplier"),
 }
+# Words so common that they name a field only as a whole key.
+_NEAR_KEYS = {"to": "amount", "by": "amount", "unit": "amount", "units": "amount", "as": "set"}
+_CHIP_UNITS = ("chip", "chips", "dollar", "dollars", "usd", "$")
+_HOLDS_FIELDS = _vocabulary("params parameters args arguments fields details options")
 
 
 def _words(key: str) -> set[str]:
@@ -72,6 +76,19 @@ def _pairs(given: Mapping[str, Any]) -> list[tuple[str, Any]]:
     return [(read_word(str(key)), value) for key, value in given.items() if value is not None]
 
 
+def _implied_pairs(form: MoveForm, pairs: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """Fields that are said at one remove: `"params": {"amount": 5}`, or `"with": "double_rent"`."""
+    own_keys = {key for keys, _ in _spellings(type(form)).values() for key in keys}
+    for key, value in pairs:
+        if isinstance(value, dict) and key in _HOLDS_FIELDS:
+            yield from _pairs(value)
+        elif key not in own_keys | _USUAL_KEYS and not _words(key) & _COMMENTARY:
+            named = (
+                read_word(item) for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+            )
+            yield from ((word, True) for word in named if word in own_keys and "_" in word)
+
+
 def _dropped_keys(read: BaseModel, pairs: list[tuple[str, Any]], base: dict[str, Any]) -> Iterator[str]:
     """The keys that say otherwise than what was `read` from `base`."""
     model, spellings = type(read), _spellings(type(read))
@@ -87,7 +104,7 @@ def _dropped_keys(read: BaseModel, pairs: list[tuple[str, Any]], base: dict[str,
                 yield name
             return
     for key, value in pairs:
-        words = _words(key)
+        words = _words(_NEAR_KEYS.get(key, key) if value not in _CHIP_UNITS else "")
         exact = [name for name, (keys, _) in spellings.items() if key in keys]
         # The action's own name says little, as in `rent_amount`, but beside an amount it is one: `raise_by`.
         near = [
@@ -156,6 +173,7 @@ def move_meant(game: AnyGame, state: Any, reply: Reply, wording: Wording[Any], s
     later = [pair for extra in stated.afterthoughts for pair in _pairs(wording.in_game_terms(extra))]
     for move in moves:
         pairs = _pairs(move) + later
+        pairs += list(_implied_pairs(form, pairs))
         for action in _other_actions(game, decision, form, pairs):
             raise ambiguous(f"Your reply names both {form.action} and {action}.")
         if not structured:

@@ -16,6 +16,13 @@ MAX_REPLY_CHARS = 1_000_000
 _COMMENT = re.compile(r"reason|explan|rationale|analysis|thought|thinking|note|comment")
 _NOT_CHOSEN = re.compile(rf"instead_of|reject|alternat|consider|^not|previous|last|opponent|history|{_COMMENT.pattern}")
 _ACTION_NAMED = re.compile(r"""\baction(["'”]?)\**\s*[:=][\s*"'“`]*([\w -]{0,40})""", re.IGNORECASE)
+_ANOTHER_TRY = re.compile(
+    r"""[{\uff5b]|["“]action["”]|```json\s*\Z|(?:\A|[.!?\n])[^\w.!?\n]{0,20}(?:(?:no|but|oh|hmm+)\W{1,3})?"""
+    r"(?:wait(?=[,.!:…])|actually|instead[,:]|on second thought|correction|"
+    r"scratch that|never ?mind|sorry|oops|i meant?\b)",
+    re.IGNORECASE,
+)
+"""What follows a move and begins another, or takes it back."""
 
 
 class NoMove(FeltbenchError):
@@ -60,7 +67,7 @@ def _outside_objects(text: str, whole: list[Found], start: int, end: int) -> str
 
 def _may_say_otherwise(before: str, after: str, action: str) -> bool:
     """Whether the text around a move, less its whole objects, holds what may be a broken try at another."""
-    if "{" in after:
+    if _ANOTHER_TRY.search(after):
         return True
     for text, follows in ((before, False), (after, True)):
         for quote, named in _ACTION_NAMED.findall(text):
@@ -95,7 +102,7 @@ def stated_in(reply: Reply) -> Stated:
     # An object that broke off may hold this one, as a draft that it quotes or lists.
     is_enclosed = any(found.value is None for found in objects) and before.count("{") > before.count("}")
     if is_enclosed or _may_say_otherwise(before, after, str(move["action"])):
-        raise NoMove("unparsable", "Your reply had a move, and also a broken one. Give exactly one, as valid JSON.")
+        raise NoMove("unparsable", "Your reply had a move, and also a broken or changed one. Give exactly one.")
     for key in (key for found, _ in with_moves for key in found.repeated if not _COMMENT.search(key)):
         raise NoMove("unparsable", f'Your reply gives "{key[:40]}" twice, with different values.')
     holders = {found.start for found, _ in with_moves}

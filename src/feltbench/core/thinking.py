@@ -11,6 +11,7 @@ _TAGS = (
     "thinking",
     "thought",  # EXAONE
     "thoughts",
+    "reason",
     "reasoning",
     "reflection",
     "analysis",
@@ -21,7 +22,7 @@ _TAGS = (
 )
 # How each family opens its thinking, and how it closes it. Servers often leave the opening out.
 _MARKERS = (
-    *((f"<{tag}>", f"</{tag}>") for tag in _TAGS),
+    *((rf"<{tag}(?:\s[^<>]{{0,80}})?>", rf"</{tag}\s?>") for tag in _TAGS),
     (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Command
@@ -29,7 +30,9 @@ _MARKERS = (
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
     (r"<\|channel>thought", r"<channel\|>"),  # Gemma
     ("<unused94>", "<unused95>"),  # MedGemma
-    (r"<\|think\|>", r"<\|content\|>|<\|/think\|>"),  # Solar
+    (r"<\|think(?:ing)?\|>", r"<\|content\|>|<\|/think(?:ing)?\|>"),  # Solar
+    (r"<\|im_start\|>think", r"<\|im_start\|>answer"),  # s1
+    (r"\A\s*Thinking\.\.\.\n", r"\.\.\.done thinking\."),  # Ollama's command line
     (
         r"<\|channel\|>\s*(?:analysis|commentary)(?:<\|message\|>)?",
         r"<\|channel\|>\s*final(?:<\|message\|>)?",
@@ -39,6 +42,8 @@ _MARKERS = (
     (r"\A\s*Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
 )
 _ANY_MARKER = re.compile("|".join(f"(?:{marker})" for pair in _MARKERS for marker in pair), re.IGNORECASE)
+# Its closing is that of any block of code, so it cannot be a marker.
+_FENCED_THOUGHT = re.compile(r"\A\s*```(?:think|thinking|thought|reasoning)\n(.*?)\n```(?!\w)", re.DOTALL)
 _PATTERNS = [tuple(re.compile(marker, re.IGNORECASE) for marker in pair) for pair in _MARKERS]
 
 
@@ -57,6 +62,7 @@ def _is_one_object(text: str) -> bool:
 
 
 def parts_of(text: str) -> Parts:
+    text = _FENCED_THOUGHT.sub(r"<think>\1</think>", text)
     if not _ANY_MARKER.search(text) or _is_one_object(text):
         return Parts(text, "")
     answer: list[str] = []
