@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import feltbench
+from feltbench.core.registry import built_in_games, load_game
 from tests.support import cli, quiz
 from tests.support.browser import Served
-from tests.web.playing import crawl, get, move
+from tests.web.playing import completed, crawl, get, move
 
 pytestmark = pytest.mark.usefixtures("quizzes")
 
@@ -30,15 +31,17 @@ def answer_left(served, state):
 def test_each_answer_is_marked_at_once_and_not_before(served):
     asked = served.act("exam", **ADA, questions=2)
     cards = quiz.cards_in(asked["question"]["position"])
-    assert not any(word in "".join(served.heard) for word in ("values", "best", '"even"'))
+    assert not any(word in "".join(served.heard) for word in ("values", "verdict", '"even"'))
     assert served.ask("/table/next", {"stamp": asked["stamp"]})[0] == 409
 
     state = move(served, asked, {"action": quiz.PLACES[cards.index(min(cards))]})
     marked = state["exam"]["marked"]
     assert (state["status"], state["question"], marked["right"]) == ("answered", None, False)
-    assert (marked["best"], float(marked["cost"])) == (quiz.PLACES[cards.index(max(cards))], max(cards) - min(cards))
-    assert [float(each["value"]) for each in marked["values"]] == sorted(cards, reverse=True)
-    assert [each["played"] for each in marked["values"]] == [False, False, True]
+    texts, verdict = marked["lexicon"]["texts"], marked["verdict"]
+    values = {texts[name]: float(value) for name, value, _ in marked["values"]}
+    assert values == dict(zip(quiz.PLACES, cards, strict=True))
+    assert (values[texts[verdict["best"]]], values[texts[marked["played"]]]) == (max(cards), min(cards))
+    assert float(verdict["lost"]) == max(cards) - min(cards)
     assert served.ask("/table/move", {"stamp": state["stamp"], "move": {"action": "left"}})[0] == 409
 
     state = served.act("next", stamp=state["stamp"])
@@ -98,3 +101,14 @@ def test_a_bad_exam_is_refused_before_anything_is_stored(served, folder):
         status, text = served.ask("/table/exam", {**ADA, **wrong})
         assert (status, reason in json.loads(text)["error"]) == (400, True), text
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("game", [name for name in built_in_games() if load_game(name).exam()])
+def test_every_games_exam_can_be_answered_from_its_choices(game, served):
+    state = served.act("exam", game=game, questions=4)
+    for place in (0, 1, -1, -2):
+        choices = state["question"]["choices"]
+        state = move(served, state, completed(choices[place % len(choices)]))
+        assert state["status"] == "answered"
+        state = served.act("next", stamp=state["stamp"])
+    assert state["review"]["questions"] == 4

@@ -8,8 +8,7 @@ from tests.web.playing import MOVES, NAME, PHONE, in_sight, offered
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.usefixtures("kuhn")
-@pytest.mark.parametrize("game", ["kuhn"])
+@pytest.mark.parametrize("game", ["blackjack"])
 def test_an_exam_is_sat_on_a_phone(game, page, folder):
     page.set_viewport_size(PHONE)
     page.click(".play-link")
@@ -22,10 +21,20 @@ def test_an_exam_is_sat_on_a_phone(game, page, folder):
         offered(page)
         assert (page.text_content("#progress span"), page.locator(".values").count()) == (f"Question {number} of 3", 0)
         page.locator(MOVES).last.click()
-        page.wait_for_selector("main:not(.settling) .values .played")
+        page.wait_for_selector("main:not(.settling) .values .chosen")
         assert in_sight(page, "#turn .verdict")
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         page.click("#next")
     shown = page.text_content(".standings .you .figure b")
     (row,) = feltbench.open_run(folder).leaderboard()
     assert (page.text_content(".you .who b"), shown, row.matches) == (NAME, f"{row.score:.1f}", 3)
+
+
+def test_a_question_that_takes_one_stake_moves_it(page, served):
+    served.act("exam", game="roulette", questions=1)
+    page.click(".play-link")
+    for place in ("red", "17"):
+        page.click(f".spot:text-is('{place}')")
+    assert [text.partition(":")[0] for text in page.locator(".placed button").all_text_contents()] == ["17"]
+    page.click(".moves .primary")
+    assert "35 to 1" in page.text_content(".values .chosen")

@@ -53,6 +53,7 @@ class AskStakes:
     spots: tuple[Spot, ...]
     low: int
     high: int
+    most_spots: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from feltbench.analysis.estimator import Estimator
-from feltbench.analysis.formatting import figure, span
+from feltbench.analysis.formatting import figure, span, spoken
 from feltbench.analysis.labels import display_label
 from feltbench.analysis.pools import Pool, load_pools, match_score
 from feltbench.core.exam import STANDARD_PAPER, AnyExam
@@ -14,35 +14,31 @@ from feltbench.core.game import setup_key
 from feltbench.core.records import Entrant
 from feltbench.core.text import printable
 from feltbench.report import addresses
+from feltbench.report.decisions import values_data, verdict_data
 from feltbench.report.display import amount
+from feltbench.report.frames import Lexicon
+from feltbench.report.rendering import exhibit_html
 from feltbench.store.reader import read_run
 
 
 def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
-    """The answer key of a question that has been answered, best move first."""
+    """The answer key of a question that has been answered, in the form that decision.js draws."""
     with read_run(folder) as reader:
         record, grade = reader.record(match_id), match_score(reader, exam, match_id).grades[0]
     question, scale = record.spec.question, exam.scoring.metric.grade_scale
     assert question is not None and record.result is not None
-    answers = sorted(question.answers, key=lambda answer: -answer.value)
-    worst, spread = answers[-1].value, answers[0].value - answers[-1].value
+    lexicon, played = Lexicon(), record.result.data["answer"]
     return {
         "position": printable(exam.view.position(question.observation, question.decision).strip()),
         "topic": printable(question.topic),
         "right": not grade.is_mistake,
-        "best": printable(grade.best),
-        "cost": amount(scale, grade.regret),
+        "played": lexicon.text(spoken(played)),
+        "verdict": verdict_data(grade, scale, lexicon),
+        "values": values_data(grade.values, scale, lexicon),
+        "gradeUnit": scale.label,
         "random_cost": amount(scale, question.random_regret),
-        "unit": scale.label,
-        "values": [
-            {
-                "label": printable(answer.label),
-                "value": figure(scale.format, answer.value),
-                "share": (answer.value - worst) / spread if spread else 1.0,
-                "played": answer.label == record.result.data["answer"],
-            }
-            for answer in answers
-        ],
+        "exhibits": [exhibit_html(exhibit) for exhibit in exam.exhibits(question)],
+        "lexicon": lexicon.tables(),
     }
 
 

@@ -13,18 +13,25 @@ from feltbench.games.roulette.picture import PAINT, aim, draw_table, landing
 from feltbench.games.roulette.rules import list_bets, reached_target
 
 _INSIDE = ("straight", "split", "street", "corner", "six_line")
-_LAYOUT = (
+_WHEEL = (
     "The wheel has 37 equally likely pockets, 0 to 36. 0 is green. "
     f"Red: {', '.join(map(str, sorted(RED)))}. The rest are black.",
     "The layout has 0 above twelve rows of three: 1-2-3, 4-5-6, and so on to 34-35-36.",
     "",
+)
+_BETS = (
     'Before each spin, either "pass" or "bet". Each bet has a "type", an "amount" and, for some types, a "value":',
     *(f"- {kind} pays {PAYS[kind]} to 1. Value: {describe_value(kind)}." for kind in _INSIDE),
     "- dozen pays 2 to 1. Value: 1 (1 to 12), 2 (13 to 24) or 3 (25 to 36).",
     "- column pays 2 to 1. Value: 1 (1, 4, ... 34), 2 (2, 5, ... 35) or 3 (3, 6, ... 36).",
     "- red, black, odd, even, low (1 to 18) and high (19 to 36) pay 1 to 1. No value.",
-    "A winning bet also gets its stake back. 0 loses every dozen, column and 1 to 1 bet.",
 )
+_BETS_FOR_A_PERSON = (
+    "Before each spin, bet or pass. To bet, pick a chip and then a place; each kind of place says what it pays.",
+    "A split is two neighbouring numbers, a street a row, a corner four numbers that meet, and a six line two rows.",
+    "The dozens are 1 to 12, 13 to 24 and 25 to 36. Low is 1 to 18, and high 19 to 36.",
+)
+_WINNING = "A winning bet also gets its stake back. 0 loses every dozen, column and 1 to 1 bet."
 _ONE_BET = {"type": "<type>", "value": "<value, if the type has one>", "amount": "<dollars>"}
 _FORMATS: list[Move] = [{"action": "<a valid action>"}, {"action": "bet", "bets": [_ONE_BET]}]
 _GROUPS = {
@@ -62,8 +69,8 @@ def _past_line(number: int, past: PastSpin) -> str:
     return f"Spin {number}: {landing(past.pocket)}; {play}"
 
 
-def _choices(options: RouletteOptions, balance: int) -> list[Choice]:
-    stakes = AskStakes("bets", _SPOTS, *options.stake_bounds(balance))
+def _choices(options: RouletteOptions, balance: int, most_bets: int) -> list[Choice]:
+    stakes = AskStakes("bets", _SPOTS, *options.stake_bounds(balance), most_bets)
     return [Choice("bet", {"action": "bet"}, stakes), Choice("pass", {"action": "pass"})]
 
 
@@ -72,6 +79,12 @@ class RouletteView(View[Observation]):
         self._options = options
 
     def rules(self) -> str:
+        return self._rules(_BETS)
+
+    def guide(self) -> str:
+        return self._rules(_BETS_FOR_A_PERSON)
+
+    def _rules(self, bets: Sequence[str]) -> str:
         options = self._options
         aim = "Your aim is to finish with as much money as you can."
         if options.target is not None:
@@ -84,7 +97,9 @@ class RouletteView(View[Observation]):
                 f"You are playing European roulette for up to {options.rounds:,} spins, starting with "
                 f"${options.balance:,}. {aim}",
                 "",
-                *_LAYOUT,
+                *_WHEEL,
+                *bets,
+                _WINNING,
                 "",
                 f"Amounts are whole dollars, at least ${options.min_bet:,} a bet. A spin takes up to {MAX_BETS} bets, "
                 f"which together may not exceed ${options.max_bet:,} or your balance. A pass uses up the spin. "
@@ -114,7 +129,7 @@ class RouletteView(View[Observation]):
         return _FORMATS
 
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
-        return _choices(self._options, observation["balance"])
+        return _choices(self._options, observation["balance"], MAX_BETS)
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         data, name = event.data, names[0]
@@ -139,6 +154,12 @@ class RouletteView(View[Observation]):
 
 class ExamView(View[ExamObservation]):
     def rules(self) -> str:
+        return self._rules(_BETS)
+
+    def guide(self) -> str:
+        return self._rules(_BETS_FOR_A_PERSON)
+
+    def _rules(self, bets: Sequence[str]) -> str:
         return "\n".join(
             [
                 "You are playing European roulette. Each question is a new game, with a balance, a target, limits and "
@@ -146,7 +167,9 @@ class ExamView(View[ExamObservation]):
                 "more within those spins, given best play afterwards. The game ends as a success as soon as you do. "
                 "Any lower final balance is a failure, however near.",
                 "",
-                *_LAYOUT,
+                *_WHEEL,
+                *bets,
+                _WINNING,
                 "",
                 "A spin takes one bet only, of whole dollars, within the limits and your balance. A pass uses up the "
                 "spin. The game ends early if your balance falls under the minimum bet.",
@@ -171,4 +194,4 @@ class ExamView(View[ExamObservation]):
         return _FORMATS
 
     def choices(self, observation: ExamObservation, decision: Decision) -> list[Choice]:
-        return _choices(options_of(observation), observation["balance"])
+        return _choices(options_of(observation), observation["balance"], 1)

@@ -67,6 +67,6 @@
       folded,
       el(title ? ".options.moves" : ".options.moves.main", buttons),
     ];
-    return card ? el(".held", Felt.drawFace({ ...card, down: card.face_down }), el(".group", parts)) : parts;
+    return card ? el(".in-hand", Felt.drawFace({ ...card, down: card.face_down }), el(".group", parts)) : parts;
   });
 }

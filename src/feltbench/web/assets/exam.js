@@ -12,34 +12,21 @@
     el(".marks", marks.map((right) => el(right ? "i.right" : "i.wrong", { title: right ? "Best" : "A mistake" }, right ? "✓" : "✕"))),
   ];
 
-  const drawValue = ({ label, value, share, played }) => el(
-    played ? "li.played" : "li",
-    styled(el("i"), { width: percent(share) }),
-    el("span", capital(label), played && el("small", " your answer")),
-    el("b", value),
-  );
-
   Felt.drawMark = ({ questions, marks, marked }, goOn) => {
-    const { topic, right, best, cost, random_cost: randomCost, unit, values } = marked;
-    const isBest = values[0].played || values.find(({ played }) => played).value === values[0].value;
-    const praise = isBest ? "That is the best move." : "That is as good as the best move, within the grader's error.";
+    const { topic, played, verdict, values, lexicon, gradeUnit: unit, random_cost: randomCost } = marked;
+    const remarkOn = (name) => name === played && "your answer";
     return [
-      el("p.eyebrow", capital(topic)),
-      el(
-        right ? "p.verdict.good" : "p.verdict.bad",
-        { role: "status" },
-        el("b", right ? praise : `That gave up ${cost} ${unit}`.trim() + "."),
-        !right && ` Best was ${best}.`,
-      ),
+      el("p.eyebrow", `${capital(topic)} · You chose: ${lexicon.texts[played]}`),
+      Felt.drawVerdict(verdict, marked),
       el(".options.main", el("button.primary", { type: "button", id: "next", onclick: goOn }, marks.length < questions ? "Next question" : "See your skill")),
       el("h3.aside", `Each move's value${unit && ` (${unit})`}`),
-      el("ol.values", values.map(drawValue)),
+      Felt.drawValues(values, lexicon, { best: verdict.best, chosen: played, remarkOn }),
       el("p.aside", `A move at random gives up ${randomCost} here, on average.`),
     ];
   };
 
   /** The server wrote these with the report's templates, in which every text is escaped. */
-  Felt.drawExhibits = (marked) => (marked?.exhibits ?? []).map((html) => el(".panel.exhibit", { innerHTML: html }));
+  Felt.drawExhibits = (marked) => (marked?.exhibits ?? []).map((html) => el("", { innerHTML: html }));
 
   Felt.drawStandings = ({ standings, questions, left_out: leftOut, command }) => {
     const floor = Math.max(-100, Math.min(0, ...standings.map(({ interval: [low] }) => Math.floor(low / 25) * 25)));
