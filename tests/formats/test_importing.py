@@ -47,6 +47,12 @@ def test_unreadable_hands_are_skipped_on_request_and_counted_by_reason(tmp_path)
     assert run.imported == len(run.match_ids()) == 7
 
 
+def test_a_long_file_is_refused_without_being_read_to_its_end(tmp_path):
+    path = write(tmp_path / "hands.phhs", sections(["variant = 'PO'", *[HISTORY] * 200, "variant = 'FT'"]))
+    with pytest.raises(feltbench.InputError, match=r"'PO'.*\nAny later hands were not checked"):
+        feltbench.import_file(path, tmp_path / "run")
+
+
 def test_skipping_every_hand_is_an_error_that_says_why(tmp_path):
     path = write(tmp_path / "hand.phh", HISTORY.replace("'NT'", "'PO'"))
     with pytest.raises(feltbench.InputError, match=r"(?s)no match to import.*1 for another variant"):

@@ -15,6 +15,7 @@ from feltbench.analysis.pools import match_score
 from feltbench.analysis.publishing import leaderboard_text
 from feltbench.analysis.transcript import transcript
 from feltbench.analysis.wordings import WordingStudy, wording_study
+from feltbench.checks.repair import Repair, repair_run
 from feltbench.checks.verify import Verification, verify_run
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
@@ -129,6 +130,11 @@ def import_file(
         for line in counts.skipped_lines():
             reporter.warn(line)
     return ImportedRun(as_path(out), counts.matches, dict(counts.skipped.most_common()))
+
+
+def repair(folder: PathLike) -> Repair | None:
+    """Save what is readable of a damaged run, and keep the damaged file beside it. None if it is not damaged."""
+    return repair_run(as_path(folder))
 
 
 def merge(folders: Sequence[PathLike], out: PathLike) -> Run:

@@ -21,6 +21,7 @@ from feltbench.cli import (
     play,
     poker,
     questions,
+    repair,
     report,
     run,
     serve,
@@ -61,6 +62,7 @@ for module in (
     questions,
     import_,
     merge,
+    repair,
 ):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 

@@ -98,9 +98,11 @@ class Match:
         is_discreet = stepper.decision.kind in (*stepper.game.secret_kinds, *stepper.game.unannounced_kinds)
         if self._seated_person and player.kind != "human" and not is_discreet:
             self._seated_person.wait_for(stepper.decision.seat)
-        if player.kind == "model":
+        if spare := self._saved.spare_for(stepper.number, stepper.prompt.messages):
+            reply = spare
+        elif player.kind == "model":
             return await self._ask_model()
-        if player.function:
+        elif player.function:
             reply = await ask_function(player.function, stepper.prompt)
         else:
             assert self._players.person is not None

@@ -1,5 +1,6 @@
 """Opening a run's database, and turning SQLite's failures into errors that say what to do."""
 
+import shlex
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from importlib.resources import files
 from json import JSONDecodeError
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
 from feltbench.core.errors import InputError, StorageError
 
@@ -28,18 +30,25 @@ class NoRun(InputError):
 class DamagedRun(InputError):
     """The database, or a value in it, cannot be read."""
 
+    @classmethod
+    def at(cls, folder: Path, problem: str) -> Self:
+        """It names the file, and the way on."""
+        return cls(
+            f"{folder / FILE_NAME} {problem}. To save what is readable: feltbench repair {shlex.quote(str(folder))}"
+        )
+
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except (JSONDecodeError, zlib.error) as error:
-        raise DamagedRun(f"{folder / FILE_NAME} holds a damaged value ({error}).") from error
+        raise DamagedRun.at(folder, f"holds a damaged value ({error})") from error
     except sqlite3.ProgrammingError:
         raise
     except (sqlite3.DatabaseError, OSError) as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
-            raise DamagedRun(f"{folder / FILE_NAME} is damaged, or is not a Feltbench run ({error}).") from error
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED or str(error).startswith("Could not decode"):
+            raise DamagedRun.at(folder, f"is damaged, or is not a Feltbench run ({error})") from error
         raise StorageError(
             f"Cannot use the run in {folder}: {error}. Check that the disk is not full and the folder is writable. "
             "All that was stored is intact, and the same command resumes."

@@ -8,7 +8,8 @@ from feltbench.store.reader import read_run
 from feltbench.store.writer import RunWriter, write_run
 
 _SHARED_TABLES = ("seeds", "commitments", "watched", "players", "texts", "faults", "holds", "questions", "plans")
-_MATCH_TABLES = ("steps", "attempts", "rejections", "results", "grades", "scores", "reviews")
+DERIVED_TABLES = ("grades", "scores", "reviews")
+MATCH_TABLES = ("steps", "attempts", "rejections", "results", *DERIVED_TABLES)
 
 # A match can be taken or carried further only if every reply that we hold for it is also the source's.
 _PLAYED_DIFFERENTLY = """
@@ -20,8 +21,9 @@ _PLAYED_DIFFERENTLY = """
 
 def merge_runs(sources: Sequence[Path], folder: Path, warn: Callable[[str], None]) -> None:
     for source in sources:
-        with read_run(source):
-            pass
+        # Once a source is attached, SQLite does not say which file an error is about.
+        with read_run(source) as reader:
+            reader.check_pages()
     others = [source for source in sources if source.resolve() != folder.resolve()]
     with write_run(folder) as writer:
         different: set[str] = set()
@@ -45,11 +47,13 @@ def _copy_from(source: Path, writer: RunWriter, only_finished: bool) -> set[str]
         offered = "SELECT match_id FROM source.results" if only_finished else "SELECT id FROM source.matches"
         connection.execute(f"CREATE TEMP TABLE taken AS {offered} EXCEPT {_PLAYED_DIFFERENTLY}")
         _copy(connection, "matches", "id IN temp.taken")
-        for table in _MATCH_TABLES:
+        for table in MATCH_TABLES:
             _copy(connection, table, "match_id IN temp.taken")
         for table in _SHARED_TABLES if only_finished else ():
             _copy(connection, table, "true")
         connection.execute("DROP TABLE temp.taken")
+        # The new replies may stand at another price, so the next resume prices them all again.
+        connection.execute("DELETE FROM main.prices")
         writer.commit()
     finally:
         connection.rollback()

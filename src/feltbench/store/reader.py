@@ -3,11 +3,12 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.play import Move, Result
@@ -21,6 +22,9 @@ _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_
     edition, question"""
 _REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal"
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
+
+Asked: TypeAlias = tuple[tuple[Any, ...], ...]
+"""The role and the hash of each message of a request."""
 
 
 class SeatSummary(NamedTuple):
@@ -75,6 +79,14 @@ class SavedPlay(NamedTuple):
     """Each step's move, and whether it was a fallback."""
     attempts: list[Attempt]
     """Those for the step after the last of `moves`."""
+    spares: Mapping[tuple[int, Asked], Reply] = {}
+    """By step and prompt, the replies that a repair saved."""
+
+    def spare_for(self, step: int, messages: Sequence[Message]) -> Reply | None:
+        """A reply that was given to this very prompt."""
+        return (
+            self.spares.get((step, tuple((role, text_hash(text)) for role, text in messages))) if self.spares else None
+        )
 
 
 def _usage(counts: list[Any]) -> Usage | None:
@@ -100,16 +112,23 @@ class RunReader:
         """The database that is being read: the run's own, or its migrated copy."""
         return str(self._query("PRAGMA database_list").fetchone()[2])
 
+    def check_pages(self) -> None:
+        """Reads the whole file, and raises `DamagedRun` if its structure is broken."""
+        if self._query("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise DamagedRun.at(self.folder, "is damaged")
+
     def _read_question(self, question_id: str) -> Question:
         row = self._query("SELECT body FROM questions WHERE id = ?", (question_id,)).fetchone()
         if row is None or not text_hash(text := unpack(row[0])).startswith(question_id):
-            raise DamagedRun(f"In {self.folder}, the question {brief(question_id)} is missing or was changed.")
+            raise DamagedRun.at(self.folder, f"is damaged: the question {brief(question_id)} is missing or was changed")
         return Question.from_json(text)
 
     def _read_text(self, digest: str) -> str:
         row = self._query("SELECT body FROM texts WHERE hash = ?", (digest,)).fetchone()
         if row is None or text_hash(text := unpack(row[0])) != digest:
-            raise DamagedRun(f"In {self.folder}, the prompt or reply {brief(digest)} is missing or was changed.")
+            raise DamagedRun.at(
+                self.folder, f"is damaged: the prompt or reply {brief(digest)} is missing or was changed"
+            )
         return text
 
     def _entrant(self, key: str) -> Entrant:
@@ -117,7 +136,7 @@ class RunReader:
             columns = "name, source, kind, settings, display_name"
             row = self._query(f"SELECT {columns} FROM players WHERE key = ?", (key,)).fetchone()
             if row is None:
-                raise DamagedRun(f"The run in {self.folder} lacks the player {brief(key)}.")
+                raise DamagedRun.at(self.folder, f"is damaged: the player {brief(key)} is missing")
             name, source, kind, settings, display_name = row
             self._entrants[key] = Entrant(name, source, kind, json.loads(settings), display_name)
         return self._entrants[key]
@@ -130,6 +149,9 @@ class RunReader:
             match_id, game, rules, prompt, parsed, seed, number, seated, rotations, bool(imported), edition, question
         )
 
+    def spec(self, match_id: str) -> MatchSpec:
+        return self._spec(self._query(f"SELECT {_SPEC_COLUMNS} FROM matches WHERE id = ?", (match_id,)).fetchone())
+
     def specs(self) -> list[MatchSpec]:
         """Every match, finished or not: played ones by seed, then imported ones in the order of their files."""
         order = "imported, CASE WHEN imported THEN rowid ELSE seed_number END, game, players, id"
@@ -139,7 +161,10 @@ class RunReader:
         return {match_id for (match_id,) in self._query("SELECT match_id FROM results")}
 
     def unfinished_ids(self) -> set[str]:
-        return {match_id for (match_id,) in self._query("SELECT id FROM matches EXCEPT SELECT match_id FROM results")}
+        rows = self._query(
+            "SELECT id FROM matches UNION SELECT match_id FROM spares EXCEPT SELECT match_id FROM results"
+        )
+        return {match_id for (match_id,) in rows}
 
     def find_match(self, start_of_id: str) -> str:
         wanted = start_of_id.strip().lower()
@@ -150,21 +175,27 @@ class RunReader:
             raise InputError(f"{problem} starts with {brief(start_of_id)}. `feltbench show {self.folder}` lists them.")
         return found[0]
 
-    def _attempts(self, match_id: str, from_step: int = 0) -> dict[int, list[Attempt]]:
+    def _replies(self, table: str, match_id: str, from_step: int) -> Iterator[tuple[int, Asked, Attempt]]:
+        """Each attempt, with its messages left as hashes."""
         rows = self._query(
             f"""SELECT step, messages, reply, thinking, truncated, latency_ms, cost_usd, sent, failure, kind, reason,
                 reader_version, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
-                FROM attempts LEFT JOIN rejections USING (match_id, step, attempt)
+                FROM {table} LEFT JOIN rejections USING (match_id, step, attempt)
                 WHERE match_id = ? AND step >= ? ORDER BY step, attempt""",
             (match_id, from_step),
         )
-        by_step = defaultdict(list)
         for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *rest in rows.fetchall():
             reader_version, served, usage = rest[0], rest[1:6], _usage(rest[6:])
             texts = self._text(text), self._text(thinking)
             reply = Reply(*texts, bool(cut), usage, latency, cost, json.loads(sent), *served)
-            said = tuple(Message(role, self._text(digest)) for role, digest in json.loads(messages))
-            by_step[step].append(Attempt(said, reply, failure and Rejection(failure, kind, reason), reader_version))
+            rejection = failure and Rejection(failure, kind, reason)
+            yield step, tuple(map(tuple, json.loads(messages))), Attempt((), reply, rejection, reader_version)
+
+    def _attempts(self, match_id: str, from_step: int = 0) -> dict[int, list[Attempt]]:
+        by_step = defaultdict(list)
+        for step, asked, attempt in self._replies("attempts", match_id, from_step):
+            said = tuple(Message(role, self._text(digest)) for role, digest in asked)
+            by_step[step].append(replace(attempt, messages=said))
         return by_step
 
     def record(self, match_id: str) -> MatchRecord:
@@ -194,7 +225,8 @@ class RunReader:
     def saved_play(self, match_id: str) -> SavedPlay:
         rows = self._query("SELECT move, fallback FROM steps WHERE match_id = ? ORDER BY step", (match_id,))
         moves = [(json.loads(move), bool(fallback)) for move, fallback in rows]
-        return SavedPlay(moves, self._attempts(match_id, len(moves)).get(len(moves), []))
+        spares = {(step, asked): spare.reply for step, asked, spare in self._replies("spares", match_id, len(moves))}
+        return SavedPlay(moves, self._attempts(match_id, len(moves)).get(len(moves), []), spares)
 
     def score(self, match_id: str, version: int) -> MatchScore | None:
         """None if this version has not scored the match."""

@@ -166,12 +166,8 @@ class RunWriter:
 
 
 @contextmanager
-def write_run(folder: Path) -> Iterator[RunWriter]:
-    """Open the run in `folder`, or start one. What has not been committed by the end is dropped."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"Cannot use {folder} as a run's folder: {error.strerror}.") from None
+def locked(folder: Path) -> Iterator[None]:
+    """No other process may write to the run meanwhile."""
     lock = FileLock(folder / LOCK_NAME, thread_local=False)
     with explained(folder):
         try:
@@ -181,7 +177,17 @@ def write_run(folder: Path) -> Iterator[RunWriter]:
                 f"The run in {folder} is in use by another process. Wait for it to end, or choose another folder."
             ) from None
         try:
-            with closing(connect_to_write(folder)) as connection:
-                yield RunWriter(folder, connection)
+            yield
         finally:
             lock.release()
+
+
+@contextmanager
+def write_run(folder: Path) -> Iterator[RunWriter]:
+    """Open the run in `folder`, or start one. What has not been committed by the end is dropped."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot use {folder} as a run's folder: {error.strerror}.") from None
+    with locked(folder), closing(connect_to_write(folder)) as connection:
+        yield RunWriter(folder, connection)

@@ -1,5 +1,6 @@
 """A .phh or .phhs file as finished matches of one hand each."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
@@ -16,6 +17,7 @@ from feltbench.formats.phh.replay import Replay
 from feltbench.formats.phh.sections import Section, read_sections
 
 _MOST_FAULTS = 10
+_HANDS_PAST_A_FAULT = 200
 
 
 @cache
@@ -37,16 +39,17 @@ def _replayed(path: Path, section: Section, place: int) -> Replay | Unreadable:
 
 def _survey(path: Path, strict: bool) -> str:
     """A hash of the file's hands, which names its matches. If `strict`, faulty hands are refused before any is used."""
-    digest, place = sha256(), -1
+    digest, place, last = sha256(), -1, math.inf
     faults: list[str] = []
     for place, section in enumerate(read_sections(path)):
         # Stored runs hold matches under the hash of the `repr` of a dictionary of all sections.
         digest.update(f"{', ' if place else '{'}{section.name!r}: {section.fields!r}".encode())
         if strict and isinstance(fault := _replayed(path, section, place), Unreadable):
             faults.append(str(fault))
-            if len(faults) == _MOST_FAULTS:
-                faults.append("Any later hands were not checked.")
-                break
+            last = min(last, place + _HANDS_PAST_A_FAULT)
+        if len(faults) == _MOST_FAULTS or place == last:
+            faults.append("Any later hands were not checked.")
+            break
     if faults:
         raise Unreadable("\n".join(faults), "faulty hands")
     if place < 0:

@@ -104,3 +104,12 @@ CREATE TABLE results (
 );
 INSERT INTO results SELECT match_id, payoffs, data FROM old_results ORDER BY rowid;
 DROP TABLE old_results;
+
+-- Replies that `repair` saved from matches that it could not keep whole. Each answers its prompt if that is asked again.
+-- Until then, its cost is in holds.
+CREATE TABLE spares AS SELECT * FROM attempts WHERE false;
+CREATE UNIQUE INDEX spare_of_attempt ON spares (match_id, step, attempt);
+CREATE TRIGGER spare_spent AFTER INSERT ON attempts BEGIN
+    DELETE FROM spares WHERE (match_id, step, attempt) = (NEW.match_id, NEW.step, NEW.attempt);
+    DELETE FROM holds WHERE call = printf('%s %d %d %s', NEW.match_id, NEW.step, NEW.attempt, NEW.messages);
+END;

@@ -1,0 +1,91 @@
+"""Saves what is readable of a damaged run, so that the command that made it resumes with only the lost calls."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from feltbench.checks.verify import replay
+from feltbench.core.errors import InputError
+from feltbench.core.records import MatchRecord
+from feltbench.core.registry import game_of
+from feltbench.store.database import FILE_NAME, DamagedRun
+from feltbench.store.reader import RunReader, read_run
+from feltbench.store.salvage import copy_readable, forget_incomplete_papers, keep_only, restore_seeds
+from feltbench.store.writer import locked, write_run
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """What was saved of a damaged run."""
+
+    matches: int
+    """Those that are finished and whole."""
+    spare_replies: int
+    """The replies of other matches. Each is used in place of a call when its prompt is asked again."""
+    damaged_copy: Path
+    """The folder that holds the database as it was."""
+
+
+def _is_damaged(folder: Path) -> bool:
+    try:
+        with read_run(folder) as reader:
+            reader.check_pages()
+            for spec in reader.specs():
+                reader.record(spec.id)
+                reader.score(spec.id, game_of(spec).scoring.version)
+    except DamagedRun:
+        return True
+    return False
+
+
+def _has_its_score(reader: RunReader, record: MatchRecord) -> bool:
+    scoring = game_of(record.spec).scoring
+    reader.reviews(record.spec.id, scoring.review_version)
+    score = reader.score(record.spec.id, scoring.version)
+    return score is not None and len(score.seats) == len(record.spec.players)
+
+
+def _sort_matches(reader: RunReader) -> tuple[set[str], set[str], set[str]]:
+    """Those whose players and question are known; of these, the finished and whole; and of these, the scored."""
+    named, whole, scored = set[str](), set[str](), set[str]()
+    decisions = {key[0]: sum(seat.decisions for seat in seats) for key, seats in reader.seat_summaries().items()}
+    for match_id in reader.finished_ids() | reader.unfinished_ids():
+        # A damaged value may be anything, and so may the error that it causes.
+        with suppress(Exception):
+            spec = reader.spec(match_id)
+            named.add(match_id)
+            record = reader.record(match_id)
+            if spec.imported:
+                # There is nothing to replay, but a score counts the steps.
+                if len(record.steps) != decisions.get(match_id):
+                    continue
+            else:
+                replay(game_of(spec), record)
+            if record.result:
+                whole.add(match_id)
+                scored.update([match_id] if _has_its_score(reader, record) else [])
+    return named, whole, scored
+
+
+def repair_run(folder: Path) -> Repair | None:
+    """None if nothing is damaged. The new database takes the old one's place only once it is complete."""
+    if not _is_damaged(folder):
+        return None
+    with locked(folder), TemporaryDirectory(prefix=".repair-", dir=folder) as scratch:
+        with write_run(Path(scratch)) as writer:
+            if not copy_readable(folder, writer):
+                raise InputError(f"No match or reply can be read in {folder / FILE_NAME}. It is left as it is.")
+            restore_seeds(writer)
+            named, whole, scored = _sort_matches(writer.reader)
+            forget_incomplete_papers(writer)
+            spares = keep_only(writer, named, whole, scored)
+            writer.commit()
+        kept = Path(mkdtemp(prefix="damaged-", dir=folder))
+        for file in list(folder.glob(f"{FILE_NAME}*")):
+            shutil.copyfile(file, kept / file.name)
+            if file.name != FILE_NAME:
+                file.unlink()
+        Path(scratch, FILE_NAME).replace(folder / FILE_NAME)
+    return Repair(len(whole), spares, kept)

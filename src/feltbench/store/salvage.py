@@ -1,0 +1,146 @@
+"""Copying what can be read of a damaged database into a new run."""
+
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Container, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from feltbench.core.seeds import RANDOM_SERIES, commitment
+from feltbench.store.codec import text_hash, unpack
+from feltbench.store.database import FILE_NAME
+from feltbench.store.merge import DERIVED_TABLES, MATCH_TABLES
+from feltbench.store.pages import rows_by_page
+from feltbench.store.writer import RunWriter
+
+_NAMELESS_SERIES = RANDOM_SERIES + "repaired"
+
+
+def _is_text_of(digest: str, body: Any) -> bool:
+    try:
+        return text_hash(unpack(body)) == digest
+    except (zlib.error, UnicodeDecodeError, TypeError):
+        return False
+
+
+def _table_of(row: Sequence[Any]) -> tuple[str, Sequence[Any]] | None:
+    """By its shape, in any format, for the tables that play depends on."""
+    match row:
+        case (str(digest), body) if _is_text_of(digest, body):
+            return "texts", row
+        case (str(series), int(), str()) if ":" in series:
+            return "seeds", row
+        case (str(), int(), str(), str()):
+            return "commitments", row
+        case (str(), str(), str(), "bot" | "model" | "human" | "function" | "imported", str(), str()):
+            return "players", row
+        case (str(), str(), int(), int(), str(), str(), int(), str(), int(), int(), str(), *_):
+            return "matches", row
+        case (str(), int(), int(), str(), str(), str(), _, str(), _):
+            return "steps", row
+        case (str(), int(), int(), int(), str(), str(), str(), str(), int(), *_):
+            return "attempts", row
+        case (str(), int(), int(), str(failure), str(), str()) if failure.isalpha():
+            return "rejections", row
+        case (str(), str(payoffs), str(), *_) if payoffs.startswith("["):
+            return "results", row[:3]
+        case (str(), str(), str(), int(), _):
+            return "questions", row
+    return None
+
+
+def _columns(connection: sqlite3.Connection) -> dict[str, list[str]]:
+    tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    return {name: [column[1] for column in connection.execute(f"PRAGMA table_info({name})")] for (name,) in tables}
+
+
+def _insert(connection: sqlite3.Connection, table: str, columns: Sequence[str], row: Sequence[Any]) -> None:
+    """A row of an earlier format lacks the later columns."""
+    given = dict(zip(columns, row, strict=False))
+    marks = ", ".join(f":{name}" for name in given)
+    connection.execute(f"INSERT OR IGNORE INTO {table} ({', '.join(given)}) VALUES ({marks})", given)
+
+
+def copy_readable(folder: Path, writer: RunWriter) -> bool:
+    """Each table as far as a query gets, and then the rows of play from every page. False if no play was found."""
+    new = writer.connection
+    new.execute("BEGIN")
+    columns = _columns(new)
+    with TemporaryDirectory(dir=writer.folder) as scratch:
+        for file in folder.glob(f"{FILE_NAME}*"):
+            shutil.copyfile(file, Path(scratch, file.name))
+        copy = Path(scratch, FILE_NAME)
+        with closing(sqlite3.connect(copy)) as old:
+            old.row_factory = sqlite3.Row
+            with suppress(sqlite3.DatabaseError):
+                # So that a file that was cut short opens.
+                old.execute("PRAGMA writable_schema = ON")
+                old.execute("PRAGMA wal_checkpoint")
+            for table in sorted(columns.keys() - {"texts"}):
+                with suppress(sqlite3.DatabaseError):
+                    rows = old.execute(f"SELECT * FROM {table}")
+                    shared = [column[0] for column in rows.description if column[0] in columns[table]]
+                    for row in rows:
+                        _insert(new, "attempts" if table == "spares" else table, shared, [row[name] for name in shared])
+        Path(scratch, f"{FILE_NAME}-wal").unlink(missing_ok=True)
+        for table, row in filter(None, map(_table_of, rows_by_page(copy))):
+            _insert(new, table, columns[table], row)
+    new.execute("INSERT OR IGNORE INTO texts VALUES (?, '')", (text_hash(""),))
+    new.execute("DELETE FROM scores WHERE NOT (json_valid(tallies) AND json_valid(counts))")
+    return any(new.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM attempts"))
+
+
+def restore_seeds(writer: RunWriter) -> None:
+    """Matches name their seeds too. A series is kept up to its first gap, with the commitments that still hold."""
+    run = writer.connection.execute
+    series = run("SELECT series FROM commitments UNION ALL SELECT series FROM seeds").fetchone() or [_NAMELESS_SERIES]
+    run(
+        """INSERT OR IGNORE INTO seeds SELECT ?, seed_number, seed FROM matches
+           WHERE NOT imported AND seed NOT IN (SELECT seed FROM seeds)""",
+        series,
+    )
+    run(
+        """DELETE FROM seeds WHERE rowid IN (SELECT id FROM (
+               SELECT rowid AS id, number, row_number() OVER (PARTITION BY series ORDER BY number) AS place FROM seeds
+           ) WHERE number >= place)"""
+    )
+    seeds = writer.reader.seeds()
+    for name, count, digest in writer.reader.commitments():
+        if commitment(seeds.get(name, [])[:count]) != digest:
+            run("DELETE FROM commitments WHERE digest = ?", (digest,))
+
+
+def forget_incomplete_papers(writer: RunWriter) -> None:
+    """A seed that may have lost a question is solved again. Its other questions stay, for their matches."""
+    writer.connection.execute(
+        """UPDATE OR REPLACE questions SET setup = '' WHERE (setup, seed) IN (SELECT setup, seed FROM (
+               SELECT setup, seed, count(*) AS held, max(max(place)) OVER (PARTITION BY setup) AS last
+               FROM questions GROUP BY setup, seed
+           ) WHERE held <= last)"""
+    )
+
+
+def keep_only(writer: RunWriter, named: Container[str], whole: Container[str], scored: Container[str]) -> int:
+    """Matches that are not `whole` go back to their start, and their replies become spares. Returns how many do."""
+    run = writer.connection.execute
+    for name, ids in (("is_named", named), ("is_whole", whole), ("is_scored", scored)):
+        writer.connection.create_function(name, 1, ids.__contains__)
+    run("UPDATE attempts SET thinking = ? WHERE thinking NOT IN (SELECT hash FROM texts)", (text_hash(""),))
+    # What was paid for counts against a budget, whether or not it is used again.
+    run(
+        """INSERT OR IGNORE INTO holds SELECT printf(
+               '%s %d %d %s', match_id, step, attempt, iif(reply IN (SELECT hash FROM texts), messages, 'lost')
+           ), cost_usd FROM attempts WHERE NOT is_whole(match_id) AND cost_usd > 0"""
+    )
+    spares = run(
+        "INSERT INTO spares SELECT * FROM attempts WHERE NOT is_whole(match_id) AND reply IN (SELECT hash FROM texts)"
+    ).rowcount
+    run("DELETE FROM matches WHERE NOT is_named(id)")
+    for table in MATCH_TABLES:
+        run(f"DELETE FROM {table} WHERE NOT {'is_scored' if table in DERIVED_TABLES else 'is_whole'}(match_id)")
+    run("DELETE FROM prices")
+    run("DELETE FROM plans WHERE player NOT IN (SELECT key FROM players)")
+    return spares
