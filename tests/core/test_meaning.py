@@ -2,12 +2,15 @@
 
 import json
 from copy import deepcopy
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feltbench import load_game
+from feltbench import FeltbenchError, load_game
+from feltbench.core import meaning
+from feltbench.core.records import Reply
 from tests.games.deal.table import Table, seat
 from tests.support.replies import move_from
 
@@ -164,3 +167,26 @@ def test_rent_is_never_charged_without_a_double_that_was_asked_for(extra, accept
 def test_a_field_that_would_change_a_bet_is_never_dropped(fields, accepted):
     game = load_game("roulette")
     assert (move_from(game, game.start("seed")[0], json.dumps({"action": "bet", **fields})) is not None) == accepted
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([None, "explanation", "reasoning"]),
+    st.lists(st.sampled_from(['"', "\\", "<think>", "</think>", '{"action": "fold"}', "300", "é\n"])).map("".join),
+    st.sampled_from(["fold", "call", "raise", "bet", "shove", "dance"]),
+    st.sampled_from([{}, {"raise_amount": 300}, {"raise_amount": 0}, {"amount": 300}, {"raise_by": 300}]),
+    st.booleans(),
+)
+def test_a_reply_in_the_form_that_was_asked_for_is_read_as_any_other(field, words, action, size, truncated):
+    text = json.dumps({**({field: words} if field else {}), "action": action, **size}, ensure_ascii=False)
+
+    def outcome():
+        try:
+            move = meaning.move_meant(HOLDEM, FACING_A_BET, Reply(text, truncated=truncated), HOLDEM.view)
+            return HOLDEM.read_move(FACING_A_BET, move)
+        except FeltbenchError as error:
+            return str(error)
+
+    quickly = outcome()
+    with patch.object(meaning, "_move_as_asked", return_value=None):
+        assert outcome() == quickly

@@ -14,11 +14,16 @@ from feltbench.core.game import AnyGame
 from feltbench.core.parsing import read_word
 from feltbench.core.play import Decision, Move, MoveForm
 from feltbench.core.records import Reply
-from feltbench.core.replies import ambiguous, stated_in
+from feltbench.core.replies import MAX_REPLY_CHARS, ambiguous, stated_in
 from feltbench.core.view import Wording
 
 _USUAL_KEYS = {"action", "explanation", "reasoning"}
 _WORDS_IN_A_SENTENCE = 5
+_AS_ASKED = re.compile(
+    r"""\s*\{\s*(?:"(?:explanation|reasoning)":\s*"(?:[^"\\]++|\\.)*+",\s*)?"action":\s*"([a-z_]+)"
+    (?:,\s*"([a-z_]+)":\s*([0-9]{1,15}))?\s*\}\s*""",
+    re.VERBOSE,
+)
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -156,11 +161,26 @@ def _form_or_refusal(game: AnyGame, state: Any, move: Move) -> MoveForm | str:
         return error.reason
 
 
+def _move_as_asked(game: AnyGame, reply: Reply) -> Move | None:
+    """Most replies are just what the prompt shows, and such a one can mean nothing else. It is read far faster."""
+    found = len(reply.text) <= MAX_REPLY_CHARS and reply.refusal is None and _AS_ASKED.fullmatch(reply.text)
+    if not found or (form := game.forms.get(found[1])) is None:
+        return None
+    action, key, amount = found.groups()
+    if key is None:
+        return {"action": action}
+    spellings = _spellings(form)
+    is_the_only_field = len(spellings) == 1 and key in spellings and key in spellings[key][0]
+    return {"action": action, key: int(amount)} if is_the_only_field else None
+
+
 def move_meant(game: AnyGame, state: Any, reply: Reply, wording: Wording[Any], structured: bool = False) -> Move:
     """Still to be judged by the game; or raise `NoMove` or `IllegalMove`.
 
     A schema makes a `structured` player write the fields of every action, so those of the others then say nothing.
     """
+    if not wording.terms and (move := _move_as_asked(game, reply)):
+        return move
     stated = stated_in(reply)
     moves = [wording.in_game_terms(move) for move in stated.moves]
     if len(moves) == 1 and not stated.afterthoughts and moves[0].keys() <= _USUAL_KEYS:

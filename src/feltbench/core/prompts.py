@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from feltbench.core.editions import FIRST_EDITION, explanation_field
@@ -16,6 +17,7 @@ from feltbench.core.view import Wording
 STANDARD_WORDING = "standard"
 
 _ECHOED_CHARS = 2000
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +46,20 @@ def valid_actions_line(decision: Decision, wording: Wording[Any]) -> str:
     return f"Valid actions: {', '.join(wording.in_its_terms(list(decision.actions)))}"
 
 
-def _reply_format(game: AnyGame) -> str:
+def _reply_format(edition: int) -> str:
     return (
-        f'Reply with one JSON object and nothing else. Give a short "{explanation_field(game.edition)}" first, '
+        f'Reply with one JSON object and nothing else. Give a short "{explanation_field(edition)}" first, '
         'then your "action" and any fields that it needs.'
     )
 
 
 def system_prompt(game: AnyGame, wording: str = STANDARD_WORDING) -> str:
-    return f"{wording_of(game, wording).rules().strip()}\n\n{_reply_format(game)}"
+    return _system_prompt(wording_of(game, wording), game.edition)
+
+
+@lru_cache(maxsize=256)
+def _system_prompt(wording: Wording[Any], edition: int) -> str:
+    return f"{wording.rules().strip()}\n\n{_reply_format(edition)}"
 
 
 def _formats(game: AnyGame, wording: Wording[Any], observation: Mapping[str, Any], decision: Decision) -> str:
@@ -61,7 +68,7 @@ def _formats(game: AnyGame, wording: Wording[Any], observation: Mapping[str, Any
     else:
         heading, moves = "Reply format (fill in your own move):", game.view.formats(observation, decision)
     field = explanation_field(game.edition)
-    lines = [json.dumps({field: "...", **wording.in_its_terms(move)}, ensure_ascii=False) for move in moves]
+    lines = [_as_json({field: "...", **wording.in_its_terms(move)}) for move in moves]
     return "\n".join([heading, *lines])
 
 
@@ -82,7 +89,7 @@ def first_prompt(
     if template := settings.get("template"):
         from feltbench.core.templates import fill_template
 
-        parts |= {"rules": wording.rules().strip(), "reply_format": _reply_format(game)}
+        parts |= {"rules": wording.rules().strip(), "reply_format": _reply_format(game.edition)}
         facts = {"game": game.name, "kind": decision.kind, "observation": observation}
         system, request = fill_template(template, system, parts | facts)
     if instructions := settings.get("instructions"):
