@@ -99,6 +99,17 @@ def test_after_any_damage_only_the_lost_calls_are_made_again(server, sound, tmp_
     ]
 
 
+@pytest.mark.parametrize(
+    "change",
+    ["UPDATE seeds SET seed = 'f' || seed WHERE number = 1", "UPDATE matches SET opening = '[[\"x\", {}, null]]'"],
+)
+def test_a_garbled_seed_or_opening_is_put_right(server, sound, tmp_path, change):
+    folder = damaged(sound, tmp_path / "run", roots(sound, "plans"))
+    sql(folder, change)
+    repair(folder)
+    assert play(server, folder) == 0 and play_of(folder) == play_of(sound)
+
+
 def test_a_saved_reply_is_not_used_for_another_prompt(tmp_path, stand_in):
     arguments = {"out": tmp_path, "seeds": 1, "options": {"rounds": 3}}
     stand_in.responder = lambda call: '{"action": "bet", "bets": [{"type": "red", "amount": 10}]}'

@@ -48,13 +48,15 @@ def _has_its_score(reader: RunReader, record: MatchRecord) -> bool:
 
 
 def _sort_matches(reader: RunReader) -> tuple[set[str], set[str], set[str]]:
-    """Those whose players and question are known; of these, the finished and whole; and of these, the scored."""
+    """Those whose start is sound; of these, the finished and whole; and of these, the scored."""
     named, whole, scored = set[str](), set[str](), set[str]()
     decisions = {key[0]: sum(seat.decisions for seat in seats) for key, seats in reader.seat_summaries().items()}
     for match_id in reader.finished_ids() | reader.unfinished_ids():
         # A damaged value may be anything, and so may the error that it causes.
         with suppress(Exception):
-            spec = reader.spec(match_id)
+            spec = (start := reader.start(match_id)).spec
+            if not spec.imported:
+                replay(game_of(spec), start)
             named.add(match_id)
             record = reader.record(match_id)
             if spec.imported:
@@ -77,8 +79,8 @@ def repair_run(folder: Path) -> Repair | None:
         with write_run(Path(scratch)) as writer:
             if not copy_readable(folder, writer):
                 raise InputError(f"No match or reply can be read in {folder / FILE_NAME}. It is left as it is.")
-            restore_seeds(writer)
             named, whole, scored = _sort_matches(writer.reader)
+            restore_seeds(writer, named)
             forget_incomplete_papers(writer)
             spares = keep_only(writer, named, whole, scored)
             writer.commit()

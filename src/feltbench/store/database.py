@@ -42,7 +42,7 @@ class DamagedRun(InputError):
 def explained(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (JSONDecodeError, zlib.error) as error:
+    except (JSONDecodeError, UnicodeDecodeError, zlib.error) as error:
         raise DamagedRun.at(folder, f"holds a damaged value ({error})") from error
     except sqlite3.ProgrammingError:
         raise

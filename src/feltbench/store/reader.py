@@ -149,9 +149,6 @@ class RunReader:
             match_id, game, rules, prompt, parsed, seed, number, seated, rotations, bool(imported), edition, question
         )
 
-    def spec(self, match_id: str) -> MatchSpec:
-        return self._spec(self._query(f"SELECT {_SPEC_COLUMNS} FROM matches WHERE id = ?", (match_id,)).fetchone())
-
     def specs(self) -> list[MatchSpec]:
         """Every match, finished or not: played ones by seed, then imported ones in the order of their files."""
         order = "imported, CASE WHEN imported THEN rowid ELSE seed_number END, game, players, id"
@@ -198,9 +195,13 @@ class RunReader:
             by_step[step].append(replace(attempt, messages=said))
         return by_step
 
-    def record(self, match_id: str) -> MatchRecord:
+    def start(self, match_id: str) -> MatchRecord:
+        """The match as it stood at its first decision."""
         row = self._query(f"SELECT {_SPEC_COLUMNS}, opening FROM matches WHERE id = ?", (match_id,)).fetchone()
-        attempts = self._attempts(match_id)
+        return MatchRecord(self._spec(row[:-1]), events_from_json(row[-1]), [], None)
+
+    def record(self, match_id: str) -> MatchRecord:
+        start, attempts = self.start(match_id), self._attempts(match_id)
         columns = "step, seat, kind, actions, observation, move, events, fallback"
         steps = [
             Step(
@@ -220,7 +221,7 @@ class RunReader:
         ]
         ending = self._query("SELECT payoffs, data FROM results WHERE match_id = ?", (match_id,)).fetchone()
         result = ending and Result(tuple(json.loads(ending[0])), json.loads(ending[1]))
-        return MatchRecord(self._spec(row[:-1]), events_from_json(row[-1]), steps, result)
+        return MatchRecord(start.spec, start.opening, steps, result)
 
     def saved_play(self, match_id: str) -> SavedPlay:
         rows = self._query("SELECT move, fallback FROM steps WHERE match_id = ? ORDER BY step", (match_id,))

@@ -14,6 +14,7 @@ from feltbench.store.codec import text_hash, unpack
 from feltbench.store.database import FILE_NAME
 from feltbench.store.merge import DERIVED_TABLES, MATCH_TABLES
 from feltbench.store.pages import rows_by_page
+from feltbench.store.reader import Commitment
 from feltbench.store.writer import RunWriter
 
 _NAMELESS_SERIES = RANDOM_SERIES + "repaired"
@@ -75,12 +76,12 @@ def copy_readable(folder: Path, writer: RunWriter) -> bool:
         copy = Path(scratch, FILE_NAME)
         with closing(sqlite3.connect(copy)) as old:
             old.row_factory = sqlite3.Row
-            with suppress(sqlite3.DatabaseError):
+            with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
                 # So that a file that was cut short opens.
                 old.execute("PRAGMA writable_schema = ON")
                 old.execute("PRAGMA wal_checkpoint")
             for table in sorted(columns.keys() - {"texts"}):
-                with suppress(sqlite3.DatabaseError):
+                with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
                     rows = old.execute(f"SELECT * FROM {table}")
                     shared = [column[0] for column in rows.description if column[0] in columns[table]]
                     for row in rows:
@@ -93,24 +94,33 @@ def copy_readable(folder: Path, writer: RunWriter) -> bool:
     return any(new.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM attempts"))
 
 
-def restore_seeds(writer: RunWriter) -> None:
+def _broken_commitments(writer: RunWriter) -> list[Commitment]:
+    seeds = writer.reader.seeds()
+    return [
+        made
+        for made in writer.reader.commitments()
+        if commitment(seeds.get(made.series, [])[: made.seeds]) != made.digest
+    ]
+
+
+def restore_seeds(writer: RunWriter, sound: Container[str]) -> None:
     """Matches name their seeds too. A series is kept up to its first gap, with the commitments that still hold."""
     run = writer.connection.execute
-    series = run("SELECT series FROM commitments UNION ALL SELECT series FROM seeds").fetchone() or [_NAMELESS_SERIES]
-    run(
-        """INSERT OR IGNORE INTO seeds SELECT ?, seed_number, seed FROM matches
-           WHERE NOT imported AND seed NOT IN (SELECT seed FROM seeds)""",
-        series,
-    )
+    unproven = run("SELECT series FROM seeds EXCEPT SELECT series FROM commitments").fetchall()
+    series = next((name for name, *_ in (*_broken_commitments(writer), *unproven)), _NAMELESS_SERIES)
+    lost = "SELECT id, seed_number, seed FROM matches WHERE NOT imported AND seed NOT IN (SELECT seed FROM seeds)"
+    for match_id, number, seed in run(lost).fetchall():
+        run(
+            f"INSERT OR {'REPLACE' if match_id in sound else 'IGNORE'} INTO seeds VALUES (?, ?, ?)",
+            (series, number, seed),
+        )
     run(
         """DELETE FROM seeds WHERE rowid IN (SELECT id FROM (
                SELECT rowid AS id, number, row_number() OVER (PARTITION BY series ORDER BY number) AS place FROM seeds
            ) WHERE number >= place)"""
     )
-    seeds = writer.reader.seeds()
-    for name, count, digest in writer.reader.commitments():
-        if commitment(seeds.get(name, [])[:count]) != digest:
-            run("DELETE FROM commitments WHERE digest = ?", (digest,))
+    for broken in _broken_commitments(writer):
+        run("DELETE FROM commitments WHERE digest = ?", (broken.digest,))
 
 
 def forget_incomplete_papers(writer: RunWriter) -> None:
