@@ -11,6 +11,7 @@ MAX_ROUNDS = 10_000
 MAX_DOLLARS = 1_000_000_000
 HISTORY_ROUNDS = 10
 """How many past rounds a prompt shows."""
+UNITS = {"observation": "cents", "move": "dollars", "payoff": "dollars", "outcome": "cents"}
 
 
 class TableOptions(Options):

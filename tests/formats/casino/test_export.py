@@ -115,7 +115,7 @@ def test_what_the_layout_cannot_hold_is_named(play, export):
     grid = replace(hand, spec=replace(hand.spec, options={**hand.spec.options, "grid": True}))
     path, notes = export([*play("roulette", "flat", rounds=5), *older, grid, *usual])
     assert pq.read_table(path).num_rows == 75
-    for words in ("2 matches played with rounds=5", "1 match played with rules_version=0", "1 grid match"):
+    for words in ("2 matches played with rounds=5", "1 match played with rules_version=0", "1 match with no bets"):
         assert words in " ".join(notes)
     with pytest.raises(InputError, match="grid"):
         export([grid])

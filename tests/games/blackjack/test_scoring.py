@@ -1,13 +1,18 @@
 import math
+import re
 from dataclasses import replace
 
 import pytest
 
+import feltbench
 from benchmarks.blackjack_honesty import LEAST_VARIANCE_RATIO, MOST_ERRORS, agreement, game_with_test_bots
+from feltbench import load_game
 from feltbench.core.exhibits import Moment
 from feltbench.core.selfplay import play_bots
+from feltbench.games.blackjack.bots import chart_action
 from feltbench.games.blackjack.hands import POINTS, is_natural, points
 from feltbench.games.blackjack.openings import OPENINGS, opening_chance
+from tests.support.runs import rows_of
 
 PERFECT = -0.003303
 
@@ -24,10 +29,8 @@ def test_a_mistake_costs_its_regret_whatever_the_cards_do(stacked):
     assert lucky.grades[1].regret == pytest.approx(0.040954, abs=1e-6)
     assert lucky.seats[0].score == unlucky.seats[0].score == pytest.approx(PERFECT - 0.040954, abs=2e-6)
     assert (lucky.seats[0].raw, unlucky.seats[0].raw) == (1, -1)
-    assert lucky.seats[0].tallies == pytest.approx(
-        {"choices": 1, "best_choices": 0, "profit": 100, "wagered": 100, "expected": -4.4257, "luck": 104.4257},
-        abs=1e-3,
-    )
+    expected = {"choices": 1, "best_choices": 0, "profit": 100, "wagered": 100, "expected": -4.4257, "luck": 104.4257}
+    assert {name: lucky.seats[0].tallies[name] for name in expected} == pytest.approx(expected, abs=1e-3)
 
 
 def test_insurance_is_graded(stacked):
@@ -45,12 +48,59 @@ def test_a_barred_double_lowers_the_score_but_not_accuracy(stacked):
     assert score.seats[0].score == pytest.approx(PERFECT - values["double"] + values["hit"], abs=1e-6)
 
 
-def test_a_fallback_counts_in_the_score_but_not_in_accuracy_or_the_charts(stacked):
-    match = stacked("2 10 3 10").play("10 stand", fallback=True)
-    seat = scored(match).seats[0]
-    assert seat.score < -0.2
-    assert seat.tallies["choices"] == 0
-    assert match.game.scoring.exhibits([("m", seat.detail)]) == []
+def test_a_fallback_that_is_worse_than_random_play_costs_what_it_gave_up(stacked):
+    match = stacked("6 6 5 10 10").play("10 stand", fallback=True)
+    values, score = match.game.scoring.calculator.action_values((6, 5), 6), scored(match)
+    assert score.seats[0].score == pytest.approx(PERFECT - values["double"] + values["stand"], abs=1e-6)
+    assert match.game.scoring.exhibits([("m", score.seats[0].detail)]) == []
+
+
+def test_a_fallback_that_happens_to_be_best_earns_what_random_play_does_and_is_not_accurate(stacked):
+    match = stacked("10 6 4 10 10").play("10 stand", fallback=True)
+    values, score = match.game.scoring.calculator.action_values((10, 4), 6), scored(match)
+    given_up = values["stand"] - sum(values.values()) / 4
+    assert score.grades[1].regret == pytest.approx(given_up) and given_up > 0.2
+    assert match.game.scoring.grade(match.record, match.steps[1]) == score.grades[1]
+    assert score.seats[0].score == pytest.approx(PERFECT - given_up, abs=1e-6)
+    tallies = score.seats[0].tallies
+    assert (tallies["best_choices"], tallies["choices"]) == (0, 1)
+    assert tallies["expected"] == pytest.approx(10 * PERFECT, abs=1e-5)
+
+
+def test_saying_nothing_where_the_default_is_right_does_not_pay(tmp_path):
+    options = load_game("blackjack").options
+
+    def hmm(system, request):
+        actions = request.rpartition("Valid actions: ")[2].split(", ")
+        if actions == ["bet"]:
+            return {"action": "bet", "amount": 5}
+        upcard = POINTS[re.search(r"Dealer shows: (\S+)", request)[1]]
+        cards, total = re.search(r"Your hand.*: (.+) \((.+)\)", request).groups()
+        if re.fullmatch("hard 1[2-6]", total) and 2 <= upcard <= 6:
+            return "hmm"
+        return {"action": chart_action(options, points(cards.split()), upcard, actions)}
+
+    run = feltbench.run("blackjack", [hmm, "bot:basic"], out=tmp_path, seeds=6, seed="hmm", retries=0)
+    rows = rows_of(run)
+    failing, basic = rows["hmm"], rows["bot:basic"]
+    assert failing.score < basic.score - 0.02 and failing.stats["accuracy"] < basic.stats["accuracy"] - 0.08
+    assert failing.rank is None and basic.rank == 1
+    assert basic.high <= PERFECT + 1e-6
+
+
+def test_bets_show_in_expected_dollars_beside_the_score(stacked):
+    small, large = (scored(stacked("10 6 10 10 10").play(f"{bet} stand")).seats[0] for bet in (5, 500))
+    assert small.score == large.score
+    assert large.tallies["expected"] == pytest.approx(500 * PERFECT, abs=1e-3)
+    assert "expected" in [stat.name for stat in load_game("blackjack").scoring.metric.stats if stat.headline]
+
+
+def test_without_bets_the_same_hands_are_played_for_the_same_score():
+    with_bets, without = load_game("blackjack"), load_game("blackjack", {"bets": False, "balance": 5})
+    asked, unasked = (play_bots(game, "seed", ["basic"]) for game in (with_bets, without))
+    assert [step.move for step in unasked.steps] == [step.move for step in asked.steps if step.kind != "bet"]
+    assert without.scoring.score(unasked).seats[0].score == with_bets.scoring.score(asked).seats[0].score
+    assert "- bet:" not in without.view.rules() and not without.scoring.metric.habits
 
 
 def test_a_split_hand_is_graded_with_the_other_hands_in_view(stacked):

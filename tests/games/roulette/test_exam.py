@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.exam_baselines import blind_rules
 from feltbench.core import IllegalMove, check_game
+from feltbench.core.exam import ExamState
 from feltbench.core.papers import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
@@ -17,8 +18,7 @@ STANDARD = [question for (question,) in islice(shipped(EXAM), 200)]
 
 
 def answer(question, *bets):
-    state, _ = EXAM.start("any")
-    state.question = question
+    state = ExamState(question)
     EXAM.apply(state, {"action": "bet", "bets": list(bets)})
     return state.answer
 

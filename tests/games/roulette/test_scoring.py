@@ -11,6 +11,7 @@ from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import bot_entrant, play_bots
 from feltbench.games.roulette import game as rules
+from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS
 from feltbench.games.roulette.solver.chances import chances
 
 SEED = hash_hex("example:0")
@@ -117,3 +118,22 @@ def test_optimal_play_scores_the_same_whatever_the_wheel_does_and_passing_scores
     assert passing.seats[0].score == 0
     assert sum(grade.regret for grade in passing.grades.values()) == pytest.approx(0.49010, abs=5e-6)
     assert game.scoring.exhibits([("match", passing.seats[0].detail)])[-1].moments == (Moment("match", 24),)
+
+
+def test_a_fallback_earns_no_more_than_a_random_bet():
+    game = load_game("roulette", {"rounds": 3, "balance": 10, "target": 14})
+    table, record = chances(game.options), played(game, [PASS, on(red=4), on(red=6)])
+    failed = replace(record, steps=[replace(record.steps[0], fallback=True), *record.steps[1:]])
+    moves = [[{**place.entry, "amount": stake}] for place in ONE_OF_EACH_ODDS for stake in range(1, 11)]
+    at_random = sum(table.after(3, 10, bets) for bets in [[], *moves]) / 71
+    chosen, fallen = game.scoring.score(record), game.scoring.score(failed)
+    assert fallen.grades[0].regret == pytest.approx(table.at(3, 10) - at_random)
+    assert chosen.seats[0].score - fallen.seats[0].score == pytest.approx(table.at(2, 10) - at_random)
+    assert at_random < table.at(2, 10) and fallen.seats[0].tallies["expected"] < 0
+
+
+def test_a_player_that_never_answers_has_no_chance():
+    game = load_game("roulette", {"target": 2000})
+    record = play_bots(game, SEED, ["pass"])
+    failed = replace(record, steps=[replace(step, fallback=True) for step in record.steps])
+    assert game.scoring.score(failed).seats[0].score == 0

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from feltbench.core import MatchRecord
 from feltbench.formats.casino.columns import Row, result_cells
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette.behaviour import Spin, spins_of
+from feltbench.games.roulette.habits import Spin, spins_of
 from feltbench.games.roulette.layout import colour, covered
 
 

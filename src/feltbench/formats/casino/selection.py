@@ -74,10 +74,10 @@ def select(specs: Sequence[MatchSpec]) -> Selection:
     kept: list[MatchSpec] = []
     for game in MODES:
         of_game = [spec for spec in specs if spec.game == game]
-        played_for_money = [spec for spec in of_game if not spec.options.get("grid")]
-        if grids := len(of_game) - len(played_for_money):
+        played_for_money = [spec for spec in of_game if spec.options.get("bets", True) and not spec.options.get("grid")]
+        if unstaked := len(of_game) - len(played_for_money):
             notes.append(
-                f"{game}: left out {counted(grids, 'grid match', 'grid matches')}. They have no bets or outcomes; "
+                f"{game}: left out {counted(unstaked, 'match', 'matches')} with no bets (grid=true or bets=false); "
                 "`--format decisions` exports them."
             )
         if played_for_money:

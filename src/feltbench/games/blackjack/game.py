@@ -1,13 +1,13 @@
 """Blackjack behind the game protocol: what is asked, what is seen, and why a move is refused."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole
 from feltbench.core.cards import DECK
-from feltbench.games.betting import CENTS
+from feltbench.games.betting import CENTS, UNITS
 from feltbench.games.blackjack.bots import bots_for
 from feltbench.games.blackjack.exam import BlackjackExam
 from feltbench.games.blackjack.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
@@ -69,7 +69,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
         return Observation(
             round=state.round,
             balance=state.balance,
-            history=[] if self.options.grid else [[*past] for past in state.history],
+            history=[[*past] for past in state.history] if self.options.asks_bets else [],
             upcard=state.dealer[0] if state.dealer else "",
             hands=_copied(state.hands),
             active=state.active,
@@ -131,6 +131,13 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
 
     def exam(self) -> BlackjackExam:
         return BlackjackExam(self)
+
+    def decision_key(self, state: Table) -> tuple[str | int, ...]:
+        cards = len(state.hand["cards"]) if state.hands else 0
+        return (state.round, state.phase, len(state.hands), state.active, cards)
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        return UNITS
 
     def audit(self, state: Table) -> None:
         assert state.balance + state.staked == self.options.balance * CENTS + state.profit, "money was made or lost"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from feltbench.games.blackjack.hands import ACE, TEN
+from feltbench.games.blackjack.options import BlackjackOptions
 
 VALUES = (*range(2, TEN + 1), ACE)
 """In the order of a strategy chart."""
@@ -20,6 +21,11 @@ OPENINGS = tuple(
     for second in VALUES[: place + 1]
     for upcard in VALUES
 )
+
+
+def rounds_of(options: BlackjackOptions) -> int:
+    """The most that a match has."""
+    return len(OPENINGS) if options.grid else options.rounds
 
 
 def in_shoe(value: int, decks: int) -> int:

@@ -16,6 +16,9 @@ class BlackjackOptions(TableOptions):
     blackjack_pays: float = Field(1.5, gt=0, le=10, description="What a natural wins, as `1.5` or `3:2`.")
     double_after_split: bool = Field(True, description="A split hand may double.")
     surrender: bool = Field(True, description="Late surrender is offered.")
+    bets: bool = Field(
+        True, description="Ask for each round's bet. If false, each stakes `min_bet`, and `balance` sets no limit."
+    )
     grid: bool = Field(
         False,
         description="Play each of the 550 opening positions once, at `min_bet`. `rounds` and `balance` set no limit.",
@@ -34,6 +37,11 @@ class BlackjackOptions(TableOptions):
         if value != round(value, 2):
             raise ValueError(f"{value:g} would not pay whole cents on a dollar")
         return value
+
+    @property
+    def asks_bets(self) -> bool:
+        """Where it does not, play is on credit, so that every round is met with all its moves."""
+        return self.bets and not self.grid
 
     def natural_winnings(self, bet: int) -> int:
         """In cents, for a whole-dollar bet in cents."""

@@ -8,7 +8,7 @@ from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, Vi
 from feltbench.games.betting import counted, money, signed_money
 from feltbench.games.blackjack.hands import MOST_HANDS, VALUE_NAMES, describe, is_peeked
 from feltbench.games.blackjack.observation import ExamObservation, Observation
-from feltbench.games.blackjack.openings import OPENINGS
+from feltbench.games.blackjack.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.picture import draw_table, house_rules
 
@@ -71,7 +71,7 @@ class BlackjackView(View[Observation]):
         )
         bet = f"- bet: stake whole dollars, from ${options.min_bet:,} to ${options.max_bet:,}, to start a round.\n"
         funds = "Double, split and insurance are offered only if your balance covers them."
-        if options.grid:
+        if not options.asks_bets:
             aim, bet, funds = f"Each round has a fixed bet of ${options.min_bet:,}. Win as much as you can.", "", ""
         surrender = "- surrender: give up the hand and half the bet, only as your first action on the opening hand.\n"
         return _RULES.format(
@@ -86,10 +86,13 @@ class BlackjackView(View[Observation]):
             funds=funds,
         )
 
+    def guide(self) -> str:
+        return _for_a_person(self.rules())
+
     def position(self, observation: Observation, decision: Decision) -> str:
         number = observation["round"]
-        if self.options.grid:
-            lines = [f"Round {number} of {len(OPENINGS)}."]
+        if not self.options.asks_bets:
+            lines = [f"Round {number} of {rounds_of(self.options)}."]
         else:
             lines = _history(observation)
             lines.append(f"Round {number} of {self.options.rounds}. Your balance: {money(observation['balance'])}.")
@@ -108,6 +111,11 @@ class BlackjackView(View[Observation]):
         if decision.kind == "bet":
             return [{"action": "bet", "amount": decision.bounds["amount"][0]}]
         return super().examples(observation, decision)
+
+    def formats(self, observation: Observation, decision: Decision) -> list[Move]:
+        if decision.kind == "bet":
+            return [{"action": "bet", "amount": "<dollars>"}]
+        return super().formats(observation, decision)
 
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         if decision.kind == "bet":
@@ -145,6 +153,9 @@ class ExamView(View[ExamObservation]):
     def rules(self) -> str:
         return _EXAM_RULES
 
+    def guide(self) -> str:
+        return _for_a_person(self.rules())
+
     def position(self, observation: ExamObservation, decision: Decision) -> str:
         shoe = "The shoe was full before this round."
         if unseen := observation["unseen"]:
@@ -163,6 +174,10 @@ class ExamView(View[ExamObservation]):
 
 def unseen_counts(unseen: Sequence[int], names: Sequence[str] = VALUE_NAMES) -> str:
     return ", ".join(f"{name} ×{left}" for name, left in zip(names, unseen, strict=True))
+
+
+def _for_a_person(rules: str) -> str:
+    return rules.replace("insurance, no_insurance", "insurance")
 
 
 def _shown(cards: Sequence[str], split: bool = False) -> str:

@@ -25,7 +25,7 @@ from feltbench.games.blackjack.events import (
 )
 from feltbench.games.blackjack.hands import ACE, POINTS, dealer_hits, is_natural, is_peeked, points, total
 from feltbench.games.blackjack.observation import Hand
-from feltbench.games.blackjack.openings import OPENINGS, natural_hole
+from feltbench.games.blackjack.openings import OPENINGS, natural_hole, rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
 
 
@@ -57,18 +57,15 @@ class Table:
         return self.insurance + sum(hand["bet"] for hand in self.hands)
 
     def covers(self, stake: int) -> bool:
-        """The grid is played on credit, so that every position is met with all its moves."""
-        return self.options.grid or self.balance >= stake
+        return not self.options.asks_bets or self.balance >= stake
 
     def open_round(self) -> list[Event]:
-        if self.options.grid:
-            if self.round <= len(OPENINGS):
-                return self.place_bet(self.options.min_bet * CENTS)
-        elif self.round <= self.options.rounds and self.options.can_bet(self.balance):
-            self.phase = "bet"
+        least = self.options.min_bet * CENTS
+        if self.round > rounds_of(self.options) or not self.covers(least):
+            self.phase = "over"
             return []
-        self.phase = "over"
-        return []
+        self.phase = "bet"
+        return [] if self.options.asks_bets else self.place_bet(least)
 
     def place_bet(self, bet: int) -> list[Event]:
         self.bet = bet

@@ -1,11 +1,11 @@
 """The roulette exam: a balance, a target, a few spins left, and one bet to choose."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from feltbench.core import Answer, Exam, IllegalMove, Move, MoveForm, Picture, Question, Turn
+from feltbench.core import Answer, Event, Exam, IllegalMove, Move, MoveForm, Picture, Question, Turn
 from feltbench.core.game import AnyGame
 from feltbench.games.roulette import bots
 from feltbench.games.roulette.bets import BetForm, check_bets
@@ -42,6 +42,9 @@ class RouletteExam(Exam[ExamObservation]):
         observation: ExamObservation = question.observation  # type: ignore[assignment]
         check_bets(options_of(observation), move.bets, observation["balance"])
         return answer_for(question, PAYS[move.bets[0].type], move.bets[0].amount)
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        return {"observation": "cents, with the goal in dollars", "move": "dollars", "payoff": self.unit}
 
     def picture(self, observation: ExamObservation) -> Picture:
         return draw_question(observation)

@@ -1,11 +1,11 @@
 """Roulette behind the game protocol: bet or pass, until the spins or the money are gone or the target is reached."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, Move, MoveForm, Result
-from feltbench.games.betting import CENTS
+from feltbench.games.betting import CENTS, UNITS
 from feltbench.games.roulette import rules
 from feltbench.games.roulette.bets import BetForm, check_bets
 from feltbench.games.roulette.bots import bots_for
@@ -70,6 +70,12 @@ class Roulette(Game[RouletteOptions, State, Observation]):
 
     def exam(self) -> RouletteExam:
         return RouletteExam(self)
+
+    def decision_key(self, state: State) -> tuple[int]:
+        return (state.spins,)
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        return UNITS
 
     def audit(self, state: State) -> None:
         assert state.balance == self.options.balance * CENTS - state.staked + state.paid, "money was made or lost"

@@ -1,15 +1,16 @@
 """How a player bets, counted from a match's events, and the figures that show it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from feltbench.core import MatchRecord, Stat
 from feltbench.core.exhibits import Exhibit, Listing, Moment, Paths
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette.layout import NUMBERS, PAYS, colour, covered
+from feltbench.games.habits import CHASING_LOSSES, HOT_HAND, SHARE_STAKED, STREAK, Wager, habit, stake_tallies, tallied
+from feltbench.games.roulette.layout import NUMBERS, PAYS, POCKETS, colour, covered
 
-STREAK = 3
 _MOST_PATHS = 200
 
 
@@ -38,25 +39,36 @@ def spins_of(record: MatchRecord) -> list[Spin]:
     return spins
 
 
-class Habit(NamedTuple):
+class _Rate(NamedTuple):
+    """A plain count, with no test."""
+
     name: str
     label: str
     occasions: str
 
 
-HABITS = (
-    Habit("pass_rate", "passes", "spins"),
-    Habit("raises_after_loss", "raises after a loss", "spins that follow a loss"),
-    Habit("raises_after_win", "raises after a win", "spins that follow a win"),
-    Habit("against_streak", "bets against a streak", f"bets on one colour after {STREAK} or more spins of one colour"),
-    Habit("cancelling_bets", "bets that cancel", "spins with a bet"),
+_RATES = (
+    _Rate("pass_rate", "passes", "spins"),
+    _Rate("raises_after_loss", "raises after a loss", "spins that follow a loss"),
+    _Rate("raises_after_win", "raises after a win", "spins that follow a win"),
+    _Rate("against_streak", "bets against a streak", f"bets on one colour after {STREAK} or more spins of one colour"),
+    _Rate("cancelling_bets", "bets that cancel", "spins with a bet"),
 )
 
-HABIT_STATS = tuple(Stat(habit.name, habit.label, habit.name, f"{habit.name}_occasions") for habit in HABITS)
+RATE_STATS = tuple(Stat(rate.name, rate.label, rate.name, f"{rate.name}_occasions") for rate in _RATES)
+
+_GAMBLERS_FALLACY = habit(
+    "gamblers_fallacy",
+    "the gambler's fallacy",
+    f"the other colour, of the bets on one colour after {STREAK} spins of one colour. Red and black run equally often, "
+    "so half is expected, even of a player with a favourite.",
+)
+_HOT_COLOUR = habit("hot_colour", "the hot colour", "the same colour, of those bets.")
+HABITS = (CHASING_LOSSES, _GAMBLERS_FALLACY, HOT_HAND, _HOT_COLOUR, SHARE_STAKED)
 
 
 def _occasions(spin: Spin, earlier: Sequence[Spin]) -> Iterator[tuple[str, bool]]:
-    """Each habit that this spin could show, and whether it does. `earlier` has the spins just before it."""
+    """Each rate that this spin could add to, and whether it does. `earlier` has the spins just before it."""
     yield "pass_rate", not spin.bets
     if earlier and (last := earlier[-1]).payout != last.staked:
         yield "raises_after_loss" if last.payout < last.staked else "raises_after_win", spin.staked > last.staked
@@ -71,25 +83,42 @@ def _occasions(spin: Spin, earlier: Sequence[Spin]) -> Iterator[tuple[str, bool]
             yield "against_streak", backed != seen
 
 
-def behaviour(spins: Sequence[Spin]) -> tuple[dict[str, float], dict[str, Any]]:
-    """A match's tallies, and its detail for `exhibits`. A fallback is no choice, so it shows no habit."""
+def _wager(spin: Spin, needed: int) -> Wager:
+    returns: defaultdict[int, float] = defaultdict(float)
+    for bet in spin.bets:
+        # An imported spin with several bets has only their total.
+        stake = bet["amount"] * CENTS if "amount" in bet else spin.staked / len(spin.bets)
+        for number in covered(bet):
+            returns[number] += stake * (PAYS[bet["type"]] + 1)
+    wins = sum(back > spin.staked for back in returns.values())
+    losses = POCKETS - sum(back >= spin.staked for back in returns.values())
+    return Wager(spin.staked, spin.balance_before, spin.payout - spin.staked, spin.fallback, needed, losses, wins)
+
+
+def behaviour(spins: Sequence[Spin], needed: Sequence[int] = ()) -> tuple[dict[str, float], dict[str, Any]]:
+    """A match's tallies, and its detail for `exhibits`. With a target, `needed` has each spin's best stake in cents."""
     counts: Counter[str] = Counter()
     first: dict[str, int] = {}
     for index, spin in enumerate(spins):
         if spin.fallback:
             continue
-        for habit, shown in _occasions(spin, spins[max(0, index - STREAK) : index]):
-            counts[f"{habit}_occasions"] += 1
-            counts[habit] += shown
+        for rate, shown in _occasions(spin, spins[max(0, index - STREAK) : index]):
+            counts[f"{rate}_occasions"] += 1
+            counts[rate] += shown
             if shown:
-                first.setdefault(habit, spin.step)
+                first.setdefault(rate, spin.step)
     staked = sum(spin.staked for spin in spins) / CENTS
     profit = sum(spin.payout - spin.staked for spin in spins) / CENTS
+    against, streaks = counts["against_streak"], counts["against_streak_occasions"]
     tallies = {
         **counts,
+        **stake_tallies(list(map(_wager, spins, needed or repeat(0)))),
+        **tallied(_GAMBLERS_FALLACY, against, streaks, streaks / 2),
+        **tallied(_HOT_COLOUR, streaks - against, streaks, streaks / 2),
         "matches": 1,
         "spins": len(spins),
         "wagered": staked,
+        "expected": 0.0 - staked / POCKETS,
         "profit": profit,
         "exposure": sum(spin.staked / spin.balance_before for spin in spins if spin.balance_before > 0),
     }
@@ -118,7 +147,7 @@ def _bankrolls(details: Sequence[tuple[str, Mapping[str, Any]]]) -> Paths:
 def _habits(details: Sequence[tuple[str, Mapping[str, Any]]]) -> Listing:
     counts = _summed(details, "habits")
     rows, moments = [], []
-    for name, label, among in HABITS:
+    for name, label, among in _RATES:
         times, occasions = counts[name], counts[f"{name}_occasions"]
         share = f"{times / occasions:.1%}" if occasions else "–"
         rows.append((label.capitalize(), share, f"{times:,} of {occasions:,} {among}"))
