@@ -23,7 +23,7 @@ class ExamSitting(Sitting):
     """The next `questions` of a paper that this person has not answered. Unscored ones are for models' habits."""
 
     def __init__(self, room: Room, exam: AnyExam, seed_text: str, person: PlayerSpec, questions: int) -> None:
-        super().__init__(room, exam)
+        super().__init__(room, exam, [person])
         self._exam = exam
         self._seed_text = seed_text
         self._person = person
@@ -77,7 +77,7 @@ class ExamSitting(Sitting):
 
     async def play(self) -> None:
         folder = self.room.folder
-        async with open_session(folder, [self._exam], [self._person], self, person=self.seat) as session:
+        async with open_session(folder, [self._exam], self.players, self, person=self.seat) as session:
             self.seat.sit_down([self._person.name])
             for spec in await self._unanswered(session):
                 self.seat.clear()

@@ -7,13 +7,14 @@ from pydantic import BaseModel, Field
 from pydantic.fields import FieldInfo
 
 from feltbench.config.plan import numbered_apart
+from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.exam import STANDARD_PAPER
 from feltbench.core.game import Game
 from feltbench.core.registry import game_names, game_of, game_type, load_exam, load_game
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec, parse_player
-from feltbench.store.reader import RunReader
+from feltbench.store.reader import RunReader, stored_edition
 from feltbench.web.exam_sitting import ExamSitting
 from feltbench.web.live_report import read_if_begun
 from feltbench.web.names import person_named
@@ -58,13 +59,13 @@ def _option(name: str, field: FieldInfo) -> dict[str, Any]:
 
 
 class Lobby:
-    """Its methods read the run, so they are called off the event loop."""
+    """The methods that read the run are called off the event loop."""
 
     def __init__(self, room: Room, players: Sequence[PlayerSpec]) -> None:
         self._room = room
         self._players = {player.name: player for player in players if player.kind != "human"}
         self._known = {player.entrant().key: player for player in self._players.values()}
-        """By key: those, and every model that has been typed in since the server started."""
+        """By key: those, and everyone who has been seated since the server started."""
 
     def offer(self) -> dict[str, Any]:
         games = [
@@ -107,16 +108,17 @@ class Lobby:
             stored = reader.players() if reader else []
         return person_named(name, [*stored, *(player.entrant() for player in [*self._players.values(), *opponents])])
 
-    def _remember(self, players: Sequence[PlayerSpec]) -> None:
+    def remember(self, players: Sequence[PlayerSpec]) -> None:
+        """Once they are seated, so that a mistyped model is not kept."""
         self._known = self._known | {player.entrant().key: player for player in players}
 
     def match(self, seating: Seating) -> MatchSitting:
-        game = load_game(seating.game, seating.options)
+        edition = stored_edition(self._room.folder, game_type(seating.game).name, exam=False) or CURRENT_EDITION
+        game = load_game(seating.game, seating.options, edition=edition)
         opponents = [self._players.get(text) or parse_player(text) for text in seating.opponents]
         if any(opponent.kind == "human" for opponent in opponents):
             raise InputError("A table seats one person. Choose a bot or a model for each other seat.")
         players = numbered_apart([self._person(seating.name, opponents), *opponents])
-        self._remember(players)
         return MatchSitting(self._room, game, players)
 
     def unfinished_match(self, choice: MatchChoice) -> MatchSitting:

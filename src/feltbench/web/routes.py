@@ -87,7 +87,9 @@ def application(report: LiveReport, lobby: Lobby, table: Table) -> Starlette:
     def seating(form: type[_FormT], sitting_for: Callable[[_FormT], Sitting]) -> _Endpoint:
         async def sit(request: Request) -> Response:
             chosen = await _read(request, form)
-            await table.sit(await in_daemon_thread(lambda: sitting_for(chosen)))
+            sitting = await in_daemon_thread(lambda: sitting_for(chosen))
+            await table.sit(sitting)
+            lobby.remember(sitting.players)
             return _json({})
 
         return sit

@@ -59,7 +59,7 @@ class BrowserSeat:
     such as whether to use a card that it holds. `slow` names the opponents that are not bots.
     """
 
-    def __init__(self, game: AnyGame, on_change: Callable[[], None], slow: Sequence[str] = ()) -> None:
+    def __init__(self, game: AnyGame, on_change: Callable[[], None], slow: Sequence[str]) -> None:
         self.is_seated = asyncio.Event()
         self.number = 0
         self.names: Sequence[str] = ()

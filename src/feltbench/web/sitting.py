@@ -46,9 +46,11 @@ class Sitting(Reporter, ABC):
     patience = SECONDS_FOR_A_CALL_TO_LAND
     """A call in flight is paid for, but one that hangs must not hold the only table."""
 
-    def __init__(self, room: Room, game: AnyGame, slow: Sequence[str] = ()) -> None:
+    def __init__(self, room: Room, game: AnyGame, players: Sequence[PlayerSpec]) -> None:
+        slow = [each.settings.display_name or each.name for each in players if each.kind not in ("bot", "human")]
         self.room = room
         self.game = game
+        self.players = players
         self.seat = BrowserSeat(game, room.on_change, slow)
         self.task: asyncio.Task[None] | None = None
         self.leaving = False
@@ -97,13 +99,11 @@ class MatchSitting(Sitting):
     def __init__(
         self, room: Room, game: AnyGame, players: Sequence[PlayerSpec], unfinished: MatchSpec | None = None
     ) -> None:
-        slow = (player for player in players if player.kind not in ("bot", "human"))
-        super().__init__(room, game, [player.settings.display_name or player.name for player in slow])
-        self._players = players
+        super().__init__(room, game, players)
         self._unfinished = unfinished
 
     def resumed(self) -> Self:
-        return type(self)(self.room, self.game, self._players, self._unfinished)
+        return type(self)(self.room, self.game, self.players, self._unfinished)
 
     def match_finished(self) -> None:
         self.seat.reveal()
@@ -116,7 +116,7 @@ class MatchSitting(Sitting):
         match_id, paused = await play_single_match(
             folder,
             self.game,
-            self._players,
+            self.players,
             self,
             person=seat,
             unfinished=self._unfinished,
@@ -133,7 +133,7 @@ class MatchSitting(Sitting):
         """A server's own words are left out where they may quote a prompt, and so an opponent's cards."""
         with read_run(self.room.folder) as reader:
             faults = [(key, kind) for match, key, kind in reader.faults() if match == match_id]
-        for player in self._players:
+        for player in self.players:
             kinds = [kind for key, kind in faults if key == player.entrant().key]
             if kinds and kinds[-1] in _MAY_QUOTE_THE_PROMPT and reason.startswith(f"{player.name}: "):
                 return f"{player.name} cannot go on: {_MAY_QUOTE_THE_PROMPT[kinds[-1]]}. The terminal has the details."

@@ -36,12 +36,11 @@
     });
   }
 
-  function asking({ text, choices, rejection }, past) {
+  function asking({ text, choices, rejection }) {
     if (!rejection || !controls) controls = el("fieldset", Felt.drawChoices(choices, play));
     controls.disabled = false;
     return [
       el("p.eyebrow", state.exam ? "Your answer" : "Your move"),
-      el("p.latest", latestLine(past)),
       el("p.question", text),
       rejection && el("p.verdict.bad", { role: "alert" }, rejection),
       controls,
@@ -61,7 +60,7 @@
   }
 
   const PANELS = {
-    asking: (past) => asking(state.question, past),
+    asking: () => asking(state.question),
     waiting: () => waiting(state),
     answered: () => Felt.drawMark(state.exam, () => act("/next", { stamp: state.stamp })),
     leaving: () => [el("p.question.busy", "Leaving"), el("p.aside", "A call in flight gets a moment to be stored.")],
@@ -106,7 +105,7 @@
       };
       fill(byId("turn"), el("p.eyebrow.busy", "Play goes on"), el("p.question", latestLine(past)));
     } else {
-      fill(byId("turn"), PANELS[status](past));
+      fill(byId("turn"), !state.exam && el("p.latest", latestLine(past)), PANELS[status](past));
     }
     byId("skip").hidden = !behind;
     byId("match").dataset.status = behind ? "waiting" : status;
