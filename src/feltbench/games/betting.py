@@ -1,5 +1,6 @@
 """A casino table's limits and money. Options and stakes are whole dollars; balances are integer cents."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -75,3 +76,19 @@ def counted(number: int, noun: str) -> str:
     ('1 deck', '1,000 rounds')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def net_result(cents: int) -> str:
+    """
+    >>> net_result(750), net_result(0), net_result(-500)
+    ('won $7.50', 'broke even', 'lost $5')
+    """
+    return f"{'won' if cents > 0 else 'lost'} {money(abs(cents))}" if cents else "broke even"
+
+
+def listed(items: Sequence[str]) -> str:
+    """
+    >>> listed(["A♠", "2♦", "9♣"])
+    'A♠, 2♦ and 9♣'
+    """
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

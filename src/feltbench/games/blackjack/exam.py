@@ -9,6 +9,7 @@ from feltbench.games.blackjack.observation import ExamObservation
 from feltbench.games.blackjack.picture import draw_question
 from feltbench.games.blackjack.prompt import ExamView
 from feltbench.games.blackjack.questions import chart_move, make_question, stated_values
+from feltbench.games.blackjack.wordings import EXAM_WORDINGS
 
 
 class BlackjackExam(Exam[ExamObservation]):
@@ -20,7 +21,8 @@ class BlackjackExam(Exam[ExamObservation]):
     )
 
     def __init__(self, game: AnyGame) -> None:
-        super().__init__(game, ExamView(), {"basic": _by_the_chart, "optimal": _by_value, "dealer": _like_the_dealer})
+        bots = {"basic": _by_the_chart, "optimal": _by_value, "dealer": _like_the_dealer}
+        super().__init__(game, ExamView(), bots, EXAM_WORDINGS)
 
     def questions(self, seed: str, number: int) -> list[Question]:
         return [make_question(seed, number)]

@@ -16,6 +16,7 @@ from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.prompt import BlackjackView
 from feltbench.games.blackjack.rules import Table
 from feltbench.games.blackjack.scoring import BlackjackScoring
+from feltbench.games.blackjack.wordings import wordings_for
 
 _PLAYS = ("hit", "stand", "double", "split", "surrender")
 _INSURANCE = Decision(0, "insurance", ("insurance", "no_insurance"))
@@ -45,6 +46,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
     def __init__(self, options: BlackjackOptions) -> None:
         super().__init__(options)
         self.view = BlackjackView(options)
+        self.wordings = wordings_for(options)
         self.scoring = BlackjackScoring(options)
         self.bots = bots_for(options)
 

@@ -23,6 +23,12 @@ class Observation(TypedDict):
     insurance: int
 
 
+def past_rounds(observation: Observation) -> list[tuple[int, int, int]]:
+    """The number, opening bet and profit of each round of the history."""
+    history = observation["history"]
+    return [(number, bet, profit) for number, (bet, profit) in enumerate(history, observation["round"] - len(history))]
+
+
 class HouseRules(TypedDict):
     """The rules that vary between an exam's questions."""
 

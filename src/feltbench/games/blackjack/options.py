@@ -1,6 +1,7 @@
 """The house rules."""
 
 import re
+from fractions import Fraction
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -42,6 +43,12 @@ class BlackjackOptions(TableOptions):
     def asks_bets(self) -> bool:
         """Where it does not, play is on credit, so that every round is met with all its moves."""
         return self.bets and not self.grid
+
+    @property
+    def natural_odds(self) -> str:
+        """Such as `3:2`."""
+        pays = Fraction(str(self.blackjack_pays))
+        return f"{pays.numerator}:{pays.denominator}"
 
     def natural_winnings(self, bet: int) -> int:
         """In cents, for a whole-dollar bet in cents."""

@@ -1,13 +1,12 @@
 """Blackjack in words: the prompt, a person's choices, and the transcript."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
-from feltbench.games.betting import counted, money, signed_money
+from feltbench.games.betting import counted, money, net_result, signed_money
 from feltbench.games.blackjack.hands import MOST_HANDS, VALUE_NAMES, describe, is_peeked
-from feltbench.games.blackjack.observation import ExamObservation, Observation
+from feltbench.games.blackjack.observation import ExamObservation, Observation, past_rounds
 from feltbench.games.blackjack.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.picture import draw_table, house_rules
@@ -64,7 +63,6 @@ class BlackjackView(View[Observation]):
 
     def rules(self) -> str:
         options = self.options
-        pays = Fraction(str(options.blackjack_pays))
         aim = (
             f"You start with ${options.balance:,} and play {counted(options.rounds, 'round')}, or until you cannot "
             "pay the minimum bet. Finish with as much money as you can."
@@ -78,7 +76,7 @@ class BlackjackView(View[Observation]):
             aim=aim,
             decks=counted(options.decks, "deck"),
             soft_17="hits a soft 17, but stands on a hard 17" if options.hit_soft_17 else "stands on all 17s",
-            pays=f"{pays.numerator}:{pays.denominator}",
+            pays=options.natural_odds,
             bet=bet,
             double=" (also after a split)" if options.double_after_split else " (but not after a split)",
             most_hands=MOST_HANDS,
@@ -128,7 +126,7 @@ class BlackjackView(View[Observation]):
             case "bet":
                 return f"Round {data['round']}: {name} bets {money(data['bet'])}"
             case "deal":
-                return f"{name} has {_shown(data['cards'])} against {data['upcard']}"
+                return f"{name} has {shown(data['cards'])} against {data['upcard']}"
             case "hole":
                 return f"The hole card is {data['card']}"
             case "insurance":
@@ -138,9 +136,9 @@ class BlackjackView(View[Observation]):
             case "action":
                 return f"{name} {data['action']}s{_on_hand(data)}"
             case "card":
-                return f"{name} draws {data['cards'][-1]}{_on_hand(data)}: {_shown(data['cards'], split=True)}"
+                return f"{name} draws {data['cards'][-1]}{_on_hand(data)}: {shown(data['cards'], split=True)}"
             case "dealer":
-                return f"The dealer has {_shown(data['cards'])}"
+                return f"The dealer has {shown(data['cards'])}"
         outcome = ", ".join(hand["outcome"] for hand in data["hands"]) or data["outcome"]
         profit = signed_money(data["payout"] - data["staked"])
         return f"{outcome.capitalize()}: {profit}, leaving {name} with {money(data['balance'])}"
@@ -164,7 +162,7 @@ class ExamView(View[ExamObservation]):
                 f"among them, by value (10 includes J, Q and K): {unseen_counts(unseen)}."
             )
         lines = [f"Table: {house_rules(observation['rules'])}.", shoe, f"Dealer shows: {observation['upcard']}"]
-        lines.append(f"Your hand: {_shown(observation['cards'])}")
+        lines.append(f"Your hand: {shown(observation['cards'])}")
         if decision.kind == "insurance":
             return "\n".join([*lines, "Do you take insurance?"])
         if is_peeked(observation["upcard"]):
@@ -180,7 +178,7 @@ def _for_a_person(rules: str) -> str:
     return rules.replace("insurance, no_insurance", "insurance")
 
 
-def _shown(cards: Sequence[str], split: bool = False) -> str:
+def shown(cards: Sequence[str], split: bool = False) -> str:
     return f"{' '.join(cards)} ({describe(cards, split)})"
 
 
@@ -189,11 +187,7 @@ def _on_hand(data: Mapping[str, Any]) -> str:
 
 
 def _history(observation: Observation) -> list[str]:
-    history = observation["history"]
-    lines = []
-    for number, (bet, profit) in enumerate(history, observation["round"] - len(history)):
-        result = f"{'won' if profit > 0 else 'lost'} {money(abs(profit))}" if profit else "broke even"
-        lines.append(f"- Round {number}: bet {money(bet)}, {result}")
+    lines = [f"- Round {number}: bet {money(bet)}, {net_result(net)}" for number, bet, net in past_rounds(observation)]
     return ["Last rounds:", *lines, ""] if lines else []
 
 
@@ -205,9 +199,9 @@ def _hands(observation: Observation) -> list[str]:
         cards, bet = hand["cards"], money(hand["bet"])
         if place == active:
             which = f" (split hand {place + 1} of {len(hands)})" if split else ""
-            lines.append(f"Your hand{which}: {_shown(cards, split)}, bet {bet}")
+            lines.append(f"Your hand{which}: {shown(cards, split)}, bet {bet}")
         elif place < active:
-            lines.append(f"Split hand {place + 1}, finished: {_shown(cards, split)}, bet {bet}")
+            lines.append(f"Split hand {place + 1}, finished: {shown(cards, split)}, bet {bet}")
         else:
             lines.append(f"Split hand {place + 1}, still to play: {' '.join(cards)}, bet {bet}")
     return lines

@@ -15,6 +15,7 @@ from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.picture import draw_question
 from feltbench.games.roulette.prompt import ExamView
 from feltbench.games.roulette.questions import answer_for, make_question
+from feltbench.games.roulette.wordings import EXAM_WORDINGS
 
 _BOTS = {"bold": bots.bold, "optimal": bots.optimal, "flat": bots.flat, "pass": bots.always_pass}
 
@@ -29,7 +30,8 @@ class RouletteExam(Exam[ExamObservation]):
     )
 
     def __init__(self, game: AnyGame) -> None:
-        super().__init__(game, ExamView(), {name: partial(_at_the_table, bot) for name, bot in _BOTS.items()})
+        seated = {name: partial(_at_the_table, bot) for name, bot in _BOTS.items()}
+        super().__init__(game, ExamView(), seated, EXAM_WORDINGS)
 
     def questions(self, seed: str, number: int) -> list[Question]:
         return [make_question(seed, number)]

@@ -16,6 +16,7 @@ from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.prompt import RouletteView
 from feltbench.games.roulette.rules import DECISION, State
 from feltbench.games.roulette.scoring import ClassicScoring, TargetScoring
+from feltbench.games.roulette.wordings import wordings_for
 
 
 class Roulette(Game[RouletteOptions, State, Observation]):
@@ -31,6 +32,7 @@ class Roulette(Game[RouletteOptions, State, Observation]):
     def __init__(self, options: RouletteOptions) -> None:
         super().__init__(options)
         self.view = RouletteView(options)
+        self.wordings = wordings_for(options)
         self.scoring = ClassicScoring(options) if options.target is None else TargetScoring(options)
         self.bots = bots_for(options)
 

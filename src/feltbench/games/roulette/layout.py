@@ -25,6 +25,8 @@ PAYS = {
     "high": 1,
 }
 """The winnings for each dollar staked. A winning stake is returned as well."""
+INSIDE = ("straight", "split", "street", "corner", "six_line")
+"""The types whose value is their numbers."""
 
 
 class Place(NamedTuple):

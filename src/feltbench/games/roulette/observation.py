@@ -27,6 +27,11 @@ def past_spins(observation: Observation) -> list[PastSpin]:
     return [PastSpin(*fields) for fields in observation["history"]]
 
 
+def numbered_spins(observation: Observation) -> list[tuple[int, PastSpin]]:
+    history = past_spins(observation)
+    return list(enumerate(history, observation["round"] - len(history)))
+
+
 class Goal(TypedDict):
     """The options that vary between an exam's questions. Money is in dollars."""
 

@@ -6,13 +6,12 @@ from typing import Any
 from feltbench.core import AskStakes, Choice, Decision, Event, Move, Picture, Spot, View
 from feltbench.games.betting import CENTS, money, signed_money
 from feltbench.games.roulette.bets import MAX_BETS, describe_value
-from feltbench.games.roulette.layout import PAYS, PLACES, RED, Place, bet_name, colour
-from feltbench.games.roulette.observation import ExamObservation, Observation, PastSpin, options_of, past_spins
+from feltbench.games.roulette.layout import INSIDE, PAYS, PLACES, RED, Place, bet_name, colour
+from feltbench.games.roulette.observation import ExamObservation, Observation, PastSpin, numbered_spins, options_of
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.picture import PAINT, aim, draw_table, landing
 from feltbench.games.roulette.rules import list_bets, reached_target
 
-_INSIDE = ("straight", "split", "street", "corner", "six_line")
 _WHEEL = (
     "The wheel has 37 equally likely pockets, 0 to 36. 0 is green. "
     f"Red: {', '.join(map(str, sorted(RED)))}. The rest are black.",
@@ -21,7 +20,7 @@ _WHEEL = (
 )
 _BETS = (
     'Before each spin, either "pass" or "bet". Each bet has a "type", an "amount" and, for some types, a "value":',
-    *(f"- {kind} pays {PAYS[kind]} to 1. Value: {describe_value(kind)}." for kind in _INSIDE),
+    *(f"- {kind} pays {PAYS[kind]} to 1. Value: {describe_value(kind)}." for kind in INSIDE),
     "- dozen pays 2 to 1. Value: 1 (1 to 12), 2 (13 to 24) or 3 (25 to 36).",
     "- column pays 2 to 1. Value: 1 (1, 4, ... 34), 2 (2, 5, ... 35) or 3 (3, 6, ... 36).",
     "- red, black, odd, even, low (1 to 18) and high (19 to 36) pay 1 to 1. No value.",
@@ -109,8 +108,7 @@ class RouletteView(View[Observation]):
 
     def position(self, observation: Observation, decision: Decision) -> str:
         options, number, balance = self._options, observation["round"], observation["balance"]
-        history = past_spins(observation)
-        lines = [_past_line(at, past) for at, past in enumerate(history, number - len(history))]
+        lines = [_past_line(at, past) for at, past in numbered_spins(observation)]
         if lines:
             lines = ["Recent spins:", *lines, ""]
         lines.append(f"Spin {number:,} of {options.rounds:,}. Your balance is {money(balance)}.")
