@@ -15,11 +15,8 @@ from feltbench.config.plan import Plan
 from feltbench.config.resolve import (
     PlayerLike,
     RunOptions,
-    listed,
-    load_config,
     make_plan,
-    resolve_players,
-    with_config_players,
+    make_trial,
 )
 from feltbench.core.errors import FeltbenchError
 from feltbench.core.gc_tuning import collecting_seldom
@@ -165,15 +162,14 @@ def estimate(
 
 
 async def check_players_async(
-    players: PlayerLike | Sequence[PlayerLike] = (), **arguments: Unpack[RunOptions]
+    players: PlayerLike | Sequence[PlayerLike] = (), *, games: str | Sequence[str] = (), **arguments: Unpack[RunOptions]
 ) -> list[PlayerCheck]:
-    """Make one cheap call to each model, with the settings that `run` would give it."""
-    config = load_config(arguments)
-    return await check_each(resolve_players(with_config_players(listed(players), config), arguments, config))
+    """Ask each model a real prompt of these games, with the settings that `run` would give it."""
+    return await check_each(*make_trial(games, players, arguments))
 
 
 def check_players(
-    players: PlayerLike | Sequence[PlayerLike] = (), **arguments: Unpack[RunOptions]
+    players: PlayerLike | Sequence[PlayerLike] = (), *, games: str | Sequence[str] = (), **arguments: Unpack[RunOptions]
 ) -> list[PlayerCheck]:
     """`check_players_async`, for code that has no event loop."""
-    return blocking(check_players_async(players, **arguments))
+    return blocking(check_players_async(players, games=games, **arguments))

@@ -5,20 +5,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
+from feltbench.analysis.labels import labels_of
 from feltbench.analysis.skill import resolvable_gap
+from feltbench.checks.sample_play import turns_of
 from feltbench.config.plan import Plan, Task
-from feltbench.core.chance import hash_hex
 from feltbench.core.exam import AnyExam, Exam
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.papers import first_questions, shipped, solved
-from feltbench.core.play import Decision
 from feltbench.core.prompts import first_prompt
 from feltbench.core.questions import Question
 from feltbench.core.records import Usage
-from feltbench.core.selfplay import play_bots
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
+from feltbench.players.models.prices import BATCH_SHARE
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.schedule import Schedule
@@ -28,10 +29,13 @@ from feltbench.store.reader import RunReader, read_run
 
 CHARACTERS_PER_TOKEN = 3.3
 REPLY_TOKENS = 120
-REASONING_TOKENS = 1500
+REASONING_TOKENS = {"none": 600, "minimal": 300, "low": 600, "medium": 1500, "high": 4000, "xhigh": 10_000}
+"""Assumed for a reasoning model's reply, by its effort. One that cannot stop thinking takes `none` as `low`."""
+REPLY_SPREAD = 3
+"""Models' replies are taken to be between this many times shorter and longer than is assumed."""
 
 _SAMPLED_MATCHES = 20
-_SAMPLED_DECISIONS = 3000
+_SAMPLED_DECISIONS = 300
 _SAMPLED_QUESTIONS = 200
 
 
@@ -47,9 +51,22 @@ class CostEstimate:
     output_tokens: int
     cost_usd: float | None
     most_cost_usd: float | None
-    """If every reply ran to the token limit."""
+    """If every reply ran to the token limit, on the most calls."""
     resolvable_gap: float | None = None
     """For an exam: the gap in skill between two players that its questions settle four times in five."""
+    calls_range: tuple[int, int] = (0, 0)
+    """For the ways of playing that take the fewest and the most calls."""
+    cost_range_usd: tuple[float, float] | None = None
+    """From the fewest calls with short replies, to the most with long ones."""
+
+
+class _Load(NamedTuple):
+    """What one seat asks of its player in a match."""
+
+    calls: float
+    fewest_calls: float
+    most_calls: float
+    prompt_tokens: int
 
 
 def _paper(exam: AnyExam, task: Task, seeds: Sequence[str], reader: RunReader | None) -> list[list[Question]]:
@@ -68,33 +85,47 @@ def _prompt_tokens(exam: AnyGame, sample: Sequence[Question]) -> int:
     return round(characters / len(prompts) / CHARACTERS_PER_TOKEN)
 
 
-def _calls_and_prompt_tokens(game: AnyGame) -> tuple[float, int]:
-    """The mean number of decisions of one seat in a match, and the mean size of a prompt."""
-    sizes = []
+def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
+    """How many calls a match takes depends on how it is played, so each bot is tried, and the default move too."""
+    common_bot = against.bot if against and against.kind == "bot" and game.seats > 1 else None
+    calls, sizes = [], []
+    for bot in (*game.bots, None):
+        opponent = common_bot or bot or next(iter(game.bots))
+        turns = matches = 0
+        while matches < _SAMPLED_MATCHES and (turns < _SAMPLED_DECISIONS or matches % game.seats):
+            for match in turns_of(game, matches, bot, opponent):
+                if (turns := turns + 1) % 5 == 1:
+                    sizes.append(sum(len(message.text) for message in match.prompt.messages))
+            matches += 1
+        calls.append(turns / matches)
+    return _Load(calls[0], min(calls), max(calls), round(fmean(sizes or [0]) / CHARACTERS_PER_TOKEN))
 
-    def measure(state: Any, decision: Decision) -> None:
-        messages = first_prompt(game, decision, game.observe(state, decision.seat)).messages
-        sizes.append(sum(len(message.text) for message in messages))
 
-    matches = 0
-    while matches < _SAMPLED_MATCHES and len(sizes) < _SAMPLED_DECISIONS:
-        play_bots(game, hash_hex(f"estimate:{matches}"), [next(iter(game.bots))] * game.seats, measure)
-        matches += 1
-    return len(sizes) / matches / game.seats, round(sum(sizes) / max(1, len(sizes)) / CHARACTERS_PER_TOKEN)
-
-
-def _estimate(
-    game: AnyGame, player: PlayerSpec, matches: int, calls: int, prompt: int, price: Pricing | None
+def _costed(
+    row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None, share: float
 ) -> CostEstimate:
-    if player.kind != "model":
-        return CostEstimate(game.name, player.name, matches, 0, 0, 0, 0.0, 0.0)
     limit = reply_limit(player)
-    reply = min(limit, REASONING_TOKENS if is_reasoning(player) else REPLY_TOKENS)
-    likely, most = (calls * price.cost(Usage(prompt, output)) if price else None for output in (reply, limit))
-    return CostEstimate(game.name, player.name, matches, calls, calls * prompt, calls * reply, likely, most)
+    assumed = REASONING_TOKENS[player.settings.reasoning_effort or "medium"] if is_reasoning(player) else REPLY_TOKENS
+    calls, fewest, most = (round(seats * each) for each in load[:3])
+    short, long = assumed // REPLY_SPREAD, assumed * REPLY_SPREAD
+
+    def cost(price: Pricing, calls: int, reply: int) -> float:
+        return calls * price.cost(Usage(load.prompt_tokens, min(reply, limit))) * share
+
+    return replace(
+        row,
+        calls=calls,
+        calls_range=(fewest, most),
+        input_tokens=calls * load.prompt_tokens,
+        output_tokens=calls * min(assumed, limit),
+        cost_usd=cost(price, calls, assumed) if price else None,
+        most_cost_usd=cost(price, most, limit) if price else None,
+        cost_range_usd=(cost(price, fewest, short), cost(price, most, long)) if price else None,
+    )
 
 
 def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
+    """For each player at each game, less what `folder` already holds."""
     prices = price_list(plan.everyone, plan.settings.budget)
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
@@ -104,17 +135,18 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
         for task in plan.tasks:
             if isinstance(task.game, Exam):
                 schedule.papers[task] = _paper(task.game, task, schedule.seeds, reader)
-    estimates = []
+    estimates, labels = [], labels_of(player.entrant() for player in plan.everyone)
     for task in plan.tasks:
         matches = schedule.left(task, finished)
         if task.questions:
             sample = list(islice((each for asked in schedule.papers[task] for each in asked), _SAMPLED_QUESTIONS))
-            calls, prompt, gap = 1.0, _prompt_tokens(task.game, sample), resolvable_gap(sample, task.questions)
+            load, gap = _Load(1, 1, 1, _prompt_tokens(task.game, sample)), resolvable_gap(sample, task.questions)
         else:
-            calls, prompt, gap = *(_calls_and_prompt_tokens(task.game) if prices else (0.0, 0)), None
+            load, gap = _load(task.game, plan.against) if prices else _Load(0, 0, 0, 0), None
         for player in plan.everyone if task.game.seats > 1 else plan.players:
             key = player.entrant().key
             seats = matches[key] * (task.game.seats - 1 if player == plan.against else 1)
-            row = _estimate(task.game, player, matches[key], round(calls * seats), prompt, prices.get(key))
-            estimates.append(replace(row, resolvable_gap=gap))
+            row = CostEstimate(task.game.name, labels[key], matches[key], 0, 0, 0, 0.0, 0.0, gap, (0, 0), (0.0, 0.0))
+            share = BATCH_SHARE if plan.settings.batch else 1
+            estimates.append(_costed(row, player, seats, load, prices[key], share) if key in prices else row)
     return estimates

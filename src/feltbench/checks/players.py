@@ -1,75 +1,148 @@
-"""One cheap call to each model, to learn what works before a run is paid for."""
+"""Asks each model a real game's prompt, to learn before a run is paid for whether it would fail."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
+from feltbench.analysis.labels import labels_of
+from feltbench.checks.sample_play import turns_of
+from feltbench.config.prompting import check_prompts
 from feltbench.core.errors import InputError
-from feltbench.core.records import Message, Reply
-from feltbench.core.replies import NoMove, parse_reply
-from feltbench.players.backend import Fault, Request
-from feltbench.players.models import open_backend, pricing
+from feltbench.core.game import AnyGame
+from feltbench.core.prompts import Prompt, asked_again, first_prompt
+from feltbench.core.records import Message, Rejection, Reply
+from feltbench.core.replies import NoMove, stated_in
+from feltbench.players.backend import Backend, Fault
+from feltbench.players.models import cost_of, open_backend, pricing, reply_limit
+from feltbench.players.models.prices import listed_seller
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.request import call_model
+from feltbench.runner.calls.coordinator import price_list
+from feltbench.runner.calls.request import call_model, request_for
+from feltbench.runner.calls.warnings import diagnosis
 
-_MESSAGES = (
-    Message("system", "This is a connection test. Reply with one JSON object and nothing else."),
-    Message("user", 'Reply with {"action": "stand"}\nValid actions: stand'),
-)
-_SCHEMA = {
-    "type": "object",
-    "properties": {"action": {"type": "string", "enum": ["stand"]}},
-    "required": ["action"],
-    "additionalProperties": False,
-}
+_SAMPLED_TURNS = 40
+_MOST_PADDING = 4_096
+_PADDING_WORD = "and "  # One token, to any tokenizer.
+_MOST_CHARACTERS_PER_TOKEN = 6
+_SMALLEST_CONTEXT = 1_024
+"""A count below this is no context's size: the server does not really count."""
 
 
 @dataclass(frozen=True, slots=True)
 class PlayerCheck:
+    """Whether one player can play, and what was learned of it."""
+
     player: str
     problem: str | None
-    """None if it can play. Otherwise `setup` (a missing key, an unknown model) or the kind of fault, such as `auth`."""
+    """None if it can play. Otherwise `setup` (a missing key, an unknown model), a kind of fault such as `auth`,
+    a kind of unusable reply such as `refused`, or `drops_input`."""
     findings: tuple[str, ...]
 
 
-def _findings(player: PlayerSpec, reply: Reply) -> tuple[str, ...]:
-    found = [f"It answered in {reply.latency_ms or 0:,.0f} ms."]
+def _size(prompt: Prompt) -> int:
+    return sum(len(message.text) for message in prompt.messages)
+
+
+def _longest_prompt(games: Sequence[AnyGame]) -> Prompt:
+    def prompts(game: AnyGame) -> Iterator[Prompt]:
+        bot = next(iter(game.bots))
+        return (match.prompt for match in islice(turns_of(game, 0, bot, bot), _SAMPLED_TURNS))
+
+    return max((prompt for game in games for prompt in prompts(game)), key=_size)
+
+
+def _padded(prompt: Prompt, tokens: int) -> Prompt:
+    """As long as the prompt and a reply would be together."""
+    system, request = prompt.messages
+    padding = f"(A test of length. Skip this line: {_PADDING_WORD * tokens})"
+    return replace(prompt, messages=(system, Message("user", f"{padding}\n\n{request.text}"))) if tokens else prompt
+
+
+def _rejection(reply: Reply) -> Rejection | None:
+    """An illegal move is none: it is the model's play that is at fault, and not its set-up."""
     try:
-        parse_reply(reply)
-        found.append("The reply was usable JSON.")
+        stated_in(reply)
     except NoMove as error:
-        remedy = "raise --max-tokens" if error.failure in ("truncated", "empty") else "try --structured"
-        found.append(f"The reply was {error.failure}; {remedy}.")
-    if reply.thinking:
-        found.append("It returns its thinking text.")
+        return Rejection(error.failure, error.failure, str(error))
+    return None
+
+
+def _findings(player: PlayerSpec, reply: Reply) -> Iterator[str]:
+    if reply.served_model:
+        yield f"It is served by {reply.served_model}."
+    if reply.thinking and reply.text:
+        yield "It returns its thinking text."
     if adjusted := reply.sent.get("adjusted"):
-        found.append(adjusted)
-    price = pricing(player)
+        yield adjusted
     if reply.usage is None:
-        found.append("It reports no token counts, so its cost will be unknown.")
+        yield "It reports no token counts, so its cost will be unknown, and input that it drops would go unseen."
     else:
-        cost = f"costing ${price.cost(reply.usage):.6f}" if price else "at an unknown price (give --price)"
-        found.append(f"It used {reply.usage.input:,} tokens in and {reply.usage.output:,} out, {cost}.")
-    return tuple(found)
+        dollars = cost_of(pricing(player), reply)
+        cost = "at an unknown price (give --price)" if dollars is None else f"costing ${dollars:.6f}"
+        yield f"It used {reply.usage.input:,} tokens in and {reply.usage.output:,} out, {cost}."
 
 
-async def _check(player: PlayerSpec) -> PlayerCheck:
-    if player.kind != "model":
-        return PlayerCheck(player.name, None, ("It is no model, so there is nothing to call.",))
+async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: list[str]) -> str | None:
+    """Returns the problem, and adds to what was `found`. Raises `Fault`."""
+    # A seller refuses a prompt that is too long. A server of the user's own may cut it and say nothing.
+    padding = 0 if listed_seller(player)[0] else min(reply_limit(player), _MOST_PADDING)
     try:
+        reply = await call_model(player, backend, request_for(player, _padded(prompt, padding)))
+    except Fault as fault:
+        if not padding or fault.kind != "context_window":
+            raise
+        found.append("Its context cannot hold both a long prompt and a long reply, so replies may be cut off.")
+        reply, padding = await call_model(player, backend, request_for(player, prompt)), 0
+    least = padding + _size(prompt) // _MOST_CHARACTERS_PER_TOKEN
+    if reply.usage and _SMALLEST_CONTEXT <= reply.usage.input < least:
+        found.append(
+            f"The server drops input: it read {reply.usage.input:,} tokens of a prompt of over {least:,}, which is the "
+            f"room that {prompt.game.title} and a reply need. Give it a longer context. For Ollama, set "
+            "OLLAMA_CONTEXT_LENGTH=32768 where it starts, since a request cannot raise it."
+        )
+        return "drops_input"
+    # A slip in the JSON is asked about again, as in a run. Any other failure lies in the set-up.
+    while (rejection := _rejection(reply)) and rejection.failure == "unparsable":
+        if prompt.attempt >= player.settings.retries:
+            break
+        prompt = asked_again(prompt, reply, rejection)
+        reply = await call_model(player, backend, request_for(player, prompt))
+    found.append(f"It answered a prompt of {prompt.game.title} in {reply.latency_ms or 0:,.0f} ms.")
+    if rejection and (wrong := diagnosis(reply, rejection.failure)):
+        why = f" ({reply.refusal.rstrip('.')})" if reply.refusal else ""
+        found.append(f"The reply was {wrong.problem}{why}. {wrong.remedy}.")
+    else:
+        tries = f", at try {prompt.attempt + 1}. --structured may help" if prompt.attempt else ""
+        found.append(f"The reply was usable JSON{tries}.")
+    found += _findings(player, reply)
+    return rejection.failure if rejection else None
+
+
+async def _check(player: PlayerSpec, label: str, sample: Prompt, budget: float | None) -> PlayerCheck:
+    if player.kind != "model":
+        return PlayerCheck(label, None, ("It is no model, so there is nothing to call.",))
+    try:
+        price_list([player], budget)
+        check_prompts(sample.game, [player])
+        prompt = first_prompt(sample.game, sample.decision, sample.observation, player.entrant().settings)
         backend = open_backend(player)
     except InputError as error:
-        return PlayerCheck(player.name, "setup", (str(error),))
+        return PlayerCheck(label, "setup", (str(error),))
+    found: list[str] = []
     try:
-        reply = await call_model(player, backend, Request(_MESSAGES, _SCHEMA if player.settings.structured else None))
+        return PlayerCheck(label, await _examine(player, backend, prompt, found), tuple(found))
     except Fault as fault:
-        return PlayerCheck(player.name, fault.kind, (str(fault),))
+        return PlayerCheck(label, fault.kind, (*found, str(fault)))
     finally:
         await backend.aclose()
-    return PlayerCheck(player.name, None, _findings(player, reply))
 
 
-async def check_each(players: Sequence[PlayerSpec]) -> list[PlayerCheck]:
+async def check_each(
+    players: Sequence[PlayerSpec], games: Sequence[AnyGame], budget: float | None
+) -> list[PlayerCheck]:
+    """Each model is asked the longest prompt that a sample of these games gives."""
     if not players:
         raise InputError("Name at least one player with -p.")
-    return await asyncio.gather(*map(_check, players))
+    sample, labels = _longest_prompt(games), labels_of(player.entrant() for player in players)
+    return await asyncio.gather(*(_check(player, labels[player.entrant().key], sample, budget) for player in players))

@@ -1,22 +1,33 @@
 """A dry run's estimates as a terminal table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from feltbench.analysis import formatting as text
 from feltbench.analysis.skill import resolvable_overall
-from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_TOKENS, CostEstimate
+from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_SPREAD, REPLY_TOKENS, CostEstimate
 from feltbench.cli.output import Column, print_line, print_table
 
 
+def _span(ends: Iterable[Sequence[Any] | None], show: Callable[[Any], str]) -> str:
+    """From the sum of the low ends to that of the high ones."""
+    ranges = list(ends)
+    if None in ranges:
+        return show(None)
+    return " to ".join(dict.fromkeys(show(sum(each[end] for each in ranges if each)) for end in (0, 1)))
+
+
 def print_estimates(rows: Sequence[CostEstimate]) -> None:
+    """The table, the totals, and what they assume."""
     keys = [Column("Game", [row.game for row in rows], left=True), Column("Player", [row.player for row in rows], True)]
     gaps = {row.game: row.resolvable_gap for row in rows if row.resolvable_gap is not None}
     columns = [
         Column("Questions" if gaps else "Matches", [text.count(row.matches) for row in rows]),
-        Column("Calls", [text.count(row.calls) for row in rows]),
+        Column("Calls", [_span([row.calls_range], text.count) for row in rows]),
         Column("Tokens\nin", [text.count(row.input_tokens) for row in rows]),
         Column("Tokens\nout", [text.count(row.output_tokens) for row in rows]),
         Column("Likely\ncost", [text.dollars(row.cost_usd) for row in rows]),
+        Column("Range of\ncost", [_span([row.cost_range_usd], text.dollars) for row in rows]),
         Column("At the\ntoken limit", [text.dollars(row.most_cost_usd) for row in rows]),
     ]
     print_table(keys, columns)
@@ -24,6 +35,8 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
     cost = text.dollars(None if unpriced else sum(row.cost_usd or 0 for row in rows))
     calls, tokens = sum(row.calls for row in rows), sum(row.input_tokens + row.output_tokens for row in rows)
     print_line(f"In all: about {calls:,} calls and {tokens:,} tokens; cost {cost}.", "bold")
+    costs = "" if unpriced else f", and {_span((row.cost_range_usd for row in rows), text.dollars)}"
+    print_line(f"Range: {_span((row.calls_range for row in rows), text.count)} calls{costs}.", "bold")
     if unpriced:
         print_line(f"No price is known for {', '.join(unpriced)}. Give one with --price NAME=IN/OUT.")
     if gaps:
@@ -32,6 +45,8 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
         print_line(f"The smallest gap in skill that it can resolve, four times in five: {listed}.")
     print_line(
         f"Estimated from {'its questions' if gaps else 'play among bots'}, with replies of {REPLY_TOKENS} tokens "
-        f"({REASONING_TOKENS:,} for a reasoning model), no retries and no cache discount. No one was called.",
+        f"(for a reasoning model, {REASONING_TOKENS['low']:,} at low effort, {REASONING_TOKENS['medium']:,} at medium "
+        f"and {REASONING_TOKENS['high']:,} at high), no retries and no cache discount. The range takes replies "
+        f"{REPLY_SPREAD} times shorter or longer{'' if gaps else ', and other ways of playing'}. No one was called.",
         "dim",
     )

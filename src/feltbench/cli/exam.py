@@ -37,6 +37,7 @@ def command(
     price: flags.Prices = None,
     key_env: flags.KeyEnvs = None,
     edition: flags.Edition = None,
+    batch: flags.Batch = False,
     dry_run: flags.DryRun = False,
     cluster: flags.Cluster = None,
 ) -> None:

@@ -53,6 +53,7 @@ def run_options(given: Mapping[str, Any]) -> "RunOptions":
 
     named = {name: value for name, value in given.items() if name in RunOptions.__annotations__ and value is not False}
     paired = {"options": options(given.get("options")), "prices": prices(given["price"])}
+    named["stream"] = given.get("stream")
     return cast(RunOptions, named | paired | {"key_envs": key_envs(given["key_env"])})
 
 
@@ -141,6 +142,9 @@ Edition = Annotated[
     typer.Option(
         parser=whole, metavar="N", help="Earlier prompts and bots' dice. By default the folder's, or the latest."
     ),
+]
+Batch = Annotated[
+    bool, typer.Option("--batch", help="Use the batch API of OpenAI, Anthropic or Google: half price, within a day.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate calls, tokens and dollars; call no one.")]
 Cluster = Annotated[

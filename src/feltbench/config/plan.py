@@ -31,6 +31,7 @@ class RunSettings(Options):
     seeds_from: str | None = None
     wordings: tuple[str, ...] = ()
     budget: float | None = Field(None, ge=0)
+    batch: bool = False
     until_decided: bool = False
     margin: float | None = Field(None, ge=0)
 
@@ -81,6 +82,8 @@ class Plan:
                 raise InputError(f"Two players are named {name!r}. Give each a label, as in -p first=PLAYER.")
         if self.against and all(task.game.seats == 1 for task in self.tasks):
             raise InputError("--against needs a game with opponents. To compare at this game, add the player with -p.")
+        if self.settings.batch and not all(task.questions for task in self.tasks):
+            raise InputError("batch is for an exam. In a match, each move waits for the one before.")
         for task in self.tasks:
             self._check_seating(task.game)
             check_prompts(task.game, self.everyone)

@@ -21,7 +21,7 @@ from feltbench.config.plan import (
 from feltbench.config.prompting import under_each, with_template, wording_names
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
-from feltbench.core.game import setup_key
+from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.papers import DEFAULT_QUESTIONS, paper_of, seeds_needed
 from feltbench.core.parsing import read_word
 from feltbench.core.registry import built_in_games, exam_of, game_type, load_game
@@ -50,6 +50,7 @@ class RunOptions(TypedDict, total=False):
     until_decided: bool | None
     margin: float | None
     budget: float | None
+    batch: bool | None
     prices: Mapping[str, tuple[float, float] | str] | None
     key_envs: Mapping[str, str] | None
     retries: int | None
@@ -194,6 +195,23 @@ def _borrowed(settings: RunSettings, arguments: RunOptions, games: Sequence[str]
     if not settings.seeds_from or arguments.get("seed"):
         return None
     return borrow_seeds(Path(settings.seeds_from).expanduser(), [game_type(game).name for game in games], exam)
+
+
+def make_trial(
+    games: str | Sequence[str], players: PlayerLike | Sequence[PlayerLike], arguments: RunOptions
+) -> tuple[list[PlayerSpec], list[AnyGame], float | None]:
+    """The players, games and budget of a run, to try its models on. With no game named anywhere, it has all four."""
+    config = load_config(arguments)
+    named = [games] if isinstance(games, str) else games
+    tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None, None)
+    settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
+    wordings = wording_names(settings.wordings, [task.game for task in tasks])
+    specs = resolve_players(with_config_players(listed(players), config), arguments, config)
+    return (
+        [each for spec in specs for each in under_each(spec, wordings)],
+        [task.game for task in tasks],
+        settings.budget,
+    )
 
 
 def make_plan(

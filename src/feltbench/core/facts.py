@@ -93,8 +93,26 @@ class Released:
     call: str
 
 
+@dataclass(frozen=True, slots=True)
+class Collected:
+    """The line that this match had in a batch is no longer awaited."""
+
+    match_id: str
+
+
 Fact: TypeAlias = (
-    Started | Answered | Rejected | Played | Finished | Graded | Reviewed | Solved | Faulted | Held | Released
+    Started
+    | Answered
+    | Rejected
+    | Played
+    | Finished
+    | Graded
+    | Reviewed
+    | Solved
+    | Faulted
+    | Held
+    | Released
+    | Collected
 )
 
 

@@ -49,6 +49,8 @@ class Request:
     messages: tuple[Message, ...]
     schema: Mapping[str, Any] | None = None
     """The JSON schema of a reply, for a player with `structured` on."""
+    match_id: str = ""
+    """Whose call it is. A match has one at a time, so this finds it again in a batch."""
 
 
 class Backend(Protocol):

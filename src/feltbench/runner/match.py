@@ -116,7 +116,7 @@ class Match:
     async def _ask_model(self) -> Reply:
         stepper, key = self._stepper, self._stepper.player.key
         player, backend = self._players.specs[key], self._players.backends[key]
-        request = request_for(player, stepper.prompt)
+        request = request_for(player, stepper.prompt, stepper.spec.id)
         while True:
             await self._coordinator.admit(stepper.spec.id, key, most_input_tokens(request), backend.max_tokens)
             try:

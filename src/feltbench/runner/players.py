@@ -3,11 +3,15 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from feltbench.players.backend import Backend
 from feltbench.players.models import open_backend
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
+
+if TYPE_CHECKING:
+    from feltbench.players.models.batch_api import BatchApi
 
 
 def by_key(players: Sequence[PlayerSpec]) -> dict[str, PlayerSpec]:
@@ -36,3 +40,10 @@ async def open_players(
                 backends[key] = open_backend(player)
                 stack.push_async_callback(backends[key].aclose)
         yield OpenPlayers(by_key(players), backends, person, onlooker)
+
+
+def batch_apis(players: OpenPlayers) -> dict[str, "BatchApi"]:
+    """By player key, for the models. Raises `InputError` for one that has none."""
+    from feltbench.players.models.batch_api import BatchApi
+
+    return {key: BatchApi(players.specs[key], backend) for key, backend in players.backends.items()}

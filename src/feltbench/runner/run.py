@@ -27,7 +27,14 @@ async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | 
     games = [task.game for task in plan.tasks]
     budget, person = plan.settings.budget, TerminalPerson()
     async with open_session(
-        folder, games, plan.everyone, reporter, budget_usd=budget, cluster=cluster, person=person
+        folder,
+        games,
+        plan.everyone,
+        reporter,
+        budget_usd=budget,
+        cluster=cluster,
+        batch=plan.settings.batch,
+        person=person,
     ) as session:
         async with session.journal.alone() as writer:
             series, seeds = seeds_of(plan, writer.reader)

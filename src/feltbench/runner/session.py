@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from feltbench.analysis.labels import labels_of
-from feltbench.core.errors import Paused, StorageError
+from feltbench.core.errors import InputError, Paused, StorageError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
 from feltbench.grading.matches import Grading, grade_run
@@ -17,13 +17,16 @@ from feltbench.grading.workers import Workers, local_workers
 from feltbench.players.models import cost_of
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.batch_coordinator import BatchCoordinator, all_at_once
+from feltbench.runner.calls.batch_queue import BatchQueue
 from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.coordinator import CallCoordinator, Coordinator, price_list
 from feltbench.runner.cluster import open_cluster
 from feltbench.runner.dispatch import Dispatcher
 from feltbench.runner.match import LoadSaved, Match, Venue
-from feltbench.runner.players import by_key, open_players
+from feltbench.runner.players import batch_apis, by_key, open_players
 from feltbench.runner.progress import Reporter
+from feltbench.store.batches import awaited_lines
 from feltbench.store.calls import first_served_models, reprice, unconfirmed_usd
 from feltbench.store.journal import Journal
 from feltbench.store.reader import SavedPlay
@@ -59,7 +62,12 @@ class Session:
         """Play those of `count` matches that are neither finished nor paused."""
         async with self.journal.alone() as writer:
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
+            awaited = awaited_lines(writer)
         done.update(self._paused)
+        if awaited:
+            specs = list(specs)
+            if lines := {spec.id: awaited[spec.id] for spec in specs if spec.id in awaited and spec.id not in done}:
+                self.coordinator.resume_lines(lines)
         self._reporter.planned(count)
 
         def is_wanted(spec: MatchSpec) -> bool:
@@ -131,11 +139,15 @@ async def open_session(
     *,
     budget_usd: float | None = None,
     cluster: str | None = None,
+    batch: bool = False,
     person: Person | None = None,
     onlooker: Onlooker | None = None,
 ) -> AsyncIterator[Session]:
     """Whatever can be known to be wrong is raised before the folder is touched."""
     prices = price_list(players, budget_usd)
+    if batch and cluster:
+        raise InputError("--batch leaves a cluster nothing to do. Drop one of them.")
+    players = [all_at_once(player) for player in players] if batch else players
     async with AsyncExitStack() as stack:
         venue: Venue
         workers: Workers
@@ -145,6 +157,7 @@ async def open_session(
         else:
             workers = stack.enter_context(local_workers())
             here = await stack.enter_async_context(open_players(players, person, onlooker))
+            apis = batch_apis(here) if batch else {}
 
             async def venue(spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
                 await Match(spec, await saved(), here, coordinator).play()
@@ -156,11 +169,16 @@ async def open_session(
                 writer.set_display_name(entrant)
             if price := prices.get(entrant.key):
                 reprice(writer, entrant.key, price.name, partial(cost_of, price))
-        budget = None if budget_usd is None else Budget(budget_usd, writer.reader.spent_usd(), unconfirmed_usd(writer))
+        spent = writer.reader.spent_usd() + sum(line.usd for line in awaited_lines(writer).values())
+        budget = None if budget_usd is None else Budget(budget_usd, spent, unconfirmed_usd(writer))
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
         labels = labels_of([*writer.reader.players(), *(player.entrant() for player in players)])
         labelled = {key: replace(player, name=labels[key]) for key, player in by_key(players).items()}
-        coordinator = CallCoordinator(journal, labelled, prices, budget, reporter)
+        coordinator = (BatchCoordinator if batch else CallCoordinator)(journal, labelled, prices, budget, reporter)
+        if isinstance(coordinator, BatchCoordinator):
+            for key, api in apis.items():
+                here.backends[key] = BatchQueue(key, labelled[key], api, journal, coordinator, reporter.inform)
+                stack.push_async_callback(here.backends[key].aclose)
         coordinator.warnings.served_models |= first_served_models(writer)
         yield Session(journal, coordinator, venue, workers, by_key(players), reporter)

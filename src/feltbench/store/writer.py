@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from feltbench.core.errors import InputError
 from feltbench.core.facts import (
     Answered,
+    Collected,
     Fact,
     Faulted,
     Finished,
@@ -96,6 +97,8 @@ class RunWriter:
                     self._insert("holds", call, usd)
                 case Released(call):
                     self.change("DELETE FROM holds WHERE call = ?", (call,))
+                case Collected(match_id):
+                    self.change("DELETE FROM batch_lines WHERE match_id = ?", (match_id,))
 
     def _add_player(self, player: Entrant) -> None:
         settings = to_json(player.settings)

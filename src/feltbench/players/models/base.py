@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -86,19 +87,20 @@ class BaseBackend(ABC):
     async def aclose(self) -> None:
         """Close the connections."""
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: Request, send: Callable[[Call], Awaitable[Reply]] | None = None) -> Reply:
+        """`send` is another way for the call to travel, such as in a batch."""
         settings = self._settings
         while True:
             call = Call(request, settings, self._extra_body)
             try:
-                return self._finished(await self.send(call), call)
+                return self._finished(await (send or self.send)(call), call)
             except Failed as failure:
                 if outcome := failure.as_reply():
                     return self._finished(outcome, call)
                 if adapted := self._adapted(failure, call):
                     settings = adapted
                     continue
-                fault = self._fault(failure, request)
+                fault = self.fault_of(failure, has_schema=request.schema is not None)
             # Raised out here so that it has no context: the library's own exception may hold a key.
             raise fault
 
@@ -120,10 +122,11 @@ class BaseBackend(ABC):
             self._settings = adapted
         return adapted
 
-    def _fault(self, failure: Failed, request: Request) -> Fault:
+    def fault_of(self, failure: Failed, has_schema: bool = False) -> Fault:
+        """The failure explained, with no key in it."""
         kind = failure.kind
         what, advice = _DROPPED if failure.dropped else _EXPLANATIONS[kind]
-        if request.schema and kind in ("bad_request", "not_found") and SCHEMA_WORDS.search(failure.complaint):
+        if has_schema and kind in ("bad_request", "not_found") and SCHEMA_WORDS.search(failure.complaint):
             kind, (what, advice) = "bad_request", _REFUSED_SCHEMA
         said = self._quoted(failure.said).rstrip(".")
         status = f" (HTTP {failure.status})" if failure.status else ""

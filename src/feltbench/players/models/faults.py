@@ -60,7 +60,7 @@ _RETRY_DELAY = re.compile(r"""(?:retryDelay['"]:\s*['"]|(?:try again|retry) in )
 
 
 class Failed(Exception):
-    """A failed call in the provider's words, which may hold a key. It never leaves this package."""
+    """A failed call in the provider's words, which may hold a key. It is made a `Fault` before it is shown."""
 
     def __init__(
         self,
@@ -155,7 +155,7 @@ def unreachable(error: BaseException, by_proxy: bool) -> Failed:
 
 
 def plugin_failure(error: BaseException) -> Failed:
-    """An exception from a plugin of `llm`, which may use any HTTP library, or keep only the provider's words."""
+    """An exception from an SDK or a plugin of `llm`, which may use any HTTP library, or keep only the words."""
     chain = causes(error)
     said = str(error) or type(error).__name__
     for link in chain:

@@ -58,9 +58,10 @@ class HostedClient:
             else httpx2.AsyncHTTPTransport(limits=_LIMITS, proxy=proxy, socket_options=KEEP_ALIVE),
             limits=_LIMITS,
             timeout=_TIMEOUT,
+            follow_redirects=True,  # For the files of a batch. A call is never redirected.
             event_hooks={"request": [self._leaving], "response": [self._returning]},
         )
-        self.provider = _provider(name, url, access.key, self._http)
+        self.provider = _provider(name, url, access, self._http)
 
     @contextmanager
     def watching(self, call: Call) -> Iterator[dict[str, str]]:
@@ -100,10 +101,10 @@ class HostedClient:
         await self._http.aclose()
 
 
-def _provider(name: str, url: str | None, key: str | None, http: httpx2.AsyncClient) -> Provider[Any]:
+def _provider(name: str, url: str | None, access: Access, http: httpx2.AsyncClient) -> Provider[Any]:
     provider_class = infer_provider_class(name)
     # With no key at all, OpenAI's SDK would take OPENAI_API_KEY to any server.
-    arguments: dict[str, Any] = {"api_key": key or "none", "http_client": http}
+    arguments: dict[str, Any] = {"api_key": access.key or "none", "http_client": http}
     takes = inspect.signature(provider_class).parameters
     address = next((argument for argument in _ADDRESS_ARGUMENTS if argument in takes), None)
     if url and address:
@@ -113,6 +114,10 @@ def _provider(name: str, url: str | None, key: str | None, http: httpx2.AsyncCli
         provider.client.base_url = url
     if hasattr(provider.client, "max_retries"):
         provider.client.max_retries = 0
+    if name == "anthropic" and access.headers:
+        # The library reads the API's version from the client, to know which settings it takes.
+        arguments = {"anthropic_client": provider.client.with_options(default_headers=access.headers)}
+        return provider_class(**arguments)
     return provider
 
 

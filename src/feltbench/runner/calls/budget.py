@@ -13,6 +13,7 @@ class Budget:
         self._spent = spent
         self._unconfirmed = unconfirmed
         self._reserved: dict[str, float] = {}
+        self._reserved_usd = 0.0
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
         self.exhausted: str | None = None
@@ -21,7 +22,7 @@ class Budget:
     async def reserve(self, call: str, usd: float) -> None:
         """Wait for room. Calls mostly cost far less than their worst case, so those in flight may yet make some."""
         async with self._queue:
-            while not self.exhausted and self._spent + sum(self._reserved.values()) + usd > self._limit:
+            while not self.exhausted and self._spent + self._reserved_usd + usd > self._limit:
                 if self._reserved:
                     self._settled.clear()
                     await self._settled.wait()
@@ -30,6 +31,13 @@ class Budget:
             if self.exhausted:
                 raise Paused(self.exhausted)
             self._reserved[call] = usd
+            self._reserved_usd += usd
+
+    def take_over(self, call: str, usd: float) -> None:
+        """A call that an earlier command left in flight, and that counted as spent, will be settled after all."""
+        self._spent -= usd
+        self._reserved[call] = usd
+        self._reserved_usd += usd
 
     def _why_exhausted(self, usd: float) -> str:
         lost = (
@@ -44,6 +52,7 @@ class Budget:
     def settle(self, call: str, cost: float | None) -> None:
         """A call whose cost is unknown counts at its worst case."""
         if (reserved := self._reserved.pop(call, None)) is not None:
+            self._reserved_usd = self._reserved_usd - reserved if self._reserved else 0.0
             self._spent += reserved if cost is None else cost
             self._unconfirmed += reserved if cost is None else 0
             self._settled.set()

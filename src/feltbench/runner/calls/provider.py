@@ -5,7 +5,7 @@ import time
 from feltbench.core.facts import Answered
 from feltbench.core.records import Reply
 from feltbench.players.backend import Fault
-from feltbench.players.models import Pricing
+from feltbench.players.models import Pricing, cost_of
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.concurrency import ConcurrencyLimit
 
@@ -35,7 +35,8 @@ class Provider:
 
     def worst_case(self, most_input: int, most_output: int) -> float:
         """At the player's price, raised by as much as any of its calls has cost more than that."""
-        assert self.pricing is not None
+        if self.pricing is None:
+            return 0.0
         return max(self.pricing.worst_case(most_input, most_output) * self._markup, self._dearest)
 
     def answered(self, answer: Answered) -> None:
@@ -60,7 +61,7 @@ class Provider:
         # Another model may have answered, or the provider's bill may say otherwise than the list.
         if self.pricing is None or not reply.cost_usd or (reply.billed_usd is None and reply.served_model is None):
             return
-        listed = self.pricing.cost(reply.usage) if reply.usage else 0
+        listed = cost_of(self.pricing, Reply("", usage=reply.usage, sent=reply.sent))
         if listed:
             self._markup = max(self._markup, reply.cost_usd / listed)
         else:

@@ -14,15 +14,14 @@ from feltbench.players.spec import PlayerSpec
 _FRAMING_TOKENS = 16
 
 
-def request_for(player: PlayerSpec, prompt: Prompt) -> Request:
+def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Request:
     """What to send to a model for this prompt."""
     if not player.settings.structured:
-        return Request(prompt.messages)
+        return Request(prompt.messages, None, match_id)
     # Each change of schema empties Anthropic's prompt cache.
     has_one_schema = prompt.game.edition != FIRST_EDITION and re.search("(?i)claude|anthropic", player.source)
-    return Request(
-        prompt.messages, reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
-    )
+    schema = reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
+    return Request(prompt.messages, schema, match_id)
 
 
 def most_input_tokens(request: Request) -> int:
