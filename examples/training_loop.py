@@ -1,4 +1,4 @@
-"""Drive a game step by step, as a training loop would: messages in, reply text out, and a reward at the end."""
+"""Drive a game step by step, as a training loop would: messages in, reply text out, and a reward for each step."""
 
 import json
 import random
@@ -10,12 +10,17 @@ dice = random.Random(0)
 
 def policy(feedback: feltbench.Feedback) -> str:
     """A stand-in for sampling from your model, whose input would be `feedback.messages`."""
-    return json.dumps({"action": dice.choice([action for action in feedback.valid_actions if action != "raise"])})
+    if dice.random() < 0.05:
+        return "I would rather not say."
+    if "bet" in feedback.valid_actions:
+        return json.dumps({"action": "bet", "amount": 10})
+    return json.dumps({"action": dice.choice(feedback.valid_actions)})
 
 
-environment = feltbench.Environment(feltbench.load_game("holdem", {"hands": 5}), opponent="bot:tight")
+environment = feltbench.Environment("blackjack", options={"rounds": 5}, step_rewards=True, penalty=True)
 for episode in range(3):
-    feedback, steps = environment.reset(seed=episode), 0
+    feedback, rewards = environment.reset(seed=episode), []
     while not feedback.done:
-        feedback, steps = environment.step(policy(feedback)), steps + 1
-    print(f"Episode {episode}: {steps} steps, reward {feedback.reward:+.1f} luck-adjusted big blinds per 100 hands")
+        feedback = environment.step(policy(feedback))
+        rewards.append(feedback.reward)
+    print(f"Episode {episode}: {len(rewards)} steps, return {sum(rewards):+.2f}, score {feedback.score:+.3f} a bet")

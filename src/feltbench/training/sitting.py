@@ -57,12 +57,12 @@ class Sitting:
         answer = None if record.steps[0].fallback else record.result.data["answer"]
         return Mark(score.seats[0].score, score.seats[0].weight, score.grades[0], answer)
 
-    def reward(self) -> float:
-        """1 for the best move and 0 for random play on average. No usable reply earns 1 less than the worst move."""
+    def reward(self, unit: float) -> float:
+        """1, less the regret in this unit. No usable reply earns 1 less than the worst move."""
         question, mark = self.question, self.mark()
         if mark.answer is None:
-            return -(question.best.value - question.worst.value) / question.random_regret
-        return mark.skill / 100
+            return (question.worst.value - question.best.value) / unit
+        return 1 - mark.grade.regret / unit
 
 
 def _reply_in(completion: Completion) -> ReplyLike:
@@ -85,7 +85,7 @@ def question_reward(completion: Completion, row: Mapping[str, Any]) -> float:
     """
     sitting = Sitting(row, retries=0)
     sitting.answer(_reply_in(completion))
-    return sitting.reward()
+    return sitting.reward(sitting.question.random_regret)
 
 
 def question_rewards(

@@ -73,7 +73,7 @@ def agent(retries: int) -> Entrant:
 def _penalty(game: AnyGame, penalty: bool | float) -> float:
     if penalty is True:
         # A bad move can cost twice: by its own grade, and in the match's score.
-        return 2 * game.scoring.most_at_stake
+        return 2.0 * game.scoring.most_at_stake
     if not isinstance(penalty, int | float) or not 0 <= penalty < math.inf:
         raise InputError(f"penalty is True, or the amount to take off, from 0 up. It cannot be {brief(penalty)}.")
     return float(penalty)
