@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 
 import feltbench
 from feltbench.api.stored import repair
+from feltbench.core.facts import Held
+from feltbench.store.writer import write_run
 from tests.support import cli
 from tests.support.runs import play_of, sql
 from tests.support.server import Answer, StandIn, legal_move
@@ -108,6 +111,23 @@ def test_a_garbled_seed_or_opening_is_put_right(server, sound, tmp_path, change)
     sql(folder, change)
     repair(folder)
     assert play(server, folder) == 0 and play_of(folder) == play_of(sound)
+
+
+def test_a_damaged_value_is_not_merged_into_a_sound_run(sound, tmp_path):
+    folder = damaged(sound, tmp_path / "run", [])
+    ((body,),) = sql(folder, "SELECT body FROM texts WHERE typeof(body) = 'blob' LIMIT 1")
+    sql(folder, "UPDATE texts SET body = ? WHERE body = ?", body[:-50] + bytes(50), body)
+    with pytest.raises(feltbench.InputError, match=re.escape(f"{folder / 'run.sqlite'} holds a damaged value")):
+        feltbench.merge([folder], tmp_path / "good")
+
+
+def test_what_is_still_in_the_log_of_a_killed_run_is_saved(sound, tmp_path):
+    live = damaged(sound, tmp_path / "live", [])
+    with write_run(live) as writer:
+        writer.add([Held("only in the log", 7.0)])
+        writer.commit()
+        folder = damaged(live, tmp_path / "run", roots(sound, "plans"))
+    assert repair(folder).matches == 12 and spent(folder) == pytest.approx(spent(sound) + 7)
 
 
 def test_a_saved_reply_is_not_used_for_another_prompt(tmp_path, stand_in):

@@ -113,9 +113,14 @@ class RunReader:
         return str(self._query("PRAGMA database_list").fetchone()[2])
 
     def check_pages(self) -> None:
-        """Reads the whole file, and raises `DamagedRun` if its structure is broken."""
+        """Reads the whole file, and raises `DamagedRun` if its structure or a packed value is broken."""
         if self._query("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             raise DamagedRun.at(self.folder, "is damaged")
+        # SQLite cannot tell that the end of a long value was lost, but zlib's checksum can.
+        columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.type = 'BLOB'"
+        for table, column in self._query(columns).fetchall():
+            for (packed,) in self._query(f"SELECT {column} FROM {table} WHERE typeof({column}) = 'blob'"):
+                unpack(packed)
 
     def _read_question(self, question_id: str) -> Question:
         row = self._query("SELECT body FROM questions WHERE id = ?", (question_id,)).fetchone()
