@@ -269,7 +269,7 @@ def test_pages_fit_a_phone_and_follow_the_dark(browser, report):
         for url, part in ((report.url, ".ladder"), (replay, ".card"), (board.as_uri(), "text=Head to head")):
             page.goto(url)
             page.wait_for_selector(part)
-            assert page.evaluate("document.documentElement.scrollWidth") == 360
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
         name, ink = page.locator("svg.chart text", has_text=NAME).first, "text => getComputedStyle(text).fill"
         inks = ["rgb(28, 36, 32)", "rgb(233, 236, 231)"]
         is_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")

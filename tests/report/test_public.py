@@ -120,3 +120,9 @@ def test_every_report_shows_its_date_version_models_and_commitment(published):
 def test_it_is_never_written_beside_the_run_itself(published):
     with pytest.raises(InputError, match="holds a run"):
         published.run.report(published.run.folder, public=True)
+
+
+@pytest.mark.parametrize(("seed", "warned"), [("2024", True), (SEED, False), (None, False)])
+def test_a_seed_that_could_be_guessed_from_its_commitment_is_warned_of(tmp_path, quizzes, caplog, seed, warned):
+    feltbench.exam("red", "bot:best", out=tmp_path, seed=seed, questions=1).report(tmp_path / "out", public=True)
+    assert ("test guesses" in caplog.text) == warned

@@ -47,13 +47,9 @@ def chromium():
 def clean_page(browser, expected=(), **settings):
     """A page that must end with no console error but those `expected`, and must load nothing from outside.
 
-    Firefox cannot emulate media features: it always has reduced motion, and is light.
+    Firefox ignores the settings for media features: it always has reduced motion, and is light.
     """
-    if browser.browser_type.name == "chromium":
-        settings = {"reduced_motion": "reduce", **settings}
-    else:
-        settings |= dict.fromkeys(("reduced_motion", "color_scheme", "forced_colors", "contrast"), "null")
-    context = browser.new_context(**settings)
+    context = browser.new_context(**{"reduced_motion": "reduce", **settings})
     page, problems = context.new_page(), []
 
     def note_request(request):
@@ -70,10 +66,14 @@ def clean_page(browser, expected=(), **settings):
     assert [problem for problem in problems if not any(part in problem for part in expected)] == []
 
 
-def play_run(folder, games, players, **arguments):
+def off_the_loop(function, *arguments, **keywords):
     """On a thread of its own, since the browser's has an event loop."""
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(api.run, games, players, out=folder, **{"seed": "site", **arguments}).result()
+        return thread.submit(function, *arguments, **keywords).result()
+
+
+def play_run(folder, games, players, **arguments):
+    return off_the_loop(api.run, games, players, out=folder, **{"seed": "site", **arguments})
 
 
 def script_data(text):

@@ -6,7 +6,7 @@ from feltbench.core.errors import InputError
 from feltbench.core.gc_tuning import collecting_seldom
 from feltbench.report.addresses import INDEX
 from feltbench.report.output import write_files
-from feltbench.report.public import read_for_public
+from feltbench.report.public import read_for_public, warn_of_short_seeds
 from feltbench.report.site import Site
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import read_run
@@ -23,4 +23,6 @@ def write_report(run_folder: Path, out: Path, public: bool = False) -> Path:
         if public and (out / FILE_NAME).exists():
             raise InputError(f"{out} holds a run, with all its seeds. Give a public report a folder of its own.")
         write_files(out, Site(run_folder, reader, public=public).files(reader))
+        if public:
+            warn_of_short_seeds(reader)
     return out / INDEX

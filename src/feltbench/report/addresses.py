@@ -30,8 +30,13 @@ def player_name(player_key: str) -> str:
     return plain(player_key)[:12]
 
 
-def player_page(board: str, player_key: str) -> str:
-    return f"{board}-{player_name(player_key)}.html"
+def label_name(label: str) -> str:
+    """For the files of a public report too, where a key would be a hash of the settings that are withheld."""
+    return fingerprint(label)[:12]
+
+
+def player_page(board: str, label: str) -> str:
+    return f"{board}-{label_name(label)}.html"
 
 
 def matches_page(board: str, number: int = 1) -> str:

@@ -1,6 +1,6 @@
 """One board as its pages show it. Whatever is slow is made when a page first asks for it."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from feltbench.analysis.pools import match_score
 from feltbench.analysis.rows import TopicSkill
 from feltbench.core.exam import Exam
 from feltbench.core.exhibits import Exhibit
-from feltbench.core.records import fingerprint
+from feltbench.core.scoring import Habit
 from feltbench.report import addresses, charts
 from feltbench.report.axes import Interval, axis_range
 from feltbench.report.catalogue import Catalogue
@@ -20,6 +20,8 @@ from feltbench.report.exhibits import Shown, shown
 from feltbench.report.questions import Paper
 from feltbench.store.reader import RunReader
 
+_DRAWN_COLUMNS = 3
+"""The rank, the score and its interval."""
 _MOST_NAMED = 3
 _MOST_CHARTED = 40
 _TOPIC_AXIS = (-100, 100)
@@ -32,8 +34,8 @@ class Standing(NamedTuple):
     page: str
     bar: Interval
     """In percentages of the board's axis, which it may run past."""
-    cells: Sequence[tables.Cell]
-    """Its figures under `RankingView.headings`."""
+    cells: Mapping[str, tables.Cell]
+    """Its figures, by `RankingView.headings`."""
 
 
 def _placed(interval: Interval, start: float, end: float) -> Interval:
@@ -58,8 +60,14 @@ class RankingView:
 
     @property
     def headings(self) -> Sequence[str]:
-        """Of the standings, after the rank, the score and its interval."""
-        return self.table.headings[3:] if self.table else ()
+        """Those of the standings that are shown as plain figures."""
+        return self.table.headings[_DRAWN_COLUMNS:] if self.table else ()
+
+    @property
+    def headline_habits(self) -> list[Habit]:
+        """An exam's stand beside skill, since they catch the leanings that skill misses."""
+        rows = self.ranking.rows.values() if self.is_exam else ()
+        return [habit for habit in self.metric.habits if any(habit.name in row.habits for row in rows)]
 
     def _score(self, row: Row) -> Interval:
         return Interval(row.display_name, row.score, row.low, row.high, bool(row.rank) or not self.metric.ranked)
@@ -72,13 +80,14 @@ class RankingView:
         if self.table is None:
             return []
         limits = axis_range([self._score(row) for row in self.ranking.rows.values()])
-
-        def bar(row: Row) -> Interval:
-            return _placed(self._score(row), *limits)
-
-        # A page is named after the label, since a key is a hash of settings that a public report withholds.
         return [
-            Standing(key, row, addresses.player_page(self.name, fingerprint(row.player)), bar(row), cells[3:])
+            Standing(
+                key,
+                row,
+                addresses.player_page(self.name, row.player),
+                _placed(self._score(row), *limits),
+                dict(zip(self.headings, cells[_DRAWN_COLUMNS:], strict=True)),
+            )
             for (key, row), (_, cells) in zip(self.ranking.rows.items(), self.table.rows, strict=True)
         ]
 
@@ -208,7 +217,7 @@ class BoardView(RankingView):
             if (standing.key, place) not in self._shown:
                 self._shown[standing.key, place] = made = shown(exhibit, everyones)
                 if made.chart:
-                    self._kept(made.chart, f"{addresses.player_name(fingerprint(standing.row.player))}-{place + 1}")
+                    self._kept(made.chart, f"{addresses.label_name(standing.row.player)}-{place + 1}")
         return [self._shown[standing.key, place] for place in range(len(own))]
 
 

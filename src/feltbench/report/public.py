@@ -1,5 +1,6 @@
 """A run as a public report reads it."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,10 +9,14 @@ from functools import cached_property
 from pathlib import Path
 
 from feltbench.core.records import Entrant, fingerprint
+from feltbench.core.seeds import TEXT_SERIES
 from feltbench.store.database import connect_to_read, explained
 from feltbench.store.reader import RunReader
 
+_log = logging.getLogger("feltbench")
+
 _OWN_TEXTS = ("instructions", "template", "extra_body")
+_SHORTEST_SAFE_SEED = 16
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,15 @@ class _PublicReader(RunReader):
             return player
         settings = {**player.settings, **hidden}
         return _Withheld(player.name, player.source, player.kind, settings, player.display_name, player.key)
+
+
+def warn_of_short_seeds(reader: RunReader) -> None:
+    """A commitment must be shown, and it confirms a right guess at the text that its seeds came from."""
+    texts = [name.removeprefix(TEXT_SERIES) for name in reader.seeds() if name.startswith(TEXT_SERIES)]
+    if any(len(text) < _SHORTEST_SAFE_SEED for text in texts):
+        _log.warning(
+            "This run's --seed text is short. Anyone can test guesses at it against the commitment in the report."
+        )
 
 
 @contextmanager

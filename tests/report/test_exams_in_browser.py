@@ -1,0 +1,90 @@
+"""An exam's report, opened from disk in Chromium and in Firefox."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+import feltbench
+from tests.support.browser import BROWSERS, clean_page, launched, off_the_loop
+from tests.support.server import StandIn, legal_move
+
+pytestmark = pytest.mark.slow
+
+MARKUP = '<img src=x onerror="window.broken=1">'
+GAMES = ["blackjack", "roulette"]
+
+
+def explaining(call):
+    return json.dumps({**json.loads(legal_move(call)), "explanation": MARKUP})
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exam")
+    with StandIn(explaining) as server:
+        players = [f"model=model@{server.url}", "bot:best"]
+        run = off_the_loop(feltbench.exam, GAMES, players, out=folder, questions=8, prices={"model": "1/2"})
+    records = [each for each in map(run.match, run.match_ids()) if each.spec.players[0].name == "model"]
+    return SimpleNamespace(url=run.report(folder / "report").as_uri(), records=records)
+
+
+def costliest(report, game):
+    def regret(record):
+        return record.spec.question.best.value - record.result.payoffs[0]
+
+    return max((each for each in report.records if each.spec.game == game and each.spec.question.scored), key=regret)
+
+
+def open_player(page, report, title):
+    page.goto(report.url)
+    page.click(f".summary:not(.leading):has(h2:has-text('{title}')) th a:text-is('model')")
+    page.wait_for_selector(".question .felt")
+    return page.locator(".question").first
+
+
+def test_the_first_screen_has_the_overall_board_and_skill_against_cost(browser, report):
+    with clean_page(browser, viewport={"width": 1280, "height": 800}) as page:
+        page.goto(report.url)
+        assert page.text_content("h2") == "Overall skill"
+        for part in (".leaderboard", "svg[aria-label^='skill against cost']"):
+            box = page.locator(part).bounding_box()
+            assert box["y"] + box["height"] < 800
+
+
+def test_a_costliest_answer_has_its_position_prompt_reply_and_values(browser, report):
+    record = costliest(report, "blackjack")
+    question = record.spec.question
+    with clean_page(browser, viewport={"width": 360, "height": 700}) as page:
+        worst = open_player(page, report, "Blackjack")
+        assert worst.locator(".felt .playing").count() >= 3
+        assert worst.locator(".prompt pre").all_text_contents() == [
+            text for _, text in record.steps[0].attempts[0].messages
+        ]
+        assert worst.locator(".explanation").text_content() == MARKUP
+        values = sorted((answer.value for answer in question.answers), reverse=True)
+        assert list(map(float, worst.locator(".values dd").all_text_contents())) == pytest.approx(values, abs=1e-3)
+        assert worst.locator(".values .chosen dt").text_content() == record.result.data["answer"]
+        assert page.evaluate("window.broken") is None
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_question_has_everyones_answer_and_leads_to_the_next(browser, report):
+    with clean_page(browser) as page:
+        link = open_player(page, report, "Roulette").locator(".eyebrow a")
+        number = int(link.text_content().split()[1])
+        link.click()
+        page.wait_for_selector(f"h1:text-is('Question {number} of 8')")
+        assert "Mistake" in page.text_content(".verdict")
+        page.select_option("#player", index=0)
+        page.wait_for_selector("text=No legal move was worth more")
+        key, other = ("ArrowLeft", number - 1) if number > 1 else ("ArrowRight", 2)
+        page.keyboard.press(key)
+        page.wait_for_selector(f"h1:text-is('Question {other} of 8')")
+        assert page.text_content(".decision h2 small") == "bot:best"
