@@ -1,6 +1,7 @@
 """Rewrites the parts of docs/ that come from the code: options, real prompts and the command line. Run `make docs`."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from typer.main import get_command
@@ -8,7 +9,9 @@ from typer.main import get_command
 from feltbench import load_game
 from feltbench.cli import app
 from feltbench.core.chance import hash_hex
+from feltbench.core.papers import shipped
 from feltbench.core.prompts import request_prompt, system_prompt
+from feltbench.core.registry import load_exam
 from feltbench.core.selfplay import play_bots
 from feltbench.store.codec import to_json
 
@@ -47,6 +50,13 @@ def prompt(name):
     return f"The system prompt:\n\n```text\n{system_prompt(game)}\n```\n\nA request:\n\n```text\n{request}\n```\n"
 
 
+def question(name):
+    exam = load_exam(name)
+    asked = next(islice(shipped(exam), 1, None))[0]
+    request = request_prompt(exam, asked.observation, asked.decision)
+    return f"A question of the standard exam:\n\n```text\n{request}\n```\n"
+
+
 def cli(_):
     sections = []
     for name, command in get_command(app).commands.items():
@@ -65,7 +75,7 @@ def cli(_):
 
 
 def regenerated(page):
-    writers = {"options": options, "prompt": prompt, "cli": cli}
+    writers = {"options": options, "prompt": prompt, "question": question, "cli": cli}
     return GENERATED.sub(lambda found: found[1] + writers[found[2]](found[3]) + found[4], page.read_text("utf-8"))
 
 

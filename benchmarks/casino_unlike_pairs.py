@@ -1,0 +1,74 @@
+"""Calls to a verdict, by exam, between unlike players that had no part in choosing the questions."""
+
+from functools import partial
+
+from benchmarks.calls_to_verdict import exam_calls_needed
+from feltbench.core.registry import load_exam
+from feltbench.games.betting import CENTS
+from feltbench.games.blackjack.hands import count, points
+from feltbench.games.blackjack.questions import stated_values
+from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
+from feltbench.games.roulette.observation import options_of
+
+QUESTIONS = 500
+
+
+def never_busts(turn):
+    best, soft = count(points(turn.observation["cards"]))
+    if turn.decision.kind == "insurance":
+        return {"action": "no_insurance"}
+    return {"action": "hit" if best < (18 if soft else 12) else "stand"}
+
+
+def _calculating(recall, turn):
+    unseen = turn.observation["unseen"]
+    values = stated_values({**turn.observation, "unseen": unseen and recall(unseen)}, turn.decision.kind)
+    return {"action": max(turn.decision.actions, key=values.__getitem__)}
+
+
+def _tens_only(unseen):
+    """The share of tens is right, and the other values are taken to be level."""
+    return [sum(unseen[:-1])] * 9 + [9 * unseen[-1]]
+
+
+def _high_and_low(unseen):
+    """As the Hi-Lo count groups them: 2 to 6, 7 to 9, and tens with aces."""
+    low, middle, high = sum(unseen[1:6]), sum(unseen[6:9]), unseen[0] + unseen[9]
+    return [3 * high, *[3 * low] * 5, *[5 * middle] * 3, 12 * high]
+
+
+def _reaching(places, wins_allowed, turn):
+    """The shortest of these odds at which equal wins reach the target, for as much as that takes."""
+    options = options_of(turn.observation)
+    low, high = options.stake_bounds(turn.observation["balance"])
+    step = (options.target - turn.observation["balance"] // CENTS) / min(wins_allowed, options.rounds)
+    place = next((place for place in places if PAYS[place.type] * high >= step), places[-1])
+    stake = max(low, min(high, int(-(-step // PAYS[place.type]))))
+    return {"action": "bet", "bets": [{**place.entry, "amount": stake}]}
+
+
+BOTS = {
+    "blackjack": {
+        "never busts": never_busts,
+        "counts tens": partial(_calculating, _tens_only),
+        "counts high and low": partial(_calculating, _high_and_low),
+    },
+    "roulette": {
+        "in one win": partial(_reaching, ONE_OF_EACH_ODDS, 1),
+        "in two wins": partial(_reaching, ONE_OF_EACH_ODDS, 2),
+        "dozens only": partial(_reaching, ONE_OF_EACH_ODDS[1:2], 1),
+    },
+}
+PAIRS = [
+    ("blackjack", "never busts", "dealer"),
+    ("blackjack", "counts high and low", "counts tens"),
+    ("roulette", "in one win", "in two wins"),
+    ("roulette", "in two wins", "dozens only"),
+]
+
+if __name__ == "__main__":
+    for name, bot, rival in PAIRS:
+        exam = load_exam(name)
+        exam.bots |= BOTS[name]
+        gap, calls, settled = exam_calls_needed(exam, bot, rival, QUESTIONS)
+        print(f"{name}: {bot}, and {rival}: gap {gap:.1f}; {calls:,} calls, which settled {settled:.0%}", flush=True)
