@@ -73,13 +73,15 @@ def transcript(
         lines += [f"Topic: {question.topic}", "", game.view.position(question.observation, question.decision), ""]
     for step in record.steps:
         lines += _step_lines(step, names[step.seat], prompts)
-        if score and (grade := score.grades.get(step.number)) and grade.is_mistake and not (question and step.fallback):
+        if score and not question and (grade := score.grades.get(step.number)) and grade.is_mistake:
             lines.append(_mistake(step, grade, metric))
         lines += _told(game, step.events, names)
     lines.append("")
     if score is None:
         lines.append("This match is unfinished.")
     elif question:
+        if score.grades[0].is_mistake and not record.steps[0].fallback:
+            lines += [_mistake(record.steps[0], score.grades[0], metric).strip(), ""]
         lines += _answer_key(question, metric.grade_scale)
         skill = f"{metric.score.label} {figure(metric.score.format, score.seats[0].score)}"
         lines += ["", f"{names[0]}: {skill}" if question.scored else "This question does not count in the score."]
