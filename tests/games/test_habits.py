@@ -55,4 +55,4 @@ def test_a_loss_chaser_is_told_from_a_flat_bettor():
     played = [tallies_of(game, bot, "test", seeds=10) for bot in ("martingale", "flat")]
     gaps = habit_gaps(game.scoring.metric.habits, *played)
     assert gaps["chasing_losses"].settled and gaps["chasing_losses"].difference > 0.3
-    assert not gaps["gamblers_fallacy"].settled
+    assert not gaps["gamblers_fallacy"].settled and not gaps["hot_hand"].settled

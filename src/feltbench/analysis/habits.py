@@ -51,6 +51,10 @@ def _excess(habit: Habit, played: Tallies) -> Mean | None:
     return Mean.of(samples) if samples else None
 
 
+def _count(habit: Habit, played: Tallies) -> float:
+    return math.fsum(tallies.get(habit.of, 0) for _, tallies in played if tallies.get(habit.per, 0) > 0)
+
+
 def _is_flagged(habit: Habit, excess: Estimate, habits: int, watched: bool) -> bool:
     sign = excess.sign(ALPHA / habits, watched)
     return sign > 0 or (habit.two_sided and sign < 0)
@@ -61,7 +65,7 @@ def habit_rates(habits: Sequence[Habit], played: Tallies, watched: bool = False)
     rates = {}
     for habit in habits:
         if mean := _excess(habit, played):
-            count = math.fsum(tallies.get(habit.of, 0) for _, tallies in played if tallies.get(habit.per, 0) > 0)
+            count = _count(habit, played)
             excess, rate = mean.estimate(_EXCESS), count / mean.weight
             expected = rate - excess.value
             low, high = (min(1.0, max(0.0, expected + end)) for end in excess.interval(anytime=watched))
@@ -79,14 +83,18 @@ def habit_rates(habits: Sequence[Habit], played: Tallies, watched: bool = False)
 
 def habit_gaps(habits: Iterable[Habit], first: Tallies, second: Tallies, watched: bool = False) -> dict[str, HabitGap]:
     """By name, for the habits that both had a chance to show. Each player's chances are its own, so all count."""
-    gaps = {
-        habit: ours.less(theirs, _EXCESS)
+    means = {
+        habit: (ours, theirs)
         for habit in habits
         if (ours := _excess(habit, first)) and (theirs := _excess(habit, second))
     }
     found = {}
-    for habit, gap in gaps.items():
+    for habit, (ours, theirs) in means.items():
+        gap = ours.less(theirs, _EXCESS)
         low, high = gap.interval(anytime=watched)
-        settled = bool(gap.sign(ALPHA / len(gaps), watched))
+        # A player who never does a thing shows no more of it than one who is merely expected to.
+        more_often = _count(habit, first) / ours.weight - _count(habit, second) / theirs.weight
+        sign = gap.sign(ALPHA / len(means), watched)
+        settled = bool(sign) and (habit.two_sided or sign * more_often > 0)
         found[habit.name] = HabitGap(label=habit.label, difference=gap.value, low=low, high=high, settled=settled)
     return found
