@@ -17,7 +17,7 @@ from feltbench.web import serve
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _FIREFOX_SETTINGS = {"network.dns.disabled": True, "ui.prefersReducedMotion": 1, "ui.systemUsesDarkTheme": 0}
 
-BROWSERS = ("chromium",)
+BROWSERS = ("chromium", "firefox")
 
 
 @contextmanager
