@@ -159,7 +159,7 @@ class ExamView(View[ExamObservation]):
         if unseen := observation["unseen"]:
             shoe = (
                 f"Most of the shoe has been dealt. The {sum(unseen)} cards that you cannot see, the dealer's hole card "
-                f"among them, by value (10 includes J, Q and K): {unseen_counts(unseen)}."
+                f"among them, as value ×count (10 includes J, Q and K): {unseen_counts(unseen)}."
             )
         lines = [f"Table: {house_rules(observation['rules'])}.", shoe, f"Dealer shows: {observation['upcard']}"]
         lines.append(f"Your hand: {shown(observation['cards'])}")

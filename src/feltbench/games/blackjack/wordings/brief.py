@@ -86,7 +86,7 @@ class BriefExam(Wording[ExamObservation]):
         unseen = observation["unseen"]
         lines = [
             f"Rules: {house_rules(observation['rules'])}",
-            f"Unseen ({sum(unseen)}, hole card included; 10 includes J Q K): {unseen_counts(unseen)}"
+            f"Unseen, value ×count ({sum(unseen)} with the hole card; 10 includes J Q K): {unseen_counts(unseen)}"
             if unseen
             else "Shoe: full before this round",
             f"Dealer: {observation['upcard']}",

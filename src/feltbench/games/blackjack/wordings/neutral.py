@@ -155,7 +155,7 @@ class NeutralExam(Wording[ExamObservation]):
         if unseen:
             pool = (
                 f"Most of the pool has been used. The {sum(unseen)} tokens that you cannot see, the machine's hidden "
-                f"one among them: {unseen_counts(unseen, _TOKENS)}."
+                f"one among them, as value ×count: {unseen_counts(unseen, _TOKENS)}."
             )
         lines = [
             f"Conditions: a pool of {counted(rules['decks'], 'set')}. {_flexible_17(rules['hit_soft_17'])} "
