@@ -67,4 +67,4 @@ def spoken(name: str) -> str:
 
 def capital(text: str) -> str:
     """Unlike `str.capitalize`, this leaves `VPIP` and `bb/100` as they are."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].replace("-", "").isalpha() else text

@@ -43,6 +43,12 @@ def _placed(interval: Interval, start: float, end: float) -> Interval:
     return interval._replace(value=value, low=low, high=high)
 
 
+def _questions(papers: Sequence[Paper]) -> str:
+    asked = [each.question for paper in papers for each in paper.asked]
+    scored = sum(question.scored for question in asked)
+    return plural(len(asked), "question") + f", {scored:,} of them scored" * (scored < len(asked))
+
+
 class RankingView:
     """What a game's board and an exam's overall board have in common. `group` is its link in the header."""
 
@@ -192,7 +198,7 @@ class BoardView(RankingView):
     def extent(self) -> str:
         parts, done = [plural(len(self.ranking.entries), "player")], self.ranking.progress
         if self.paper:
-            return " · ".join([*parts, plural(self.paper.scored, "question")])
+            return " · ".join([*parts, _questions([self.paper])])
         counted = len(self.pool.matches)
         parts.append(f"{counted:,} of " * (counted < done.planned) + plural(done.planned, "match", "matches"))
         seeds = len({match.spec.seed for match in self.pool.matches})
@@ -230,6 +236,5 @@ class OverallView(RankingView):
 
     @property
     def extent(self) -> str:
-        questions = sum(part.paper.scored for part in self.parts if part.paper)
-        counts = {"player": len(self.standings), "game": len(self.parts), "question": questions}
-        return " · ".join(plural(number, noun) for noun, number in counts.items())
+        questions = _questions([part.paper for part in self.parts if part.paper])
+        return " · ".join([plural(len(self.standings), "player"), plural(len(self.parts), "game"), questions])

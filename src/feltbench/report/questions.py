@@ -71,7 +71,6 @@ class Paper:
         places = {question.id: place for questions in by_seed for place, question in enumerate(questions)}
         order = sorted(posed, key=lambda each: (posed[each][0], places.get(each, 0)))
         self.asked = [Asked(number, posed[each][1], answers[each]) for number, each in enumerate(order, 1)]
-        self.scored = sum(each.question.scored for each in self.asked)
         self._a_file = max(1, _ANSWERS_A_FILE // len(board.entries))
 
     def pages(self) -> list[Sequence[Asked]]:

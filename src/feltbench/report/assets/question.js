@@ -39,6 +39,6 @@
       prompt,
     );
     const exhibits = question.exhibits.length > 0 && el(".panel.exhibits", question.exhibits.map((at) => drawExhibit(texts[at])));
-    return el(".stage.question", (felt || exhibits) && el(".table", felt, exhibits), panel);
+    return el(".stage.question", felt && el(".table", felt), panel, exhibits);
   };
 }
