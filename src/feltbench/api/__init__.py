@@ -4,7 +4,7 @@ from feltbench.analysis.comparison import Comparison
 from feltbench.analysis.gate import Gate
 from feltbench.analysis.leaderboard import Row
 from feltbench.analysis.wordings import WordingStudy
-from feltbench.api.advice import Advice, advise
+from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment
 from feltbench.api.playing import (
@@ -43,6 +43,7 @@ __all__ = [
     "FeltbenchError",
     "Gate",
     "Grading",
+    "HoldemAdvice",
     "ImportedRun",
     "InputError",
     "Player",
@@ -54,6 +55,8 @@ __all__ = [
     "Verification",
     "WordingStudy",
     "advise",
+    "advise_holdem",
+    "advise_push_fold",
     "check_game",
     "check_players",
     "check_players_async",

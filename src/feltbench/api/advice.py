@@ -1,4 +1,4 @@
-"""The exact value of each action in a blackjack position."""
+"""The value of each action in a position: exact in blackjack, and against equilibrium in Hold'em."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,9 @@ from feltbench.config.resolve import options_by_game
 from feltbench.core.registry import load_game
 from feltbench.games.blackjack import Blackjack, advice
 from feltbench.games.blackjack.advice import Advice
+from feltbench.games.holdem.advice import HoldemAdvice, advise_holdem, advise_push_fold
 
-__all__ = ["Advice", "advise"]
+__all__ = ["Advice", "HoldemAdvice", "advise", "advise_holdem", "advise_push_fold"]
 
 
 def advise(hand: str, upcard: str, *, options: Mapping[str, Any] | None = None) -> Advice:

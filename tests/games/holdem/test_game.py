@@ -8,6 +8,7 @@ from feltbench.core.errors import InputError
 from feltbench.core.prompts import request_prompt
 from feltbench.core.registry import load_game
 from feltbench.core.selfplay import play_bots
+from feltbench.games.holdem.ledger import split_hands
 from tests.games.holdem.hands import table
 from tests.support.playthrough import assert_playthrough
 from tests.support.replies import move_from, reply_cases, say
@@ -191,3 +192,22 @@ def test_the_table_is_drawn_with_only_the_cards_that_a_seat_has_seen():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         load_game("holdem", options)
+
+
+def test_the_house_plays_a_hand_the_same_way_whatever_was_played_before():
+    game = table(hands=8)
+    caller = game.bots["station"]
+    game.bots = {
+        **game.bots,
+        "late": lambda turn: {"action": "fold"} if turn.observation["hand"] == 1 else caller(turn),
+    }
+    early, late = (split_hands(play_bots(game, "paired", [bot, "house"]).events()) for bot in ("station", "late"))
+    assert early[0] != late[0] and early[1:] == late[1:]
+
+
+def test_no_format_example_is_a_playable_move():
+    game = table()
+    state, _ = game.start("seed")
+    for form in game.view.formats(game.observe(state, 0), game.pending(state)):
+        with pytest.raises(IllegalMove):
+            game.apply(state, form)

@@ -1,6 +1,6 @@
 """A match: hand after hand at one table, as a cash game or a freezeout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -11,6 +11,7 @@ from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, Mov
 from feltbench.core.cards import DECK
 from feltbench.core.chance import hash_int
 from feltbench.games.holdem.bots import SCRIPTED
+from feltbench.games.holdem.exam import HoldemExam
 from feltbench.games.holdem.house.strategy import house
 from feltbench.games.holdem.narration import PastHand, recap
 from feltbench.games.holdem.observation import Observation, observe_hand
@@ -18,6 +19,7 @@ from feltbench.games.holdem.options import HoldemOptions
 from feltbench.games.holdem.prompt import HoldemView
 from feltbench.games.holdem.rules import RULES_VERSION, Hand, Setup
 from feltbench.games.holdem.scoring import HoldemScoring
+from feltbench.games.holdem.wordings import Brief, Prose
 
 _HANDS_RECALLED = 5
 
@@ -62,6 +64,7 @@ class Holdem(Game[HoldemOptions, State, Observation]):
     name = "holdem"
     title = "No-limit Texas Hold'em"
     rules_version = RULES_VERSION
+    round_key = "hand"
     options_type = HoldemOptions
     forms: ClassVar = {"fold": MoveForm, "check": MoveForm, "call": MoveForm, "raise": Raise, "all_in": MoveForm}
     synonyms: ClassVar = {"bet": "raise", "raise_to": "raise", "allin": "all_in"}
@@ -70,8 +73,12 @@ class Holdem(Game[HoldemOptions, State, Observation]):
         super().__init__(options)
         self.seats = options.seats
         self.view = HoldemView(options)
+        self.wordings = {"brief": Brief(options), "prose": Prose(options)}
         self.scoring = HoldemScoring(options)
         self.bots = {**SCRIPTED, "house": house} if self.seats == 2 else SCRIPTED
+
+    def exam(self) -> HoldemExam:
+        return HoldemExam(self)
 
     def start(self, seed: str) -> tuple[State, list[Event]]:
         # The big blind moves on before each hand, which gives seat 0 the first button.
@@ -80,6 +87,10 @@ class Holdem(Game[HoldemOptions, State, Observation]):
 
     def pending(self, state: State) -> Decision | None:
         return state.decision
+
+    def decision_key(self, state: State) -> tuple[str | int, ...]:
+        hand = state.hand
+        return hand.setup.number, hand.street, sum(action.street == hand.street for action in hand.actions)
 
     def observe(self, state: State, seat: int) -> Observation:
         return observe_hand(state.hand, seat, state.net, [recap(past) for past in state.earlier])
@@ -93,15 +104,7 @@ class Holdem(Game[HoldemOptions, State, Observation]):
         return state.hand.why_no_raise()
 
     def transition(self, state: State, move: MoveForm) -> list[Event]:
-        hand = state.hand
-        if isinstance(move, Raise):
-            events = hand.raise_to(move.raise_amount)
-        elif move.action == "all_in" and (bounds := hand.raise_bounds()):
-            events = hand.raise_to(bounds[1])
-        elif move.action == "fold":
-            events = hand.fold()
-        else:
-            events = hand.check_or_call()
+        events = state.hand.play(move.action, move.raise_amount if isinstance(move, Raise) else None)
         return events + self._play_on(state)
 
     def default_move(self, state: State) -> Move:
@@ -111,6 +114,12 @@ class Holdem(Game[HoldemOptions, State, Observation]):
         hand = state.hand
         data = {"hands": hand.setup.number, "stacks": [*hand.stacks], "busted_in_hand": [*state.busted_in_hand]}
         return Result(tuple(state.net), data)
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        # An imported hand may count hundredths, say.
+        decimals = opening[0].data.get("decimals", 0)
+        played = f"1/{10**decimals} chips" if decimals else "chips"
+        return {"observation": played, "move": played, "payoff": "chips", "outcome": "chips"}
 
     def redraw(self, state: State, seat: int, chance: Chance) -> State:
         redrawn = deepcopy(state)

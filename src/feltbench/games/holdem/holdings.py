@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from feltbench.core.cards import DECK
 from feltbench.games.holdem.ranking import CARD_NUMBER, ONE_SUIT, flush_value, straight_top, unsuited_value
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -55,6 +56,9 @@ _SECOND, _FIRST = np.tril_indices(52, -1)
 HOLDINGS = SINGLES.pick(_FIRST).join(SINGLES.pick(_SECOND))
 HIGH_RANK, LOW_RANK = np.maximum(_FIRST % 13, _SECOND % 13), np.minimum(_FIRST % 13, _SECOND % 13)
 SUITED = _FIRST // 13 == _SECOND // 13
+HOLE_CARDS: Ints = np.stack([_FIRST, _SECOND], axis=1)
+STARTING_HAND: Ints = np.where(SUITED, HIGH_RANK * 13 + LOW_RANK, LOW_RANK * 13 + HIGH_RANK)
+"""Which of the 169 starting hands each holding is. From the last to the first, they fill the usual 13 × 13 grid."""
 
 
 def one_set(cards: Iterable[str]) -> Cards:
@@ -69,9 +73,31 @@ def holding_number(cards: Sequence[str]) -> int:
     return second * (second - 1) // 2 + first
 
 
+def holding_cards(number: int) -> list[str]:
+    """The two cards at this place in `HOLDINGS`, the higher first."""
+    return [DECK[card] for card in sorted(HOLE_CARDS[number], key=lambda card: -(card % 13))]
+
+
 def weight_by_card(weights: Floats) -> Floats:
     """For each card, the total weight of the holdings that have it."""
     return np.add(np.bincount(_FIRST, weights, 52), np.bincount(_SECOND, weights, 52), dtype=np.float64)
+
+
+def weight_apart(weights: Floats) -> Floats:
+    """For each holding, the total weight of those that share no card with it."""
+    by_card = weight_by_card(weights)
+    apart: Floats = weights.sum() - by_card[_FIRST] - by_card[_SECOND] + weights
+    return apart
+
+
+def share_of(part: Floats, whole: Floats) -> Floats:
+    """One over the other, and 0 where the whole is nothing."""
+    share: Floats = np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
+    return share
+
+
+def weight_by_starting_hand(weights: Floats) -> Floats:
+    return np.bincount(STARTING_HAND, weights, 169).astype(np.float64)
 
 
 @lru_cache(maxsize=256)

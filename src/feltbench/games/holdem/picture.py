@@ -6,8 +6,8 @@ from feltbench.core import Area, Event, Face, Picture, Pile
 from feltbench.core.cards import card_face
 from feltbench.core.picture import FACE_DOWN
 from feltbench.games.holdem.ledger import Ledger
-from feltbench.games.holdem.narration import chips, deed
-from feltbench.games.holdem.observation import position_names
+from feltbench.games.holdem.narration import action_words, chips, deed, neutral_name
+from feltbench.games.holdem.observation import Observation, actions_of, position_names
 from feltbench.games.holdem.ranking import UNKNOWN
 from feltbench.games.holdem.rules import STREETS
 
@@ -36,6 +36,21 @@ def draw(events: Iterable[Event]) -> Iterator[Picture]:
         yield Picture((Area(board, "Board", pot), *seats), caption)
 
 
+def seen_by(observation: Observation) -> Picture:
+    """A heads-up table, as the seat that is to act sees it."""
+    order, board, actions = observation["order"], observation["board"], actions_of(observation)
+    street = STREETS[len(board)]
+    deeds = {action.seat: action_words(action) for action in actions if action.street == street}
+    areas = [Area((Pile(_faces(board)),) if board else (), "Board", f"Pot {observation['pot']}")]
+    for seat in sorted(order):
+        is_asked = seat == observation["seat"]
+        cards = Pile(_faces(observation["cards"] if is_asked else [UNKNOWN] * 2), deeds.get(seat, ""))
+        area = _area(seat, order, cards, str(observation["bets"][seat] or ""), str(observation["stacks"][seat]))
+        # No player sits in the other seat of an exam.
+        areas.append(area if is_asked else area._replace(title=f"{neutral_name(seat)}, {area.title}", seat=None))
+    return Picture(tuple(areas), f"{street} · big blind {observation['big_blind']}")
+
+
 def _caption(ledger: Ledger) -> str:
     setup = ledger.setup
     blinds = "/".join(chips(blind, ledger.decimals) for blind in sorted(setup.blinds) if blind > 0)
@@ -50,11 +65,16 @@ def _seat_area(ledger: Ledger, seat: int, last_deed: str) -> Area:
     order = ledger.setup.order
     if seat not in order:
         return Area(note="Out", seat=seat, dimmed=True)
-    piles = [Pile(_faces(ledger.holes[seat]), last_deed)]
-    if ledger.bets[seat]:
-        piles.append(Pile((Face(chips(ledger.bets[seat], ledger.decimals), colours=_CHIP_COLOURS, round=True),), "bet"))
+    bet = chips(ledger.bets[seat], ledger.decimals) if ledger.bets[seat] else ""
+    stack = chips(ledger.stacks[seat], ledger.decimals)
+    area = _area(seat, order, Pile(_faces(ledger.holes[seat]), last_deed), bet, stack)
+    return area._replace(dimmed=seat not in ledger.live)
+
+
+def _area(seat: int, order: list[int], cards: Pile, bet: str, stack: str) -> Area:
+    piles = [cards]
+    if bet:
+        piles.append(Pile((Face(bet, colours=_CHIP_COLOURS, round=True),), "bet"))
     if seat == order[-1]:
         piles.append(_BUTTON)
-    position = position_names(len(order))[order.index(seat)]
-    stack = f"Stack {chips(ledger.stacks[seat], ledger.decimals)}"
-    return Area(tuple(piles), position, stack, seat, dimmed=seat not in ledger.live)
+    return Area(tuple(piles), position_names(len(order))[order.index(seat)], f"Stack {stack}", seat)

@@ -12,7 +12,7 @@ from feltbench.games.holdem.ranking import CATEGORIES
 from feltbench.games.holdem.rules import STREETS
 from feltbench.games.holdem.sizing import pot_raise
 
-_MOST_TOLD = 40
+MOST_TOLD = 40
 """Actions on one street of the hand in play."""
 
 _RULES = """\
@@ -26,8 +26,9 @@ last after it.
 Each player gets two private cards. There is a round of betting before the flop, and after the flop (three shared \
 cards), the turn and the river (one more each). At a showdown all players still in show their cards, and the best five \
 of each player's seven count. From the lowest: {categories}. Equal hands split the pot. A player who is all-in can \
-win from each opponent only as much as they put in themselves; the rest forms side pots.
+win from each opponent only as much as they put in themselves; the rest forms side pots."""
 
+_ACTIONS = """\
 Actions:
 - fold: give up the hand.
 - check: pass, when there is nothing to call.
@@ -36,12 +37,22 @@ Actions:
 It must go above the current bet by at least {min_bet}, and by at least the last full raise on this street.
 - all_in: put in all your chips. An all-in of less than a full raise does not let players who have acted raise again."""
 
+_RAISING = """\
+You raise to a total for the street. It must go above the current bet by at least {min_bet}, and by at least the last \
+full raise. An all-in of less than that does not let players who have acted raise again."""
+
 
 class HoldemView(View[Observation]):
     def __init__(self, options: HoldemOptions) -> None:
         self.options = options
 
     def rules(self) -> str:
+        return f"{self._game_rules()}\n\n{_ACTIONS.format(min_bet=self.options.min_bet)}"
+
+    def guide(self) -> str:
+        return f"{self._game_rules()}\n\n{_RAISING.format(min_bet=self.options.min_bet)}"
+
+    def _game_rules(self) -> str:
         options = self.options
         if options.format == "cash":
             match_format = f"This is a cash game. Every stack is reset to {options.stack} chips before each hand."
@@ -59,7 +70,6 @@ class HoldemView(View[Observation]):
             big_blind=options.big_blind,
             ante=f", and everyone antes {options.ante}" if options.ante else "",
             categories=", ".join(CATEGORIES),
-            min_bet=options.min_bet,
         )
 
     def position(self, observation: Observation, decision: Decision) -> str:
@@ -67,8 +77,8 @@ class HoldemView(View[Observation]):
         lines = ["Recent hands:", *observation["earlier"], ""] if observation["earlier"] else []
         lines += [
             f"Hand {observation['hand']} of {self.options.hands}. You are {neutral_name(observation['seat'])}.",
-            *_player_lines(observation),
-            *street_lines(actions_of(observation), _MOST_TOLD),
+            *player_lines(observation),
+            *street_lines(actions_of(observation), MOST_TOLD),
             "",
             f"Street: {STREETS[len(board)]}. Board: {' '.join(board) or 'no cards yet'}.",
             f"Your cards: {' '.join(observation['cards'])}.",
@@ -84,6 +94,9 @@ class HoldemView(View[Observation]):
             else {"action": action}
             for action in decision.actions
         ]
+
+    def formats(self, observation: Observation, decision: Decision) -> list[Move]:
+        return reply_formats(decision, "<the total, a whole number>")
 
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         stack = observation["stacks"][observation["seat"]]
@@ -103,7 +116,13 @@ class HoldemView(View[Observation]):
         return picture.draw(events)
 
 
-def _player_lines(observation: Observation) -> Iterator[str]:
+def reply_formats(decision: Decision, amount: str) -> list[Move]:
+    """`amount` is the placeholder for a raise's total."""
+    raises: list[Move] = [{"action": "raise", "raise_amount": amount}] if "raise" in decision.actions else []
+    return [{"action": "<a valid action>"}, *raises]
+
+
+def player_lines(observation: Observation) -> Iterator[str]:
     order = observation["order"]
     for seat, position in zip(order, position_names(len(order)), strict=True):
         stack = observation["stacks"][seat]
@@ -120,19 +139,23 @@ def _player_lines(observation: Observation) -> Iterator[str]:
         yield f"- {neutral_name(seat)} ({position}{you}): {', '.join(facts)}"
 
 
-def _pot_line(observation: Observation) -> str:
-    line = f"Pot: {observation['pot']}, counting all bets so far."
+def pot_parts(observation: Observation) -> list[str]:
+    """The main pot and the side pots, where there is more than one."""
     paid, live = observation["paid"], observation["live"]
     # Those with chips can still match any bet, so only all-in players cap a pot.
     capped = [seat for seat in live if not observation["stacks"][seat] and paid[seat] < max(paid)]
     if not capped:
-        return line
-    pots = side_pots(paid, [*capped, paid.index(max(paid))])
+        return []
     parts = []
-    for number, pot in enumerate(pots):
+    for number, pot in enumerate(side_pots(paid, [*capped, paid.index(max(paid))])):
         without = ", ".join(neutral_name(seat) for seat in capped if seat not in pot.seats)
         parts.append(f"side pot {pot.amount} (without {without})" if number else f"Main pot {pot.amount}")
-    return f"{line} {'; '.join(parts)}."
+    return parts
+
+
+def _pot_line(observation: Observation) -> str:
+    line, parts = f"Pot: {observation['pot']}, counting all bets so far.", pot_parts(observation)
+    return f"{line} {'; '.join(parts)}." if parts else line
 
 
 def _price_line(observation: Observation) -> str:

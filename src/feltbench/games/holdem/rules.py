@@ -120,6 +120,14 @@ class Hand:
         """The seat to act owes nothing and has no one left to bet against."""
         return not self._rival_has_chips(self.waiting[0]) and not self.to_call()
 
+    def play(self, action: str, total: int | None = None) -> list[Event]:
+        """A move by its name in the game. `total` is that of a raise."""
+        if total is not None:
+            return self.raise_to(total)
+        if action == "all_in" and (bounds := self.raise_bounds()):
+            return self.raise_to(bounds[1])
+        return self.fold() if action == "fold" else self.check_or_call()
+
     def fold(self) -> list[Event]:
         if self.has_no_choice():
             raise IllegalMove("There is no bet to fold to, and no one left to make one.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.holdem.holdings import HIGH_RANK, LOW_RANK, SUITED, Flags, Ints, draws, strengths
+from feltbench.games.holdem.holdings import STARTING_HAND, Flags, Ints, draws, strengths
 
 FOLD, CALL, HALF_POT, POT, TWO_POTS, ALL_IN = MOVES = range(6)
 SHARES = (0.0, 0.0, 0.5, 1.0, 2.0)
@@ -20,7 +20,6 @@ MOST_RAISES = 3
 DEPTHS = 16
 NO_ONE, SELF, RIVAL = range(3)
 
-_STARTING_HANDS: Ints = np.where(SUITED, HIGH_RANK * 13 + LOW_RANK, LOW_RANK * 13 + HIGH_RANK)
 _STRENGTH_STEPS = np.array(
     [0.1, 0.2, 0.3, 0.4, 0.5, 0.58, 0.66, 0.73, 0.79, 0.84, 0.88, 0.915, 0.94, 0.96, 0.975, 0.987, 0.995]
 )
@@ -59,7 +58,7 @@ def has_size(move: int, step: int) -> bool:
 def buckets(board: tuple[str, ...]) -> Ints:
     """Each holding's bucket: one of the 169 starting hands, and after the flop one of 18 strengths by 4 draws."""
     if not board:
-        return _STARTING_HANDS
+        return STARTING_HAND
     numbers: Ints = _STRENGTH_STEPS.searchsorted(strengths(board)) * 4 + draws(board)
     return numbers
 

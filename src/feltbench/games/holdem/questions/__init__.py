@@ -1,0 +1,1 @@
+"""How the exam's questions are dealt, chosen, worded and explained."""

@@ -1,0 +1,1 @@
+"""Equilibrium play: river and turn subgames range against range, and push or fold."""

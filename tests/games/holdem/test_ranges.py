@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from feltbench.core.errors import InputError
+from feltbench.games.holdem.holdings import STARTING_HAND
+from feltbench.games.holdem.solver.ranges import read_range, write_range
+
+
+@pytest.mark.parametrize(
+    ("text", "combinations"),
+    [("AA", 6), ("AKs", 4), ("AKo", 12), ("AK", 16), ("22+", 78), ("A2s+", 48), ("AhKd", 1), ("any", 1326)],
+)
+def test_counts(text, combinations):
+    assert read_range(text).sum() == combinations
+
+
+@pytest.mark.parametrize(
+    ("text", "spelt_out"),
+    [
+        ("JJ-99", "JJ,TT,99"),
+        ("99-JJ", "JJ,TT,99"),
+        ("KTo+", "KTo,KJo,KQo"),
+        ("A5s-A3s", "A5s,A4s,A3s"),
+        ("T8s-86s", "T8s,97s,86s"),
+        ("QJs+", "QJs,KQs,AKs"),
+        ("\ufeffqq+ ;\r\n a10s – a9s,", "QQ,KK,AA,ATs,A9s"),
+        ("KA, A♥\ufe0fQ♥", "AKs,AKo,QhAh"),
+        ("AA: 50%", "AA:.5"),
+        ("AA:0.25,KK+", "KK,AA:0.25"),
+        ("KK+,AA:0", "KK"),
+    ],
+)
+def test_notation(text, spelt_out):
+    assert np.array_equal(read_range(text), read_range(spelt_out))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "A",
+        "AAs",
+        "AKx",
+        "AhAh",
+        "AA:2",
+        "AA:-1",
+        "AA:",
+        "AA:0",
+        "AKs-AQo",
+        "AKs-T7s",
+        "AA-A5",
+        "22++",
+        "AA," * 10**5,
+    ],
+    ids=lambda text: text[:10],
+)
+def test_a_bad_range_is_refused(text):
+    with pytest.raises(InputError, match="range"):
+        read_range(text)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sampled_from([0, 0.5, 1]), min_size=169, max_size=169).filter(any))
+def test_a_written_range_reads_back_the_same(weights):
+    assert np.array_equal(read_range(write_range(weights)), np.array(weights)[STARTING_HAND])
