@@ -10,7 +10,7 @@
       const [moves, joined, rows] = JSON.parse(this.dataset.grid);
       const names = joined.split("\n");
       const tints = TINTS[Math.min(moves.length, TINTS.length - 1)];
-      const tint = (move) => `tint${tints[Math.min(move, tints.length - 1)]}`;
+      const tint = (move) => (moves.length ? `tint${tints[Math.min(move, tints.length - 1)]}` : "untinted");
 
       function drawCell([marked, weight, ...shares], place) {
         const name = names[place];

@@ -24,7 +24,8 @@
     const { index, place, paper, question } = found;
     const { texts } = paper.lexicon;
     const address = (changes) => `#${new URLSearchParams({ ...asked, ...changes })}`;
-    const answer = question.answers.find(({ player }) => player === asked.player) ?? question.answers[0];
+    const answer = question.answers.find(({ player }) => player === asked.player)
+      ?? question.answers.find(({ attempts }) => attempts) ?? question.answers[0];
     const options = question.answers.map(({ player, name, move }) => (
       el("option", { value: player, selected: player === answer.player }, `${texts[name]}: ${texts[move]}`)
     ));
