@@ -33,6 +33,8 @@ class Table(NamedTuple):
     rows: list[tuple[str, list[Cell]]]
     corner: str = "Player"
     note: str = ""
+    legend: tuple[str, ...] = ()
+    """Lines that go under it."""
 
 
 Columns: TypeAlias = Mapping[str, Callable[[Row], str]]
@@ -150,7 +152,7 @@ def habits(board: Ranking) -> Table | None:
     meanings = dict.fromkeys(f"{text.capital(habit.label)}: {habit.meaning}" for _, habit, _ in shown if habit.meaning)
     flags = "Expected is the rate of a player without the habit, who gets any flag at most one time in twenty."
     headings = ["Habit", "Count", "Rate", "95% interval", "Expected", "Flagged"]
-    return Table("Habits", headings, lines, note=" ".join([flags, *meanings])) if lines else None
+    return Table("Habits", headings, lines, note=flags, legend=tuple(meanings)) if lines else None
 
 
 def wordings(board: Ranking, study: WordingStudy) -> Table:

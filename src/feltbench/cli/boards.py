@@ -27,6 +27,8 @@ def _print(table: Table) -> None:
     ]
     ranks = [columns.pop(0)] if table.headings[0] == "Rank" else []
     print_table([*ranks, Column(table.corner, [name for name, _ in table.rows], left=True)], columns)
+    for line in table.legend:
+        print_line(line, "dim")
 
 
 def print_board(board: Ranking, brief: bool = False) -> None:

@@ -32,6 +32,8 @@ class Standing(NamedTuple):
     key: str
     row: Row
     page: str
+    leads: bool
+    """It is surely first, and not merely the only one with a rank."""
     bar: Interval
     """In percentages of the board's axis, which it may run past."""
     cells: Mapping[str, tables.Cell]
@@ -86,11 +88,13 @@ class RankingView:
         if self.table is None:
             return []
         limits = axis_range([self._score(row) for row in self.ranking.rows.values()])
+        rivals = sum(bool(row.rank) for row in self.ranking.rows.values()) - 1
         return [
             Standing(
                 key,
                 row,
                 addresses.player_page(self.name, row.player),
+                row.rank_worst == 1 and rivals > 0,
                 _placed(self._score(row), *limits),
                 dict(zip(self.headings, cells[_DRAWN_COLUMNS:], strict=True)),
             )

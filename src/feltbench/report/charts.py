@@ -105,6 +105,10 @@ def _short(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
+def _round_ticks() -> MaxNLocator:
+    return MaxNLocator(5, steps=_ROUND, min_n_ticks=3)
+
+
 def _ticks(pattern: str) -> FuncFormatter:
     """Round numbers need none of a score's decimal places."""
     if "%" in pattern:
@@ -145,7 +149,7 @@ def interval_chart(
         for row, each in enumerate(intervals):
             axes.text(0, row - 0.22, _short(each.name, 48), transform=axes.get_yaxis_transform())
         axes.set(xlim=limits, ylim=(len(intervals) - 0.65, -0.65), yticks=[], xlabel=label)
-        axes.xaxis.set(major_locator=MaxNLocator(5, steps=_ROUND), major_formatter=_ticks(pattern))
+        axes.xaxis.set(major_locator=_round_ticks(), major_formatter=_ticks(pattern))
         axes.tick_params(axis="x", length=4, pad=4, color=_LINE)
         return Chart(axes, f"Each player's {label}, with its 95% interval")
 
@@ -192,10 +196,10 @@ def trade_off_chart(points: Sequence[tuple[float, Interval]], x_label: str, y_la
             axes.xaxis.set(major_locator=LogLocator(numticks=5), minor_locator=NullLocator())
         else:
             axes.set(xlim=(0, max(xs) * 1.15 or 1), xlabel=x_label)
-            axes.xaxis.set_major_locator(MaxNLocator(4, steps=_ROUND))
+            axes.xaxis.set_major_locator(_round_ticks())
         axes.xaxis.set_major_formatter(_ticks(""))
         axes.set(ylim=limits, ylabel=y_label)
-        axes.yaxis.set(major_locator=MaxNLocator(5, steps=_ROUND), major_formatter=_ticks(pattern))
+        axes.yaxis.set(major_locator=_round_ticks(), major_formatter=_ticks(pattern))
         axes.grid()
         _label_points(axes, [(x, each.within(limits)) for x, each in points])
         return Chart(axes, label)
@@ -209,6 +213,6 @@ def paths_chart(paths: Paths, limits: tuple[float, float], steps: int) -> Chart:
         axes.add_collection(LineCollection(lines, colors=SKILL, linewidths=1.2, alpha=faint))
         axes.set(xlim=(0, max(1, steps)), ylim=limits, xlabel=paths.x_label, ylabel=paths.y_label)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=_ROUND, integer=True))
-        axes.yaxis.set(major_locator=MaxNLocator(5, steps=_ROUND), major_formatter=_ticks(""))
+        axes.yaxis.set(major_locator=_round_ticks(), major_formatter=_ticks(""))
         axes.grid(axis="y")
         return Chart(axes, f"{paths.title}: {paths.y_label} by {paths.x_label}, one line for each match")
