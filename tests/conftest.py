@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from feltbench.core import registry
+from feltbench.games.deal.scoring import DealScoring
 from feltbench.runner.calls import coordinator
 from tests.support.server import StandIn
 
@@ -22,6 +23,21 @@ def no_real_provider(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("LLM_USER_PATH", str(tmp_path_factory.getbasetemp() / "llm"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_deal_reviews():
+    """They compile, and take seconds for each game. Gives the version, for `deal_reviews` to put back."""
+    version = DealScoring.review_version
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DealScoring, "review_version", 0)
+        yield version
+
+
+@pytest.fixture
+def deal_reviews(_no_deal_reviews, monkeypatch):
+    """Deal's decisions are graded, as they are outside the tests. Mark the test as slow."""
+    monkeypatch.setattr(DealScoring, "review_version", _no_deal_reviews)
 
 
 def installed(**games):

@@ -22,6 +22,7 @@ from itertools import takewhile
 
 from aiohttp import web
 
+from tests.support.deal import moves_with_cards
 from tests.support.streams import error_event, events_of
 from tests.support.wire import Answer, answer_body, dialect_of, error_body, messages_of
 
@@ -135,7 +136,7 @@ def fault(name):
 
 
 def legal_move(call):
-    """A valid action that needs no fields, or a form that can be played as it stands, by a hash of the messages."""
+    """A valid action with no fields, a form that can be played as it is, or a card, by a hash of the messages."""
     request = next(text for role, text in call.messages if role == "user")
     actions = request.rpartition("Valid actions: ")[2].partition("\n")[0].split(", ")
     least = re.search(r"(?:from|at least|bet of) \$(\d+)", request)
@@ -143,7 +144,8 @@ def legal_move(call):
     request = request.replace('"<value, if the type has one>"', "null")
     forms = [json.loads(line) for line in request.splitlines() if line.startswith(('{"explanation"', '{"reasoning"'))]
     bare = [{"action": action} for action in actions if all(form["action"] != action for form in forms)]
-    moves = [move for move in forms + bare if "<" not in json.dumps(move)] or [{"action": actions[0]}]
+    filled = [move for move in moves_with_cards(request) if move["action"] in actions]
+    moves = [move for move in forms + bare + filled if "<" not in json.dumps(move)] or [{"action": actions[0]}]
     return json.dumps({"explanation": "...", **moves[call.digest % len(moves)]})
 
 

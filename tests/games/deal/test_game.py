@@ -36,8 +36,13 @@ def _positions():
     return found
 
 
-@pytest.mark.parametrize("options", [{}, {"seats": 5, "max_turns": 7, "max_moves": 1, "list_moves": True}])
-def test_it_passes_the_conformance_check(options):
+def test_it_passes_the_conformance_check():
+    check_game(load_game("deal"), matches=1)
+
+
+@pytest.mark.slow
+def test_it_passes_the_conformance_check_with_every_bot_and_option():
+    options = {"seats": 5, "max_turns": 7, "max_moves": 1, "list_moves": True, "full_history": True}
     check_game(load_game("deal", options), matches=1)
 
 

@@ -1,12 +1,13 @@
 """Deal behind the game protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
 from feltbench.games.deal import judge, rules
 from feltbench.games.deal.bots import as_bot, greedy_policy, random_policy
 from feltbench.games.deal.cards import CARDS, DECK, PROPERTIES, SET_SIZE
+from feltbench.games.deal.exam import DealExam
 from feltbench.games.deal.house.search import house_policy
 from feltbench.games.deal.legal_moves import as_move, default_play, open_actions
 from feltbench.games.deal.move_forms import FORMS, SYNONYMS
@@ -15,7 +16,9 @@ from feltbench.games.deal.observation import Observation, holdings, observe
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.prompt import DealView
 from feltbench.games.deal.scoring import METRIC, DealScoring
-from feltbench.games.deal.state import State
+from feltbench.games.deal.state import Play, State
+from feltbench.games.deal.wordings.brief import Brief
+from feltbench.games.deal.wordings.prose import Prose
 
 HISTORY_LINES_PER_SEAT = 14
 
@@ -36,11 +39,18 @@ class _EventLog(rules.Log):
             facts["holdings"] = [holdings(state, seat) for seat in changed]
         event = Event(kind, facts)
         self.events.append(event)
-        kept = HISTORY_LINES_PER_SEAT * len(state.players)
-        state.history = (*state.history[1 - kept :], narrate(event, PLAYER_NAMES))
+        state.history += (narrate(event, PLAYER_NAMES),)
+        if not state.options.full_history:
+            state.history = state.history[-HISTORY_LINES_PER_SEAT * len(state.players) :]
 
     def private(self, kind: str, seat: int, **facts: Any) -> None:
         self.events.append(Event(kind, {"seat": seat, **facts}, seen_by=(seat,)))
+
+
+def _expert_policy(state: State, chance: Chance) -> Play:
+    from feltbench.games.deal.grader import Grader
+
+    return Grader(state, chance.new_seed()).choice()
 
 
 class Deal(Game[DealOptions, State, Observation]):
@@ -49,6 +59,7 @@ class Deal(Game[DealOptions, State, Observation]):
     options_type = DealOptions
     forms = FORMS
     synonyms = SYNONYMS
+    round_key = "turn"
     secret_kinds = ("respond",)
     unannounced_kinds = ("pay",)
 
@@ -56,8 +67,9 @@ class Deal(Game[DealOptions, State, Observation]):
         super().__init__(options)
         self.seats = options.seats
         self.view = DealView(options)
+        self.wordings = {"brief": Brief(options), "prose": Prose(options)}
         self.scoring = DealScoring(METRIC)
-        policies = {"greedy": greedy_policy, "random": random_policy, "house": house_policy}
+        policies = {"greedy": greedy_policy, "random": random_policy, "house": house_policy, "expert": _expert_policy}
         self.bots = {name: as_bot(policy, options) for name, policy in policies.items()}
         self._bounds = {"player": (1, options.seats), "double": (0, CARDS["double_rent"].copies)}
 
@@ -103,14 +115,22 @@ class Deal(Game[DealOptions, State, Observation]):
         copy.deck, copy.seed = unseen, chance.new_seed()
         return copy
 
+    def exam(self) -> DealExam:
+        game = Deal(DealOptions())
+        return DealExam(game, bots=game.bots, wordings=game.wordings)
+
+    def decision_key(self, state: State) -> tuple[str | int, ...]:
+        answering = (state.demand.targets[0], state.demand.refusals) if state.demand else ()
+        return (state.turn, state.phase, state.plays_left, state.moves_left, *answering)
+
+    def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
+        return {"observation": "millions", "payoff": "share of the win"}
+
     def audit(self, state: State) -> None:
-        cards = [*state.deck, *state.discards]
         for player in state.players:
-            cards += player.hand + player.bank
             assert PROPERTIES.isdisjoint(player.bank), "a property is in a bank"
             for group in player.sets:
-                cards += group.cards + group.buildings
                 assert 0 < len(group.cards) <= SET_SIZE[group.colour], "a set is empty or too large"
                 assert not group.buildings or group.complete, "a building stands on a broken set"
-        cards.sort()
+        cards = sorted(state.cards())
         assert cards == _WHOLE_DECK, f"the {len(cards)} cards in play are not the deck"

@@ -125,3 +125,8 @@ def pictured(options: DealOptions, observation: Observation, decision: Decision)
         moves_left=observation["moves_left"],
         demand=_demand_of(observation["demand"]) if observation["demand"] else None,
     )
+
+
+def as_seen(state: State) -> State:
+    """The state as the seat that is asked pictures it."""
+    return pictured(state.options, observe(state, state.asked), Decision(state.asked, state.phase, ()))

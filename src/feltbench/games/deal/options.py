@@ -10,3 +10,6 @@ class DealOptions(Options):
     max_turns: int = Field(200, ge=1, le=10_000, description="Turns, of all players together, before a game is drawn.")
     max_moves: int = Field(5, ge=0, le=100, description="Free moves of a property between sets in one turn.")
     list_moves: bool = Field(False, description="List the legal moves in each request.")
+    full_history: bool = Field(
+        False, description="Give every public event so far in each request, not only the latest."
+    )

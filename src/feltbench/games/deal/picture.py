@@ -10,7 +10,7 @@ from feltbench.games.deal.guide import card_hint, card_title, set_title
 from feltbench.games.deal.ledger import Ledger, shown_from_hand
 from feltbench.games.deal.narration import plural
 from feltbench.games.deal.sets import PropertySet, complete_colours, set_name
-from feltbench.games.deal.state import SETS_TO_WIN, Player
+from feltbench.games.deal.state import SETS_TO_WIN, Player, State
 
 _PAINT = {
     "brown": "#8a5a3c",
@@ -53,6 +53,17 @@ def _seat_area(seat: int, player: Player) -> Area:
     return Area((hand, bank, *sets), note=note, seat=seat)
 
 
+def _draw_pile(size: int) -> Pile:
+    return Pile((FACE_DOWN,) if size else (), f"Draw pile ({size})")
+
+
+def picture_of(state: State) -> Picture:
+    """One position, with the action that waits for an answer."""
+    played = [Pile((face_of(state.demand.play.card),), "Played")] if state.demand else []
+    areas = [_seat_area(seat, player) for seat, player in enumerate(state.players)]
+    return Picture((Area((_draw_pile(len(state.deck)), *played)), *areas), f"Turn {state.turn}")
+
+
 def draw(seats: int, events: Iterable[Event]) -> Iterator[Picture]:
     ledger = Ledger(seats)
     areas = [_seat_area(seat, player) for seat, player in enumerate(ledger.players)]
@@ -68,8 +79,7 @@ def draw(seats: int, events: Iterable[Event]) -> Iterator[Picture]:
         if shown:
             last = Pile(tuple(map(face_of, shown)), "Discarded" if kind == "discard" else "Last played")
         if shown or kind in ("draw", "reshuffle"):
-            deck = Pile((FACE_DOWN,) if ledger.deck_size else (), f"Draw pile ({ledger.deck_size})")
-            middle = Area((deck, last))
+            middle = Area((_draw_pile(ledger.deck_size), last))
         caption = f"Turn {ledger.turn}" if ledger.turn else "The deal"
         if kind == "win":
             areas = [area._replace(dimmed=area.seat != facts["seat"]) for area in areas]

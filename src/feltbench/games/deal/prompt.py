@@ -19,9 +19,27 @@ from feltbench.games.deal.state import HAND_LIMIT, SETS_TO_WIN, Play, State
 
 MOST_HISTORY_CHARS = 3_500
 
+_PLAYER, _THEIRS = {"player": "<player number>"}, {"take": "<their property>"}
+_FIELDS: dict[str, Move] = {
+    "bank": {"card": "<card in hand>"},
+    "lay": {"card": "<property in hand>", "set": "<colour>"},
+    "rent": {"card": "<rent card>", "set": "<your set>", **_PLAYER, "double": "<0, 1 or 2>"},
+    "debt_collector": _PLAYER,
+    "sly_deal": _PLAYER | _THEIRS,
+    "forced_deal": {**_PLAYER, **_THEIRS, "give": "<your property>"},
+    "deal_breaker": {**_PLAYER, "set": "<their complete set>"},
+    "house": {"set": "<your complete set>"},
+    "hotel": {"set": "<your complete set>"},
+    "move": {"card": "<your property>@<its set>", "set": "<colour>"},
+    "pay": {"cards": ["<card>", "<card>@<its set>"]},
+    "discard": {"cards": ["<card in hand>"]},
+}
 
-def _latest(history: list[str]) -> list[str]:
-    """The history has few lines, but a large payment makes a long one."""
+
+def told_history(options: DealOptions, history: list[str]) -> list[str]:
+    """The latest events are few, but a large payment makes a long line."""
+    if options.full_history:
+        return history
     sizes = accumulate(len(line) + 1 for line in reversed(history))
     return history[sum(size > MOST_HISTORY_CHARS for size in sizes) :]
 
@@ -42,7 +60,7 @@ def _player_lines(state: State, seat: int) -> list[str]:
     ]
 
 
-def _stakes(state: State) -> str:
+def stakes(state: State) -> str:
     """What the pending action does if it goes through."""
     assert state.demand is not None
     play, (target, *_), debt, _ = state.demand
@@ -67,13 +85,16 @@ def _question(state: State) -> str:
     if state.asked == state.active:
         return (
             f"{PLAYER_NAMES[state.demand.targets[0]]} played just_say_no against your {card}. If you accept, it is "
-            f"cancelled for that player. If you counter with just_say_no and that stands, {_stakes(state)}."
+            f"cancelled for that player. If you counter with just_say_no and that stands, {stakes(state)}."
         )
     deed = f"countered your just_say_no to {card}" if state.demand.refusals else f"played {card} against you"
-    return f"{actor} {deed}. If you accept, {_stakes(state)}. You may play just_say_no instead."
+    return f"{actor} {deed}. If you accept, {stakes(state)}. You may play just_say_no instead."
 
 
-def _legal_lines(state: State, decision: Decision) -> list[str]:
+def legal_lines(state: State, decision: Decision) -> list[str]:
+    """None, unless `list_moves` is set."""
+    if not state.options.list_moves:
+        return []
     if state.phase in ("pay", "discard"):
         return [f'"cards" may come from: {", ".join(eligible_names(state))}']
     lines = ["Legal moves (a|b means that either may be used):"]
@@ -114,8 +135,8 @@ class DealView(View[Observation]):
     def position(self, observation: Observation, decision: Decision) -> str:
         state = pictured(self.options, observation, decision)
         lines = [
-            "Latest events:",
-            *_latest(observation["history"]),
+            "All events so far:" if self.options.full_history else "Latest events:",
+            *told_history(self.options, observation["history"]),
             "",
             f"Turn {state.turn} of at most {self.options.max_turns}. You are {PLAYER_NAMES[decision.seat]}.",
             f"Draw pile: {plural(len(state.deck), 'card')}. Discards: {tallied(observation['discards']) or 'none'}.",
@@ -124,7 +145,7 @@ class DealView(View[Observation]):
             "",
             _question(state),
         ]
-        return "\n".join(lines + (_legal_lines(state, decision) if self.options.list_moves else []))
+        return "\n".join(lines + legal_lines(state, decision))
 
     def examples(self, observation: Observation, decision: Decision) -> list[Move]:
         state = pictured(self.options, observation, decision)
@@ -135,6 +156,10 @@ class DealView(View[Observation]):
 
     def question(self, observation: Observation, decision: Decision) -> str:
         return question(pictured(self.options, observation, decision))
+
+    def formats(self, observation: Observation, decision: Decision) -> list[Move]:
+        forms = [{"action": action, **_FIELDS[action]} for action in decision.actions if action in _FIELDS]
+        return forms if len(forms) == len(decision.actions) else [{"action": "<a valid action>"}, *forms]
 
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         return offered(pictured(self.options, observation, decision), decision)

@@ -4,7 +4,8 @@ from feltbench.games.deal.cards import CARDS, COLOURS
 from feltbench.games.deal.options import DealOptions
 
 
-def _copies(wanted: str) -> str:
+def copies(wanted: str) -> str:
+    """The cards of a kind, each with its number and its value. Plain properties are left out."""
     names = [name for name, card in CARDS.items() if card.kind == wanted and name not in COLOURS]
     return ", ".join(
         f"{name} x{CARDS[name].copies}" + ("" if wanted == "money" else f" ({CARDS[name].value}M)") for name in names
@@ -22,12 +23,12 @@ sets of different colours. A win is checked only on your own turn: at its start 
 {options.max_turns} turns in all, the game is drawn.
 
 THE DECK (106 cards; cash value in brackets)
-Money: {_copies("money")}
+Money: {copies("money")}
 Properties are named for their colour. There are as many as a set needs, with a rent for each size of set:
 {colours}
-Wild properties: {_copies("property")}
-Rent: {_copies("rent")}
-Actions: {_copies("action")}
+Wild properties: {copies("property")}
+Rent: {copies("rent")}
+Actions: {copies("action")}
 
 YOUR TURN
 You draw 2 cards, or 5 if your hand is empty. You then make up to 3 plays, one per reply, and discard down to 7 cards. \

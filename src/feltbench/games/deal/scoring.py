@@ -1,6 +1,7 @@
 """Each seat's share of the win, with and without the luck of the cards."""
 
-from feltbench.core import MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
+from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Review, Scale, Scoring, SeatScore, Stat
+from feltbench.core.records import Step
 from feltbench.games.deal.luck import luck
 
 METRIC = Metric(
@@ -11,10 +12,14 @@ METRIC = Metric(
         "Every seed is played in every seat rotation. A game is one win, shared equally if it is drawn. "
         "The luck of each card dealt or drawn is taken out: the chance of winning with that card, less the mean over "
         "the draw pile, by a fitted value function. That term has mean zero however anyone plays. "
-        "Ratings are Bradley-Terry strengths on the Elo scale, fitted to the adjusted shares of all games at once."
+        "Ratings are Bradley-Terry strengths on the Elo scale, fitted to the adjusted shares of all games at once. "
+        "Apart from the rating, each decision of a model or a person is graded by its chance to win in rollouts, from "
+        "what the seat could see. The chance given up is summed over a game, so it can pass 100%, and is no win rate."
     ),
     stats=(
         Stat("turns_to_win", "turns to win", "winning_turns", "wins", "{:.1f}", headline=True),
+        Stat("chance_given_up", "chance given up per game", "chance_given_up", "graded_games", headline=True),
+        Stat("mistakes", "mistakes per game", "mistakes", "graded_games", "{:.1f}"),
         Stat("draws", "drawn games", "draws", "games"),
         Stat("skipped_turns", "skipped turns", "skipped_turns", "turns", headline=True),
         Stat("first_seat_wins", "won from the first seat", "first_seat_share", "first_seat_games"),
@@ -23,6 +28,7 @@ METRIC = Metric(
     rating=True,
     anchor="bot:house",
     margin=25,
+    grades=Scale("chance to win", (0, 1), "{:.1%}"),
 )
 
 
@@ -44,6 +50,8 @@ def _tallies(record: MatchRecord, seat: int) -> dict[str, float]:
 
 
 class DealScoring(Scoring):
+    review_version = 1
+
     def score(self, record: MatchRecord) -> MatchScore:
         assert record.result is not None
         shares = record.result.payoffs
@@ -51,3 +59,13 @@ class DealScoring(Scoring):
         return MatchScore(
             tuple(SeatScore(share - gifts[seat], share, 1, _tallies(record, seat)) for seat, share in enumerate(shares))
         )
+
+    def grade(self, record: MatchRecord, step: Step) -> Grade:
+        from feltbench.games.deal.review import grade_step
+
+        return grade_step(record, step).grade
+
+    def review(self, record: MatchRecord, seat: int) -> Review:
+        from feltbench.games.deal.review import review
+
+        return review(record, seat)

@@ -89,6 +89,15 @@ class State:
     def debt(self) -> int:
         return self.demand.debt if self.demand else 0
 
+    def cards(self) -> list[str]:
+        """Every card, wherever it lies."""
+        cards = [*self.deck, *self.discards]
+        for player in self.players:
+            cards += player.hand + player.bank
+            for group in player.sets:
+                cards += group.cards + group.buildings
+        return cards
+
     def copy(self) -> "State":
         # Written out because the house bot copies many states for each decision.
         return State(

@@ -1,0 +1,95 @@
+"""The standard exam, which is sat with no rollouts."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from feltbench.core import Chance, IllegalMove
+from feltbench.core.check import check_question
+from feltbench.core.exam import ExamState
+from feltbench.core.papers import shipped, solved
+from feltbench.core.registry import load_exam
+from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
+from feltbench.games.deal.bots import random_policy
+from feltbench.games.deal.legal_moves import as_move
+from feltbench.games.deal.observation import pictured
+
+EXAM = load_exam("deal")
+
+
+@cache
+def standard():
+    return [question for questions in shipped(EXAM) for question in questions]
+
+
+def of_kind(kind):
+    return next(question for question in standard() if question.decision.kind == kind)
+
+
+def test_it_ships_small_with_every_kind_of_decision_and_topic():
+    assert EXAM.standard_file.stat().st_size <= 1_600_000
+    assert {question.decision.kind for question in standard()} == {"play", "pay", "respond", "discard"}
+    topics = Counter(question.topic for question in standard())
+    assert len(topics) == 10 and max(topics.values()) < len(standard()) / 5
+
+
+def test_every_legal_move_has_a_value():
+    for number, question in enumerate(standard()[:60]):
+        state, chance = pictured(EXAM.game.options, question.observation, question.decision), Chance(number)
+        for _ in range(5):
+            sitting = ExamState(question)
+            EXAM.apply(sitting, as_move(state, random_policy(state, chance)))
+            assert 0 <= sitting.answer.value <= question.best.value <= 1 and sitting.answer.error < 0.06
+
+
+def test_cards_may_be_named_in_any_order():
+    question = of_kind("pay")
+    answer = max(question.answers, key=lambda answer: len(answer.move["cards"]))
+    sitting = ExamState(question)
+    EXAM.apply(sitting, {"action": "pay", "cards": [card.upper() for card in reversed(answer.move["cards"])]})
+    assert sitting.answer == answer
+
+
+@pytest.mark.parametrize(
+    ("kind", "move", "reason"),
+    [("pay", {"action": "pay", "cards": []}, "underpayment"), ("play", {"action": "just_say_no"}, "just_say_no_led")],
+)
+def test_an_illegal_answer_gets_the_games_own_reason(kind, move, reason):
+    with pytest.raises(IllegalMove) as refusal:
+        EXAM.apply(ExamState(of_kind(kind)), move)
+    assert refusal.value.kind == reason
+
+
+def test_the_picture_shows_only_the_seats_own_hand():
+    middle, own, other = EXAM.picture(of_kind("respond").observation).areas
+    assert [pile.label for pile in middle.piles][1:] == ["Played"]
+    assert not any(face.face_down for face in own.piles[0].faces)
+    assert all(face.face_down for face in other.piles[0].faces)
+
+
+@pytest.mark.slow
+def test_sitting_it_does_not_import_numba(tmp_path):
+    program = (
+        "import feltbench, json, sys\n"
+        "run = feltbench.exam('deal', ['bot:best', 'bot:greedy'], out=sys.argv[1], questions=12)\n"
+        "print(json.dumps('numba' in sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) is False
+
+
+@pytest.mark.slow
+def test_the_shipped_questions_are_those_that_the_code_sets():
+    seeds = seeds_from_text(STANDARD_SEED, 6)
+    for number in (2, 4, 5):
+        assert solved(EXAM, seeds[number], number) == [standard()[number]]
+
+
+@pytest.mark.slow
+def test_a_question_of_each_topic_conforms():
+    for question in standard()[:12]:
+        check_question(EXAM, "conformance", question)
