@@ -146,7 +146,7 @@ def test_a_player_with_none_of_four_habits_is_flagged_at_most_one_time_in_twenty
 @pytest.mark.slow
 def test_skill_intervals_cover_the_truth(quizzes):
     populations = {game: exam_calibration.answers(load_exam(game), "leftmost", 400, 2) for game in quizzes}
-    shares = exam_calibration.coverage(populations, dict.fromkeys(quizzes, 50), experiments=500)
+    shares = exam_calibration.coverage(populations, dict.fromkeys(quizzes, 50), experiments=2000)
     assert min(shares.values()) >= 0.93 and fmean(shares.values()) <= 0.985
 
 
