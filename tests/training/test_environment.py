@@ -1,5 +1,7 @@
 import asyncio
+import copy
 import json
+import pickle
 from statistics import fmean
 
 import pytest
@@ -84,6 +86,13 @@ def test_the_observation_is_the_seats_own_and_changing_it_changes_no_score():
         return move
 
     assert play(environment, 5, vandal)[-1].score == clean[-1].score
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda environment: pickle.loads(pickle.dumps(environment))])
+def test_a_copy_plays_on_from_the_same_place_by_itself(copied):
+    environment = Environment("holdem", opponent="loose")
+    environment.reset(0)
+    assert copied(environment).step({"action": "all_in"}) == environment.step({"action": "all_in"})
 
 
 def test_a_function_in_either_seat_gives_opposite_scores():

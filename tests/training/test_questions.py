@@ -6,8 +6,9 @@ import pytest
 
 import feltbench
 from feltbench.core.questions import Question
-from feltbench.core.registry import load_exam
-from feltbench.core.seeds import STANDARD_SEED
+from feltbench.core.registry import built_in_games, load_exam
+from feltbench.core.seeds import STANDARD_SEED, seed_from_text
+from feltbench.grading.workers import LocalWorkers
 from feltbench.training import files, supply
 from tests.support import cli
 from tests.support.quiz import PLACES, HighCard, cards_in
@@ -127,3 +128,29 @@ def test_bad_flags_are_named_and_nothing_is_written(changed, message, tmp_path, 
     assert ended.status == 2
     assert message in ended.err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_cluster_writes_the_same_file(tmp_path):
+    pytest.importorskip("distributed")
+    for name, cluster in (("here.jsonl", None), ("there.jsonl", "local")):
+        feltbench.questions(
+            "roulette", seed="s", format="preference", questions=12, out=tmp_path / name, cluster=cluster
+        )
+    assert (tmp_path / "here.jsonl").read_bytes() == (tmp_path / "there.jsonl").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", built_in_games())
+def test_each_games_rows_can_be_rewarded_and_its_standard_exam_is_never_written(game, tmp_path, monkeypatch):
+    # Any seed now deals the standard exam's first two seeds, and only then questions of its own.
+    def dealt(text, number):
+        return seed_from_text(STANDARD_SEED if number < 2 else text, number)
+
+    monkeypatch.setattr(supply, "seed_from_text", dealt)
+    monkeypatch.setattr(LocalWorkers, "_cores", 1)
+    for row in written(tmp_path, "prompts", 2, game):
+        assert row["seed_number"] >= 2
+        question = Question.from_json(row["answer_key"])
+        assert feltbench.question_reward(question.best.move, row) == 1
+        assert feltbench.question_reward("I refuse", row) < feltbench.question_reward(question.worst.move, row) < 0

@@ -13,7 +13,7 @@ from feltbench.grading.workers import OnProgress, Workers, local_workers
 from feltbench.runner.cluster import open_cluster
 from feltbench.training.files import writer_for
 from feltbench.training.rows import LAYOUTS, Row
-from feltbench.training.supply import check_training_seed, exams_named, training_rows
+from feltbench.training.supply import exams_named, training_rows, training_seed
 
 
 async def _rows(
@@ -47,8 +47,7 @@ async def questions_async(
         raise unknown_name("format", format, LAYOUTS)
     if not isinstance(questions, int) or questions < 1:
         raise InputError(f"questions is a whole number from 1 up, not {brief(questions)}.")
-    check_training_seed(seed)
-    write, exams = writer_for(path), exams_named(games)
+    seed, write, exams = training_seed(seed), writer_for(path), exams_named(games)
     async with AsyncExitStack() as stack:
         file = stack.enter_context(staged(path))
         reporter = stack.enter_context(reporter_for(progress, noun=None))

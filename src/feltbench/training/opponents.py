@@ -26,10 +26,11 @@ from feltbench.runner.players import open_players
 def opponent_spec(game: AnyGame, opponent: PlayerLike | None) -> PlayerSpec:
     """Any player that a run takes, but a person. A bare word names a bot, and None is the game's first."""
     opponent = opponent or next(iter(game.bots))
-    if isinstance(opponent, str) and opponent.isidentifier() and opponent != "human":
-        if opponent not in game.bots:
+    if isinstance(opponent, str):
+        if (bot := opponent.removeprefix("bot:")) in game.bots:
+            return PlayerSpec(f"bot:{bot}", f"bot:{bot}", "bot")
+        if opponent.isidentifier() and opponent != "human":
             raise unknown_name(f"{game.name} bot", opponent, game.bots)
-        opponent = f"bot:{opponent}"
     if not isinstance(opponent, str | Player) and not callable(opponent):
         raise InputError(f"An opponent is a bot's or a model's name, a function or a Player, not {brief(opponent)}.")
     (spec,) = resolve_players([opponent], {}, Config())

@@ -32,11 +32,13 @@ def exams_named(games: str | Sequence[str]) -> list[AnyExam]:
     return [load_exam(name) for name in dict.fromkeys(names or built_in_games())]
 
 
-def check_training_seed(seed: str) -> None:
-    if not isinstance(seed, str) or not seed.strip():
+def training_seed(seed: str | None) -> str:
+    """Less any space around it, as an exam's is, so that one text sets the same questions for both."""
+    if not isinstance(seed, str) or not (seed := seed.strip()):
         raise InputError("Training questions need a seed: any text of your own.")
     if paper_of(seed) == STANDARD_PAPER:
         raise InputError("That seed is the standard exam's, which must not be trained on. Choose another.")
+    return seed
 
 
 def _marks(exam: AnyExam, question: Question) -> frozenset[str]:
@@ -110,10 +112,8 @@ def prompt_rows(games: str | Sequence[str], count: int, seed: str | None, traini
 
     It can be called with or without an event loop running.
     """
-    RunSettings.read({"questions": count, "seed": seed}, "setting")
-    if training:
-        check_training_seed(seed or "")
-    exams, text = exams_named(games), seed or STANDARD_SEED
+    settings = RunSettings.read({"questions": count, "seed": seed}, "setting")
+    exams, text = exams_named(games), training_seed(seed) if training else settings.seed or STANDARD_SEED
 
     async def rows_of(exam: AnyExam, workers: Workers) -> list[Row]:
         if training:

@@ -14,7 +14,6 @@ from feltbench.core.records import Entrant, MatchRecord, Reply, Step
 from feltbench.core.registry import load_game
 from feltbench.core.scoring import Grade
 from feltbench.core.stepper import Stepper
-from feltbench.players.spec import PlayerSettings
 from feltbench.training.opponents import Opponents, opponent_spec
 
 ReplyLike: TypeAlias = str | Mapping[str, Any] | Reply
@@ -66,8 +65,9 @@ def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
 
 def agent(retries: int) -> Entrant:
     """A seat whose replies come from outside."""
-    settings = PlayerSettings.read({"retries": retries}, "setting")
-    return Entrant("agent", "agent", "function", {"retries": settings.retries})
+    if not isinstance(retries, int) or retries < 0:
+        raise InputError(f"retries is a whole number from 0 up, not {brief(retries)}.")
+    return Entrant("agent", "agent", "function", {"retries": retries})
 
 
 def _penalty(game: AnyGame, penalty: bool | float) -> float:
