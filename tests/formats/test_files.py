@@ -47,6 +47,16 @@ def test_a_decision_says_how_its_match_ended(run, tmp_path):
         assert (row.payoff, json.loads(row.outcome)) == (result.payoffs[row.seat], result.data)
 
 
+def test_every_game_says_its_round_and_its_units(run, tmp_path):
+    rows = decisions(run, tmp_path)
+    assert rows.groupby("game")["round"].max().to_dict() == {"blackjack": 5, "roulette": 5, "holdem": 3, "deal": 3}
+    units = {row.game: json.loads(row.units) for row in rows.itertuples()}
+    assert all({"observation", "payoff"} <= set(of_game) for of_game in units.values())
+    bet = next(rows.query("game == 'blackjack' and step == 0").itertuples())
+    assert (json.loads(bet.observation)["balance"], units["blackjack"]["observation"]) == (100 * 1000, "cents")
+    assert (units["blackjack"]["move"], units["blackjack"]["regret"]) == ("dollars", "bets")
+
+
 def test_a_decision_says_what_the_provider_said_of_its_replies(stand_in, tmp_path):
     stand_in.inject(Answer("hmm"))
     run = feltbench.run("roulette", f"m@{stand_in.url}", out=tmp_path, seeds=1, options={"rounds": 1})

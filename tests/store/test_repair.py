@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from feltbench.api.stored import repair
 from feltbench.core.facts import Held
 from feltbench.store.writer import write_run
 from tests.support import cli
@@ -92,9 +91,9 @@ def test_after_any_damage_only_the_lost_calls_are_made_again(server, sound, tmp_
     if seed == 0:
         with (folder / "run.sqlite").open("r+b") as file:
             file.truncate(int(0.8 * pages * PAGE) + 100)
-    saved = repair(folder)
+    saved = feltbench.repair(folder)
     kept = replies(folder) + saved.spare_replies
-    assert len(feltbench.open_run(folder).leaderboard()) <= 4 and repair(folder) is None
+    assert len(feltbench.open_run(folder).leaderboard()) <= 4 and feltbench.repair(folder) is None
     assert play(server, folder) == replies(sound) - kept
     assert feltbench.open_run(folder).verify().matches == 12
     assert [match[1] for _, match in sorted(play_of(folder).items())] == [
@@ -109,7 +108,7 @@ def test_after_any_damage_only_the_lost_calls_are_made_again(server, sound, tmp_
 def test_a_garbled_seed_or_opening_is_put_right(server, sound, tmp_path, change):
     folder = damaged(sound, tmp_path / "run", roots(sound, "plans"))
     sql(folder, change)
-    repair(folder)
+    feltbench.repair(folder)
     assert play(server, folder) == 0 and play_of(folder) == play_of(sound)
 
 
@@ -127,7 +126,7 @@ def test_what_is_still_in_the_log_of_a_killed_run_is_saved(sound, tmp_path):
         writer.add([Held("only in the log", 7.0)])
         writer.commit()
         folder = damaged(live, tmp_path / "run", roots(sound, "plans"))
-    assert repair(folder).matches == 12 and spent(folder) == pytest.approx(spent(sound) + 7)
+    assert feltbench.repair(folder).matches == 12 and spent(folder) == pytest.approx(spent(sound) + 7)
 
 
 def test_a_saved_reply_is_not_used_for_another_prompt(tmp_path, stand_in):
@@ -135,7 +134,7 @@ def test_a_saved_reply_is_not_used_for_another_prompt(tmp_path, stand_in):
     stand_in.responder = lambda call: '{"action": "bet", "bets": [{"type": "red", "amount": 10}]}'
     feltbench.run("roulette", f"m@{stand_in.url}", **arguments)
     sql(tmp_path, "UPDATE attempts SET reply = 'lost' WHERE step = 1")
-    assert repair(tmp_path).spare_replies == 2
+    assert feltbench.repair(tmp_path).spare_replies == 2
     stand_in.responder = lambda call: '{"action": "pass"}'
     run = feltbench.run("roulette", f"m@{stand_in.url}", **arguments)
     assert [step.move["action"] for step in run.match(run.match_ids()[0]).steps] == ["bet", "pass", "pass"]
@@ -145,7 +144,7 @@ def test_a_saved_reply_is_not_used_for_another_prompt(tmp_path, stand_in):
 def test_a_format_1_run_is_repaired_whole(tmp_path):
     source = next(FORMAT_1.rglob("run.sqlite")).parent
     folder = damaged(source, tmp_path / "run", [1])
-    assert repair(folder).matches == len(play_of(source)) and play_of(folder) == play_of(source)
+    assert feltbench.repair(folder).matches == len(play_of(source)) and play_of(folder) == play_of(source)
 
 
 def test_an_exam_that_lost_its_questions_solves_them_again(quizzes, tmp_path):
@@ -157,7 +156,7 @@ def test_an_exam_that_lost_its_questions_solves_them_again(quizzes, tmp_path):
 
     expected = feltbench.exam("red", player, out=tmp_path / "sound", seed="private", questions=4).leaderboard()
     folder = damaged(tmp_path / "sound", tmp_path / "run", roots(tmp_path / "sound", "questions"))
-    repair(folder)
+    feltbench.repair(folder)
     again = feltbench.exam("red", player, out=folder, seed="private", questions=4).leaderboard()
     assert again[0].score == expected[0].score and len(asked) == 4
 

@@ -19,11 +19,12 @@ from feltbench.api.playing import (
     run,
     run_async,
 )
-from feltbench.api.stored import ImportedRun, Run, import_file, merge, open_run
+from feltbench.api.stored import ImportedRun, Run, import_file, merge, open_run, repair
 from feltbench.api.tables import play, play_async, serve, serve_async
 from feltbench.api.training_data import questions, questions_async
 from feltbench.checks.dry_run import CostEstimate
 from feltbench.checks.players import PlayerCheck
+from feltbench.checks.repair import Repair
 from feltbench.checks.verify import Verification
 from feltbench.config.file import Player
 from feltbench.core.check import check_game
@@ -48,6 +49,7 @@ __all__ = [
     "InputError",
     "Player",
     "PlayerCheck",
+    "Repair",
     "Row",
     "Run",
     "RunPaused",
@@ -77,6 +79,7 @@ __all__ = [
     "question_rewards",
     "questions",
     "questions_async",
+    "repair",
     "run",
     "run_async",
     "serve",

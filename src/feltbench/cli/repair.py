@@ -3,10 +3,10 @@ from feltbench.cli import flags
 
 def command(folder: flags.RunFolder) -> None:
     """Save what is readable of a damaged run, so that it resumes with only the lost calls."""
+    from feltbench import api
     from feltbench.analysis.formatting import plural
-    from feltbench.api.stored import repair
 
-    saved = repair(folder)
+    saved = api.repair(folder)
     if saved is None:
         print(f"The run in {folder} is not damaged, and is left as it is.")
         return
