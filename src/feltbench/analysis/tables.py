@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias, get_args
 
 from feltbench.analysis import formatting as text
 from feltbench.analysis.leaderboard import Board, Overall, Ranking, Row
+from feltbench.analysis.ranks import MOST_PLAYERS_PAIRED
 from feltbench.analysis.rows import Entry
 from feltbench.analysis.spending import Spending
 from feltbench.analysis.wordings import Ordering, WordingStudy, wording_study
@@ -199,6 +200,8 @@ def head_to_head(board: Board) -> Table | None:
     """Each row's result against each column."""
     scale = board.estimator.head_to_head_scale
     met = [row for row in board.rows.values() if row.head_to_head]
+    if len(met) > MOST_PLAYERS_PAIRED:
+        return None
 
     def meeting(row: Row, other: Row) -> Cell:
         if other.player not in row.head_to_head or row.player not in other.head_to_head:
