@@ -20,18 +20,18 @@ def demo(tmp_path_factory):
     return folder, feltbench("demo", "-o", folder)
 
 
-def test_the_demo_plays_every_game_and_shows_winnings_and_skill_disagree(demo):
+def test_the_demo_sets_the_exam_and_plays_every_game(demo):
     folder, ended = demo
     assert ended.status == 0 and (folder / "report" / "index.html").is_file()
+    assert len((ended.out + ended.err).splitlines()) <= 20 and "bot:careless" in ended.out
     rows = feltbench("leaderboard", folder, "--json").json
-    assert {row["game"] for row in rows} == {"blackjack", "roulette", "holdem", "deal"}
+    games = {"blackjack", "roulette", "holdem", "deal"}
+    assert {row["game"] for row in rows if row["metric"] != "skill"} == games
+    assert {row["game"] for row in rows if row["player"] == "bot:simple"} == {*games, "overall"}
     for row in rows:
         assert row.keys() >= CONTRACT
         assert row["low"] <= row["score"] <= row["high"] and row["raw_low"] <= row["raw"] <= row["raw_high"]
-        assert (row["rank"] is None) == (row["game"] == "roulette")
-    blackjack = [row for row in rows if row["game"] == "blackjack"]
-    assert any(a["rank"] < b["rank"] and a["raw"] < b["raw"] for a in blackjack for b in blackjack)
-    assert "1–2" in ended.out
+        assert (row["rank"] is None) == (row["game"] == "roulette" and row["metric"] != "skill")
 
 
 def test_compare_says_in_plain_words_whether_it_is_settled(demo):

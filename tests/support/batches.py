@@ -95,8 +95,13 @@ class BatchStandIn(StandIn):
             status = "expired" if EXPIRED in job.outcomes.values() else "completed"
             files = {"status": status, "output_file_id": f"{job.id}-output", "error_file_id": f"{job.id}-error"}
             return {
-                "id": job.id, "object": "batch", "endpoint": "/v1/responses", "completion_window": "24h",
-                "input_file_id": job.input_file, "created_at": int(job.created), "metadata": job.label,
+                "id": job.id,
+                "object": "batch",
+                "endpoint": "/v1/responses",
+                "completion_window": "24h",
+                "input_file_id": job.input_file,
+                "created_at": int(job.created),
+                "metadata": job.label,
                 **(files if job.polls >= self.polls_to_end else {"status": "in_progress"}),
             }
 
@@ -129,7 +134,10 @@ class BatchStandIn(StandIn):
             has_ended = job.polls >= self.polls_to_end
             counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
             return {
-                "id": job.id, "type": "message_batch", "created_at": _iso(job), "expires_at": _iso(job),
+                "id": job.id,
+                "type": "message_batch",
+                "created_at": _iso(job),
+                "expires_at": _iso(job),
                 "processing_status": "ended" if has_ended else "in_progress",
                 "request_counts": counts | {"succeeded" if has_ended else "processing": len(job.lines)},
                 "results_url": f"{self.url}/messages/batches/{job.id}/results" if has_ended else None,

@@ -85,7 +85,7 @@ def _by_game(board: Overall) -> Columns:
         scores = {row.player: row.score for row in exam.rows.values()}
         return lambda row: text.figure(exam.metric.score.format, scores.get(row.player))
 
-    return {exam.title: column(exam) for exam in board.boards}
+    return {exam.title.replace(" exam", "", 1): column(exam) for exam in board.boards}
 
 
 def standings(board: Ranking, with_cost: bool = False) -> Table | None:

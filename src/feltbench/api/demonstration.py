@@ -1,12 +1,13 @@
-"""A short run among bots, which needs no key."""
+"""A short exam and a few matches among bots, which need no key."""
 
 from feltbench.api.playing import blocking, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
 from feltbench.config.resolve import RunOptions, make_plan
 from feltbench.runner.run import run_plan
 
-# Chosen as an illustration: on these cards the third-best blackjack player loses the least money.
-_SEED = "felt"
+_SEED = "demo"
+_QUESTIONS = 32
+_SITTERS = ["bot:best", "bot:careless", "bot:simple", "bot:random"]
 _TABLES: dict[str, tuple[list[str], RunOptions]] = {
     "blackjack": (["optimal", "basic", "dealer", "random"], {"seeds": 10}),
     "roulette": (["flat", "martingale", "pass", "random"], {"seeds": 5}),
@@ -16,13 +17,17 @@ _TABLES: dict[str, tuple[list[str], RunOptions]] = {
 
 
 async def demo_async(out: PathLike | None = None, *, progress: bool = False) -> Run:
+    """Have four bots sit the start of the standard exam, and others play matches of every game."""
     folder = folder_for(out, "demo")
-    with reporter_for(progress) as reporter:
-        for game, (bots, arguments) in _TABLES.items():
-            plan = make_plan(game, [f"bot:{bot}" for bot in bots], {**arguments, "seed": _SEED})
-            await run_plan(plan, folder, reporter)
+    plans = [make_plan((), _SITTERS, {"questions": _QUESTIONS}, folder, exam=True)]
+    for game, (bots, arguments) in _TABLES.items():
+        plans.append(make_plan(game, [f"bot:{bot}" for bot in bots], {**arguments, "seed": _SEED}, folder))
+    with reporter_for(progress, noun=("question or match", "questions and matches")) as reporter:
+        for plan in plans:
+            await run_plan(plan, folder, reporter, announce=False)
     return Run(folder)
 
 
 def demo(out: PathLike | None = None, *, progress: bool = False) -> Run:
+    """`demo_async`, for code that has no event loop."""
     return blocking(demo_async(out, progress=progress))

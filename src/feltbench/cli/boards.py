@@ -52,6 +52,12 @@ def print_board(board: Ranking, brief: bool = False) -> None:
     print_line()
 
 
+def print_overall(folder: Path) -> None:
+    with read_run(folder) as reader:
+        for board in load_results(reader).overall:
+            print_board(board, brief=True)
+
+
 def print_boards(folder: Path, brief: bool = False) -> None:
     """Every board of a run, and what the run cost."""
     with read_run(folder) as reader:

@@ -3,15 +3,14 @@ from feltbench.cli.status import resumable
 
 
 def command(out: flags.NewFolder = None) -> None:
-    """Play every game among bots, and write the report. It needs no key."""
+    """Have bots sit the exam and play every game, and write the report. It needs no key."""
     from feltbench import api
-    from feltbench.cli.boards import print_boards
-    from feltbench.cli.output import print_line
+    from feltbench.cli.boards import print_overall
 
     with resumable():
         run = api.demo(out, progress=True)
-    print_boards(run.folder, brief=True)
-    print_line('"Rank" is by skill, with the luck taken out. "Place by raw" is by winnings alone. See how they differ.')
-    print(f"The run is in {run.folder}")
+    print_overall(run.folder)
+    print("bot:best is the answer key, bot:careless gives a quarter of its answers at random,")
+    print("and bot:simple follows each game's rule of thumb. Bots also played matches of each game.")
     print(f"Open the report: {run.report(run.folder / 'report')}")
-    print(f"Write it again with: feltbench report {flags.quoted(run.folder)} -o {flags.quoted(run.folder / 'report')}")
+    print(f"Every board: feltbench leaderboard {flags.quoted(run.folder)}")

@@ -42,9 +42,10 @@ class ExamState:
 
 
 class Exam(Game[ExamOptions, ExamState, ObservationT]):
-    """A game's graded positions. Give `questions`; `bot:random`, `bot:best` and the score come with the class.
+    """A game's graded positions. Give `questions`.
 
-    Raise `rules_version` when the same seed gives other questions.
+    The score, `bot:best`, `bot:careless` and `bot:random` come with the class. Raise `rules_version` when the
+    same seed gives other questions.
     """
 
     is_exam = True
@@ -59,6 +60,8 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
     value_format: ClassVar[str] = "{:+.3f}"
     method: ClassVar[str] = ""
     """A few plain sentences on where the values come from."""
+    simple_bot: ClassVar[str | None] = None
+    """The one of its bots that follows a rule of thumb. It sits as `bot:simple` too, and so has an overall skill."""
     habits: ClassVar[tuple[Habit, ...]] = ()
     """Made of the figures that `tallies` gives."""
 
@@ -77,7 +80,9 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
             vars(self)[shared] = getattr(self, shared, None) or getattr(game, shared)
         self.view = _ExamView(self, view or game.view)
         self.wordings = wordings or {}
-        self.bots = {**(bots or {}), "best": _best_bot, "random": _random_bot}
+        self.bots = {**(bots or {}), "best": _best_bot, "careless": _careless_bot, "random": _random_bot}
+        if self.simple_bot:
+            self.bots = {**self.bots, "simple": self.bots[self.simple_bot]}
         self.scoring = _SkillScoring(self)
 
     @abstractmethod
@@ -161,6 +166,10 @@ def _random_bot(turn: Turn[Any]) -> Move:
         if (left := left - answer.weight) < 0:
             break
     return answer.move
+
+
+def _careless_bot(turn: Turn[Any]) -> Move:
+    return _best_bot(turn) if turn.chance.below(4) else _random_bot(turn)
 
 
 class _ExamView(View[ObservationT]):

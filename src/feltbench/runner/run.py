@@ -22,7 +22,9 @@ from feltbench.runner.session import Session, open_session
 _LEAST_SEEDS_BETWEEN_LOOKS = 5
 
 
-async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | None = None) -> Mapping[str, int]:
+async def run_plan(
+    plan: Plan, folder: Path, reporter: Reporter, cluster: str | None = None, announce: bool = True
+) -> Mapping[str, int]:
     """Returns each reason for a pause, with the number of matches that it holds up; nothing if all were played."""
     games = [task.game for task in plan.tasks]
     budget, person = plan.settings.budget, TerminalPerson()
@@ -41,7 +43,8 @@ async def run_plan(plan: Plan, folder: Path, reporter: Reporter, cluster: str | 
             announcement = commit_to(writer, series, seeds)
             for game in games if plan.settings.until_decided else ():
                 writer.mark_watched(setup_key(game))
-        reporter.inform(announcement)
+        if announce:
+            reporter.inform(announcement)
         schedule = Schedule(plan, seeds)
         if plan.settings.until_decided:
             await _play_until_decided(session, plan, schedule, reporter)

@@ -14,6 +14,7 @@ from feltbench.games.blackjack.wordings import EXAM_WORDINGS
 
 class BlackjackExam(Exam[ExamObservation]):
     standard_file = Path(__file__).with_name("standard_exam.xz")
+    simple_bot = "basic"
     unit = "bets"
     method = (
         "A move's value is its exact expected return in opening bets, given the question's rules, the cards that are "

@@ -18,6 +18,7 @@ class DealExam(Exam[Observation]):
     """Sitting it needs no rollouts. Only setting a question does."""
 
     standard_file = Path(__file__).with_name("standard_exam.xz")
+    simple_bot = "greedy"
     unit = "chance to win"
     value_format = "{:.1%}"
     method = (

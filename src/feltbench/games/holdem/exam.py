@@ -43,6 +43,7 @@ _BLUFFS = Habit(
 class HoldemExam(Exam[Position]):
     per_seed = 2
     standard_file = Path(__file__).with_name("standard_exam.xz")
+    simple_bot = "tight"
     unit = "pots"
     method = (
         "A move's value is what it brings in against an equilibrium opponent, in pots: the pot as it stands on the "

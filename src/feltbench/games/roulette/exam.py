@@ -22,6 +22,7 @@ _BOTS = {"bold": bots.bold, "optimal": bots.optimal, "flat": bots.flat, "pass": 
 
 class RouletteExam(Exam[ExamObservation]):
     standard_file = Path(__file__).with_name("standard_exam.xz")
+    simple_bot = "bold"
     unit = "chance of reaching the target"
     value_format = "{:.2%}"
     method = (
