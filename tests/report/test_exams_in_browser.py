@@ -6,13 +6,14 @@ from types import SimpleNamespace
 import pytest
 
 import feltbench
+from feltbench.core import MixGrid
 from tests.support.browser import BROWSERS, clean_page, launched, off_the_loop
 from tests.support.server import StandIn, legal_move
 
 pytestmark = pytest.mark.slow
 
 MARKUP = '<img src=x onerror="window.broken=1">'
-GAMES = ["blackjack", "roulette"]
+GAMES = ["blackjack", "roulette", "holdem", "deal"]
 
 
 def explaining(call):
@@ -73,6 +74,26 @@ def test_a_costliest_answer_has_its_position_prompt_reply_and_values(browser, re
         assert worst.locator(".values .chosen dt").text_content() == record.result.data["answer"]
         assert page.evaluate("window.broken") is None
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_holdem_answer_has_both_ranges_and_the_solvers_mix(browser, report):
+    question = costliest(report, "holdem").spec.question
+    own, theirs = (
+        each for each in feltbench.load_game("holdem").exam().exhibits(question) if isinstance(each, MixGrid)
+    )
+    (held,) = (cell for row in own.cells for cell in row if cell.marked)
+    with clean_page(browser) as page:
+        grids = open_player(page, report, "Hold").locator(".mix").all()
+        for grid, drawn in zip((own, theirs), grids, strict=True):
+            cells = [cell for row in grid.cells for cell in row]
+            assert drawn.locator("> .held").all_text_contents() == [cell.text for cell in cells if cell.weight]
+            names = drawn.locator("> div")
+            assert [names.nth(at).text_content() for at in (0, 1, 13, 168)] == ["AA", "AKs", "AKo", "22"]
+            assert names.nth(13).bounding_box()["x"] == names.first.bounding_box()["x"]
+        share, move = max(zip(held.shares, own.moves, strict=True))
+        assert grids[0].locator(".marked").text_content() == held.text
+        assert f"{move} {share:.0%}" in grids[0].locator(".marked").get_attribute("title")
+        assert "Balance" in page.text_content(".facts")
 
 
 def test_a_question_has_everyones_answer_and_leads_to_the_next(browser, report):

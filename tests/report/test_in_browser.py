@@ -6,9 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from feltbench.analysis.pools import match_score
+from feltbench.core.facts import Reviewed, facts_of
 from feltbench.core.registry import load_game
+from feltbench.core.scoring import Grade, Review
+from feltbench.core.selfplay import play_bots
 from feltbench.report import write_report
 from feltbench.store.reader import read_run
+from feltbench.store.writer import write_run
 from tests.support.browser import BROWSERS, clean_page, launched, play_run
 from tests.support.server import Answer, StandIn, legal_move
 
@@ -195,6 +199,39 @@ def test_a_phone_keeps_names_by_their_figures_and_cards_readable(browser, report
             "all => all.map((e) => getComputedStyle(e).fontSize)"
         )
         assert min(float(size.removesuffix("px")) for size in sizes) >= 12
+
+
+@pytest.fixture
+def reviewed(tmp_path, deal_reviews):
+    """A game of Deal with a review of the first seat that says: one blunder, and one loss within the error."""
+    game = load_game("deal", {"max_turns": 6})
+    record = play_bots(game, "reviewed", ["greedy", "random"])
+    own = [step.number for step in record.steps if step.seat == 0]
+    grades = dict.fromkeys(own, Grade(0, "as played"))
+    grades |= {own[1]: Grade(0.02, "a close call", error=0.05), own[3]: Grade(0.25, "the better move", error=0.01)}
+    chances = {number: (0.6, 0.4) if number < own[3] else (0.35, 0.65) for number in own}
+    review = Reviewed(record.spec.id, 0, game.scoring.review_version, Review(grades, {}, chances))
+    with write_run(tmp_path) as writer:
+        writer.add([*facts_of(record, game.scoring), review])
+        writer.commit()
+    replay = write_report(tmp_path, tmp_path).parent / "site/replay.html"
+    return f"{replay.as_uri()}#match={record.spec.id}", own
+
+
+def test_a_graded_deal_has_a_graph_of_the_chances_with_its_blunders(page, reviewed):
+    url, own = reviewed
+    page.goto(f"{url}&step={own[1]}")
+    page.wait_for_selector(".chances")
+    assert page.locator(".chances .legend b").all_text_contents() == ["60%", "40%"]
+    assert "Too close to call" in page.text_content(".verdict")
+    lines = page.locator(".chances > svg polyline").evaluate_all("all => all.map((line) => line.points.length)")
+    assert lines == [len(own)] * 2
+    assert page.locator(".chances circle").count() == 1
+    assert "gave up 25.0%. Better: the better move." in page.text_content(".chances li")
+    page.click(".chances circle")
+    page.wait_for_url(f"**step={own[3]}")
+    assert page.locator(".chances .legend b").all_text_contents() == ["35%", "65%"]
+    assert "The best move was the better move" in page.text_content(".verdict")
 
 
 def test_markup_and_control_codes_are_shown_as_text(page, report):

@@ -80,6 +80,10 @@ class View(Wording[ObservationT]):
         """Everything that a person may do now."""
         return [Choice(move["action"].replace("_", " "), move) for move in self.examples(observation, decision)]
 
+    def label(self, observation: ObservationT, decision: Decision, move: Move) -> str | None:
+        """A legal move as a `Grade` names it, where that is more than its action and fields."""
+        return None
+
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         """One line of a transcript, or "" for an event that needs none. `names` has a name for each seat."""
         return f"{event.kind}: {json.dumps(event.data, ensure_ascii=False)}"

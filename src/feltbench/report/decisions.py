@@ -8,7 +8,7 @@ from feltbench.core.records import Attempt, Message, Reply, Step
 from feltbench.core.replies import NoMove, parse_reply
 from feltbench.core.scoring import Grade, Scale
 from feltbench.core.thinking import split_thinking
-from feltbench.report.display import amount, move_text, spoken
+from feltbench.report.display import amount, spoken
 from feltbench.report.frames import Lexicon
 
 _EXPLAINING = ("explanation", "reasoning")
@@ -72,8 +72,9 @@ def verdict_data(grade: Grade, scale: Scale, lexicon: Lexicon) -> dict[str, Any]
     }
 
 
-def decision_data(step: Step, lexicon: Lexicon) -> dict[str, Any]:
-    decision: dict[str, Any] = {"step": step.number, "seat": step.seat, "move": lexicon.text(move_text(step.move))}
+def decision_data(step: Step, move: str, lexicon: Lexicon) -> dict[str, Any]:
+    """`move` names what was played."""
+    decision: dict[str, Any] = {"step": step.number, "seat": step.seat, "move": lexicon.text(spoken(move))}
     if step.fallback:
         decision["fallback"] = True
     if step.attempts:

@@ -130,8 +130,7 @@ class Paper:
         (step,), grade = record.steps, match_score(reader, self._exam, spec.id).grades[0]
         assert record.result is not None
         return {
-            **decision_data(step, lexicon),
-            "move": lexicon.text("no usable answer" if step.fallback else spoken(record.result.data["answer"])),
+            **decision_data(step, "no usable answer" if step.fallback else record.result.data["answer"], lexicon),
             "player": addresses.player_name(player.key),
             "name": lexicon.text(self._board.entries[player.key].display_name),
             "kind": player.kind,

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from feltbench.core.game import AnyGame
-from feltbench.core.play import Event
+from feltbench.core.play import Decision, Event
 from feltbench.core.records import MatchRecord, Step
-from feltbench.core.scoring import MatchScore, Scale
+from feltbench.core.scoring import MatchScore
 from feltbench.core.text import printable
 from feltbench.report.catalogue import Listed
 from feltbench.report.decisions import decision_data, values_data, verdict_data
-from feltbench.report.display import match_figure, match_unit
+from feltbench.report.display import match_figure, match_unit, move_text
 from feltbench.report.frames import Lexicon, tell
 
 ALL_CARDS = "all"
 
 
-def _decision(step: Step, score: MatchScore | None, scale: Scale, lexicon: Lexicon) -> dict[str, Any]:
-    decision = decision_data(step, lexicon)
-    if score and (grade := score.grades.get(step.number)):
+def _decision(game: AnyGame, step: Step, score: MatchScore | None, lexicon: Lexicon) -> dict[str, Any]:
+    grade, scale = score.grades.get(step.number) if score else None, game.scoring.metric.grade_scale
+    label = grade and game.view.label(step.observation, Decision(step.seat, step.kind, step.actions), step.move)
+    decision = decision_data(step, label or move_text(step.move), lexicon)
+    if grade:
         values = values_data(grade.values, scale, lexicon)
         decision["grade"] = {**verdict_data(grade, scale, lexicon), "values": values}
     if score and (chances := score.chances.get(step.number)):
@@ -60,7 +62,7 @@ def replay_data(
     lexicon, metric = Lexicon(), game.scoring.metric
     seats = range(len(record.spec.players))
     steps = [step for step in record.steps if only_seat in (None, step.seat)]
-    decisions = [_decision(step, score, metric.grade_scale, lexicon) for step in steps]
+    decisions = [_decision(game, step, score, lexicon) for step in steps]
     if only_seat is not None:
         # A gap in the numbers would tell when another seat was asked something.
         decisions = [{**decision, "step": place} for place, decision in enumerate(decisions)]

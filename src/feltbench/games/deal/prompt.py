@@ -6,8 +6,9 @@ from itertools import accumulate
 
 from feltbench.core import Choice, Decision, Event, Move, Picture, View
 from feltbench.games.deal import narration, picture
+from feltbench.games.deal.candidates import play_meant
 from feltbench.games.deal.cards import SET_SIZE, cash
-from feltbench.games.deal.choices import offered, question
+from feltbench.games.deal.choices import move_label, offered, question
 from feltbench.games.deal.guide import guide
 from feltbench.games.deal.legal_moves import as_move, eligible, eligible_names, plays_of
 from feltbench.games.deal.narration import PLAYER_NAMES, plural, priced, tallied
@@ -163,6 +164,10 @@ class DealView(View[Observation]):
 
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         return offered(pictured(self.options, observation, decision), decision)
+
+    def label(self, observation: Observation, decision: Decision, move: Move) -> str:
+        state = pictured(self.options, observation, decision)
+        return move_label(state, play_meant(state, move))
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         return narration.narrate(event, names)
