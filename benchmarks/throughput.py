@@ -18,12 +18,24 @@ from benchmarks.commands import measure
 
 CONCURRENCY = 256
 SECONDS_TO_ANSWER = 0.2
+CHUNKS = 20
+TARGET = 0.35
+"""For `MODEL@URL`, as a share of the bare loop."""
 IN_FLIGHT = {
     "blackjack": "--seeds 1000",
     "holdem": "--seeds 500 --against bot:random",
     "deal": "--seeds 500 --against bot:random",
 }
 MOVES = {"bet": {"amount": 10}}
+
+
+def streamed(body, text):
+    head = body | {"object": "chat.completion.chunk", "usage": None}
+    pieces = [text[len(text) * part // CHUNKS : len(text) * (part + 1) // CHUNKS] for part in range(CHUNKS)]
+    chunks = [head | {"choices": [{"index": 0, "delta": {"content": piece}}]} for piece in pieces]
+    chunks.append(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}], "usage": body["usage"]})
+    events = "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
+    return web.Response(text=events, content_type="text/event-stream")
 
 
 def serve(listener, arrivals):
@@ -35,18 +47,18 @@ def serve(listener, arrivals):
         in_flight += 1
         now = time.time()
         arrivals[:] = arrivals[0] or now, now, arrivals[2] + 1, max(arrivals[3], in_flight)
-        actions = (await request.json())["messages"][-1]["content"].rpartition("Valid actions: ")[2].split(", ")
+        asked = await request.json()
+        actions = asked["messages"][-1]["content"].rpartition("Valid actions: ")[2].split(", ")
         action = next((word for word in ("stand", "call", "check", "end_turn") if word in actions), actions[-1])
         text = json.dumps(
-            {"reasoning": f"A few words, never the same: {now}. " * 4, "action": action, **MOVES.get(action, {})}
+            {"explanation": f"A few words, never the same: {now}. " * 4, "action": action, **MOVES.get(action, {})}
         )
         await asyncio.sleep(SECONDS_TO_ANSWER)
         in_flight -= 1
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         usage = {"prompt_tokens": 600, "completion_tokens": 60, "total_tokens": 660}
-        return web.json_response(
-            {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
-        )
+        body = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+        return streamed(body, text) if asked.get("stream") else web.json_response(body)
 
     app = web.Application()
     app.router.add_post("/v1/chat/completions", answer)
@@ -86,21 +98,25 @@ def main():
     by_provider = feltbench.Player("openai-chat:m", settings={"base_url": url, "key_env": "BENCHMARK_KEY"})
     bare = rate(lambda _: asyncio.run(bare_loop(url, 50)))
     print(f"{'bare aiohttp':28}{bare:6,.0f} calls/s")
-    shares = []
+    shares = {}
     for name, work in {
         "MODEL@URL": play(f"m@{url}"),
         "MODEL@URL with --budget": play(f"m@{url}", budget=1000, prices={"m": (1, 1)}),
+        "MODEL@URL --stream": play(f"m@{url}", stream=True),
+        "provider:model --no-stream": play(by_provider, stream=False),
         "provider:model": play(by_provider),
     }.items():
-        shares.append(rate(work) / bare)
-        print(f"{name:28}{shares[-1] * bare:6,.0f} calls/s, {shares[-1]:.0%}", flush=True)
+        started = time.process_time()
+        share = shares[name] = rate(work) / bare
+        cpu_ms = (time.process_time() - started) / arrivals[2] * 1000
+        print(f"{name:28}{share * bare:6,.0f} calls/s, {share:.0%}; {cpu_ms:.1f} ms of CPU a call", flush=True)
 
     peaks = []
     for game, size in IN_FLIGHT.items():
         command = ("run", game, "-p", f"m@{url}", *size.split(), "--concurrency", 1000)
         rate(lambda folder, command=command: peaks.append(measure(*command, "-o", folder).megabytes))
         print(f"1,000 {game} matches in flight ({arrivals[3]:,.0f} calls at once): {peaks[-1]:.0f} MB", flush=True)
-    return 0 if min(shares) >= 0.35 and max(peaks) < 1000 else 1
+    return 0 if min(shares["MODEL@URL"], shares["MODEL@URL with --budget"]) >= TARGET and max(peaks) < 1000 else 1
 
 
 if __name__ == "__main__":

@@ -28,14 +28,34 @@ def play(folder, game, player, *flags):
     return row, attempts
 
 
-@pytest.mark.parametrize("route", ["url", "llm"])
+@pytest.mark.parametrize("route", ["url", "llm", "streamed url", "streamed provider"])
 def test_blackjack(tmp_path, monkeypatch, route):
     monkeypatch.setenv("LLM_USER_PATH", str(tmp_path))
     model = f"- {{model_id: local, model_name: {NAME}, api_base: '{URL}', supports_schema: true}}"
     (tmp_path / "extra-openai-models.yaml").write_text(model, encoding="utf-8")
-    row, _ = play(tmp_path / "run", "blackjack", SERVER if route == "url" else "local", "--set", "rounds=3")
+    monkeypatch.setenv("VLLM_BASE_URL", URL)
+    player = {"llm": "local", "streamed provider": f"vllm:{NAME}"}.get(route, SERVER)
+    row, attempts = play(
+        tmp_path / "run", "blackjack", player, "--set", "rounds=3", *["--stream"] * (route == "streamed url")
+    )
+    for reply in (attempt.reply for attempt in attempts):
+        assert reply.sent.get("stream", False) == route.startswith("streamed")
+        assert reply.served_model == NAME and reply.response_id and reply.finish_reason in ("stop", "length")
     assert row["decisions"] >= 6 and row["fallback_rate"] <= 0.2
     assert row["low"] <= row["score"] <= -0.0033 and row["settings"]["structured"]
+
+
+def test_a_short_exam_streamed(tmp_path):
+    settings = {"structured": True, "stream": True, "concurrency": 1, "max_tokens": 400}
+    run = feltbench.exam("blackjack", SERVER, out=tmp_path, questions=10, **settings)
+    (row,) = run.leaderboard()
+    assert (row.matches, run.verify().matches, row.faults) == (10, 10, {})
+    assert row.fallback_rate <= 0.2 and row.served_models == {NAME: row.calls}
+
+
+def test_check_finds_nothing_wrong():
+    (check,) = feltbench.check_players(SERVER, games="roulette", structured=True, max_tokens=600)
+    assert check.problem is None, check.findings
 
 
 def test_holdem(tmp_path):

@@ -133,7 +133,14 @@ def test_a_refused_setting_is_adapted_for_the_next_batch(server, tmp_path):
     refusal = Error(400, "Unsupported parameter: 'temperature'.")
     server.responder = lambda call: refusal if "temperature" in call.body else answer(call)
     assert rows_of(sit(server.url, OPENAI, tmp_path, {"temperature": 0.5}, batch=True))["m"].faults == {}
+    assert sum("temperature" in call.body for job in server.jobs.values() for call in job.lines.values()) == 8
     assert all("Temperature 0.5 was refused" in sent for (sent,) in sql(tmp_path, "SELECT sent FROM attempts"))
+
+
+def test_with_no_folder_named_the_same_command_still_finds_its_batch(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders = {sit(server.url, OPENAI, None, batch=True).folder.name for _ in range(2)}
+    assert (folders, set(server.billed.values())) == ({"exam-batch"}, {1})
 
 
 def test_more_lines_than_a_batch_takes_go_into_several(server, tmp_path, monkeypatch):

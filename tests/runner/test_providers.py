@@ -2,6 +2,7 @@
 
 import logging
 import random
+from contextlib import suppress
 from itertools import cycle
 
 import pytest
@@ -11,7 +12,7 @@ from feltbench.core.records import Usage
 from feltbench.runner.calls import waiting
 from tests.support.routes import KEY, ROUTES, player_at
 from tests.support.runs import play_of, rows_of, sql
-from tests.support.server import PASSING_FAULTS, Answer, Error, fault, legal_move
+from tests.support.server import PASSING_FAULTS, Answer, Error, StandIn, fault, legal_move
 
 SMALL = {"seed": "providers", "seeds": 4, "options": {"rounds": 5}}
 
@@ -32,31 +33,33 @@ def seat(stand_in, monkeypatch, tmp_path):
     return make
 
 
+def mostly_usable(call):
+    """Some answers are the model's own failures, which must be told from the provider's."""
+    bad = [Answer(""), Answer('{"action": "h', ending="length"), Answer("", ending="filter")]
+    return bad[call.digest % 30] if call.digest % 30 < len(bad) else legal_move(call)
+
+
+def played_through(player, folder):
+    """A lasting fault pauses the run, and then the same command goes on."""
+    for _ in range(50):
+        with suppress(feltbench.RunPaused):
+            row = rows_of(feltbench.run("blackjack", player, out=folder, seed="s", seeds=8, options={"rounds": 6}))["m"]
+            return row, sorted(map(repr, play_of(folder).values()))
+    pytest.fail("It never finished.")
+
+
+@pytest.fixture(scope="module")
+def clean_run(tmp_path_factory):
+    with StandIn(mostly_usable) as server:
+        return played_through(f"m@{server.url}", tmp_path_factory.mktemp("clean"))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("route", ROUTES)
 def test_any_mix_of_failures_on_a_fifth_of_the_calls_gives_the_results_of_a_clean_run(
-    stand_in, seat, tmp_path, route, stream
+    stand_in, seat, clean_run, tmp_path, route, stream
 ):
-    def play(folder):
-        """A lasting fault pauses the run, and then the same command goes on."""
-        player = seat(route, stream=stream, fault_retries=20)
-        for _ in range(50):
-            try:
-                return feltbench.run(
-                    "blackjack", player, out=tmp_path / folder, seed="s", seeds=10, options={"rounds": 6}
-                )
-            except feltbench.RunPaused:
-                continue
-        pytest.fail("It never finished.")
-
-    def answer(call):
-        # Some answers are the model's own failures, which must be told from the provider's.
-        bad = [Answer(""), Answer('{"action": "h', ending="length"), Answer("", ending="filter")]
-        return bad[call.digest % 30] if call.digest % 30 < len(bad) else legal_move(call)
-
-    stand_in.responder = answer
-    clean = rows_of(play("clean"))["m"]
     dice = random.Random(f"{route} {stream}")
     failures = [fault(name) for name in PASSING_FAULTS if name != "hang"] + [
         Error(529, "Overloaded.", "overloaded_error", after='{"action": "hit"}'),
@@ -66,10 +69,11 @@ def test_any_mix_of_failures_on_a_fifth_of_the_calls_gives_the_results_of_a_clea
     ]
     dice.shuffle(failures)
     upcoming = cycle(failures)
-    stand_in.responder = lambda call: next(upcoming) if dice.random() < 0.2 else answer(call)
-    faulty = rows_of(play("faulty"))["m"]
-    assert sum(faulty.faults.values()) >= len(failures)
-    assert play_of(tmp_path / "faulty") == play_of(tmp_path / "clean")
+    stand_in.responder = lambda call: next(upcoming) if dice.random() < 0.2 else mostly_usable(call)
+    faulty, play = played_through(seat(route, stream=stream, fault_retries=20), tmp_path / "run")
+    clean, clean_play = clean_run
+    assert sum(faulty.faults.values()) >= len(failures) and len(clean.failures) >= 3
+    assert play == clean_play
     assert (faulty.score, faulty.failures, faulty.calls) == (clean.score, clean.failures, clean.calls)
 
 

@@ -65,6 +65,11 @@ def folder_for(out: PathLike | None, purpose: str) -> Path:
     return next(folder for folder in names if not folder.exists())
 
 
+def exam_folder(out: PathLike | None, batch: bool) -> Path:
+    """A batch's is always the same by default, since a new folder would not know of it and would submit it again."""
+    return Path("runs", "exam-batch") if batch and out is None else folder_for(out, "exam")
+
+
 def reporter_for(
     progress: bool, live: bool = True, noun: tuple[str, str] | None = ("match", "matches")
 ) -> AbstractContextManager[Reporter]:
@@ -117,7 +122,7 @@ async def exam_async(
     **arguments: Unpack[RunOptions],
 ) -> Run:
     """Ask the questions that `out` holds no answer to: of the standard exam, or with `seed` of a private one."""
-    folder = folder_for(out, "exam")
+    folder = exam_folder(out, bool(arguments.get("batch")))
     return await _carry_out(make_plan(games, players, arguments, folder, exam=True), folder, cluster, progress)
 
 

@@ -19,7 +19,9 @@ from feltbench.players.models.prices import listed_seller
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.calls.request import call_model, request_for
+from feltbench.runner.calls.waiting import WaitNotices
 from feltbench.runner.calls.warnings import diagnosis
+from feltbench.runner.progress import Reporter
 
 _SAMPLED_TURNS = 40
 _MOST_PADDING = 4_096
@@ -130,11 +132,14 @@ async def _check(player: PlayerSpec, label: str, sample: Prompt, budget: float |
     except InputError as error:
         return PlayerCheck(label, "setup", (str(error),))
     found: list[str] = []
+    notices = WaitNotices(player, Reporter().warn)
+    notices.call_sent()
     try:
         return PlayerCheck(label, await _examine(player, backend, prompt, found), tuple(found))
     except Fault as fault:
         return PlayerCheck(label, fault.kind, (*found, str(fault)))
     finally:
+        notices.call_ended()
         await backend.aclose()
 
 

@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Ask graded positions, one call each, and give each player's skill. With no game named, all four are set."""
     from feltbench import api
-    from feltbench.api.playing import folder_for
+    from feltbench.api.playing import exam_folder
 
     arguments = flags.run_options(locals())
     if dry_run:
@@ -51,7 +51,7 @@ def command(
 
         print_estimates(api.estimate(games or (), player or (), out=out, exam=True, **arguments))
         return
-    folder = folder_for(out, "exam")
+    folder = exam_folder(out, batch)
     try:
         with resumable(show_results=True):
             api.exam(games or (), player or (), out=folder, cluster=cluster, progress=True, **arguments)

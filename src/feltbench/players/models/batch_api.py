@@ -72,7 +72,6 @@ class BatchApi:
 
     async def encode(self, call: Call) -> EncodedBatchRequest:
         """The call as a line of a batch, which has no id yet. What it carries is recorded in the call."""
-        call.settings = replace(call.settings, stream=False)
         try:
             line = await self._model.batch_encode(self._request(call))
         except UserError as error:

@@ -41,7 +41,7 @@ _FILTERED = re.compile(
     re.IGNORECASE,
 )
 _MODERATED = re.compile(r"requires moderation|flagged_input|SAFETY_CHECK_TYPE")
-_WEB_FILTER = re.compile(r"<html|<!doctype|web (content )?filter|firewall|proxy|organi[sz]ation's", re.IGNORECASE)
+_WEB_FILTER = re.compile(r"<html|<!doctype|web (content )?filter|firewall", re.IGNORECASE)
 _OUT_OF_ROOM = re.compile(r"could not finish the message", re.IGNORECASE)
 _OVER_MINUTE_LIMIT = re.compile(r"request too large.*(per min|TPM)", re.IGNORECASE | re.DOTALL)
 _IN_FLIGHT = re.compile(r"in[-_ ]flight", re.IGNORECASE)

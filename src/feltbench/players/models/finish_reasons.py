@@ -16,6 +16,7 @@ _WORDS: dict[Finish, str] = {
     "content_filter": """content_filter content_filtered refusal safety recitation blocklist prohibited_content spii
         sensitive guardrail_intervened model_armor""",
     "tool_call": "tool_calls tool_call tool_use function_call",
+    "error": "error malformed_response malformed_function_call",
 }
 _FINISH_OF = {word: finish for finish, words in _WORDS.items() for word in words.split()}
 # Gemini's word for an account that is limited. Pydantic AI takes it for a content filter.
@@ -34,7 +35,9 @@ def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library
         raise Failed("broken_reply", "the stream ended before the reply did", dropped=True)
     if not word and not ((reply.usage and (reply.text or reply.thinking)) or _states_a_move(reply)):
         raise Failed("broken_reply", "the response has no finish reason and no whole answer")
-    finish = (library_says or _FINISH_OF.get(word, "error")) if word else "stop"
+    # OpenRouter may call it a plain stop where the provider's own word says more, or the reverse.
+    readings = [finish for finish in (library_says, _FINISH_OF.get(word)) if finish] if word else ["stop"]
+    finish = next((reading for reading in readings if reading != "stop"), "stop") if readings else "error"
     if finish == "error":
         raise Failed("broken_reply", f"the reply ended with {reply.finish_reason}")
     if finish == "content_filter":

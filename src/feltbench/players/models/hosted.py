@@ -38,7 +38,7 @@ class HostedBackend(BaseBackend):
         try:
             self._client = client = HostedClient(name.partition(":")[0], url, access)
             self.model = infer_model(name, lambda _: client.provider)
-        except UserError as error:
+        except (UserError, ImportError) as error:  # A SOCKS proxy needs a package that is not installed.
             raise InputError(f"{player.name} cannot be set up: {error}") from None
         self.sdk = client.provider.client
         super().__init__(player, client.provider.base_url, access, streams=streams)

@@ -29,8 +29,8 @@ class PluginBackend(BaseBackend):
 
     def __init__(self, player: PlayerSpec, model: llm.Model, access: Access) -> None:
         super().__init__(player, None, access, streams=False)
-        self._model = model
-        self._key = access.key
+        self._model = copy.copy(model)
+        self._model.key = access.key
         self._limit_option = next((name for name in LIMIT_FIELDS if name in model.Options.model_fields), None)
         if player.settings.structured and not model.supports_schema:
             raise InputError(f"{player.name} takes no schema through llm. Drop --structured.")
@@ -48,7 +48,7 @@ class PluginBackend(BaseBackend):
 
     def _call(self, call: Call) -> Reply:
         prompt, streamed = self._prompt(call), call.settings.stream and self._model.can_stream
-        response = llm.Response(prompt, self._model, stream=streamed, key=self._key)
+        response = llm.Response(prompt, self._model, stream=streamed)
         try:
             reply = replace(_reply(response), latency_ms=call.elapsed_ms)
         except Exception as error:

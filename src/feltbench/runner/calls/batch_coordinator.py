@@ -16,7 +16,7 @@ from feltbench.store.batches import StoredLine
 
 def all_at_once(player: PlayerSpec) -> PlayerSpec:
     """A model with no limit on its calls in flight, or on how long they take."""
-    unlimited = {"concurrency": 10**7, "timeout": 10**9}
+    unlimited = {"concurrency": 10**7, "timeout": 10**9, "stream": False}
     return replace(player, settings=player.settings.model_copy(update=unlimited)) if player.kind == "model" else player
 
 
