@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from feltbench.core import registry
+from feltbench.core.scoring import Scoring
 from feltbench.games.deal.scoring import DealScoring
 from feltbench.runner.calls import coordinator
 from tests.support.server import StandIn
@@ -27,17 +28,19 @@ def no_real_provider(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_deal_reviews():
-    """They compile, and take seconds for each game. Gives the version, for `deal_reviews` to put back."""
-    version = DealScoring.review_version
+    """They compile, and take seconds for each game. Gives what `deal_reviews` puts back."""
+    real = {"review_version": DealScoring.review_version, "grade": DealScoring.grade}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DealScoring, "review_version", 0)
-        yield version
+        for name in real:
+            patch.setattr(DealScoring, name, getattr(Scoring, name))
+        yield real
 
 
 @pytest.fixture
 def deal_reviews(_no_deal_reviews, monkeypatch):
     """Deal's decisions are graded, as they are outside the tests. Mark the test as slow."""
-    monkeypatch.setattr(DealScoring, "review_version", _no_deal_reviews)
+    for name, value in _no_deal_reviews.items():
+        monkeypatch.setattr(DealScoring, name, value)
 
 
 def installed(**games):

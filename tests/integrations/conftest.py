@@ -12,13 +12,14 @@ import pytest
 
 import feltbench
 from feltbench.core.questions import Question
+from feltbench.core.registry import built_in_games
 from feltbench.training.supply import prompt_rows
 from tests.support.server import StandIn
 from tests.support.wire import Answer
 
 PAGE = Path(__file__).parents[2] / "docs" / "training.md"
-GAMES = ["blackjack", "roulette"]
-QUESTIONS = 12
+GAMES = built_in_games()
+QUESTIONS = 8
 
 
 class Sat:
@@ -30,7 +31,7 @@ class Sat:
         self.server = server
         run = feltbench.exam(GAMES, f"m@{server.url}", questions=QUESTIONS, retries=1, out=folder)
         self.rows = {row.game: row for row in run.leaderboard()}
-        self.overall = self.rows.get("overall") or self.rows[GAMES[0]]
+        self.overall = self.rows["overall"]
         self.requests = self.take_requests()
         assert self.overall.failures.keys() >= {"empty", "truncated", "unparsable"}
         assert self.overall.fallback_rate

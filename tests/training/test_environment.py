@@ -37,6 +37,18 @@ def test_each_step_has_the_grade_that_a_run_gives_it(game, options, tmp_path):
     assert [feedback.reward - (feedback.score or 0) for feedback in told] == pytest.approx([-each for each in regrets])
 
 
+@pytest.mark.slow
+def test_deals_slow_grades_are_made_only_for_step_rewards(deal_reviews):
+    def told(**arguments):
+        environment = Environment("deal", **arguments)
+        environment.reset(0)
+        return environment.step({"action": "end_turn"})
+
+    assert told().grade is None
+    first = told(step_rewards=True)
+    assert first.reward == -first.grade.regret < 0
+
+
 @pytest.mark.parametrize("retries", [0, 3])
 @pytest.mark.parametrize("game, options", SHORT_MATCHES)
 def test_with_the_penalty_refusing_scores_below_random_play(game, options, retries):

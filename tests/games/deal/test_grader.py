@@ -92,7 +92,7 @@ def test_the_expert_says_no_to_the_deal_breaker_that_would_win(grader):
 
 
 @pytest.mark.slow
-def test_a_fallback_earns_no_more_than_a_random_move():
+def test_a_fallback_earns_no_more_than_a_random_move(deal_reviews):
     game = load_game("deal", {"max_turns": 30})
     record = play_bots(game, "fallback", ["expert", "greedy"])
     step = record.steps[0]
