@@ -39,10 +39,6 @@ def launched(name):
         browser.close()
 
 
-def chromium():
-    return launched("chromium")
-
-
 @contextmanager
 def clean_page(browser, expected=(), **settings):
     """A page that must end with no console error but those `expected`, and must load nothing from outside.

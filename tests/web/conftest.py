@@ -1,7 +1,7 @@
 import pytest
 
 from feltbench.runner import single_match
-from tests.support.browser import Served, chromium, clean_page
+from tests.support.browser import BROWSERS, Served, clean_page, launched
 from tests.web.playing import LAPTOP
 
 
@@ -16,9 +16,9 @@ def served(folder):
         yield served
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as browser:
         yield browser
 
 

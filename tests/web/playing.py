@@ -92,3 +92,9 @@ def in_sight(page, selector):
         const { left, width, top, bottom } = element.getBoundingClientRect();
         return [top + 3, bottom - 3].every((y) => element.contains(document.elementFromPoint(left + width / 2, y)));
     }""")
+
+
+def type_number(page, selector, number):
+    """Over what is there: in Firefox, `fill` adds to a number."""
+    page.press(selector, "ControlOrMeta+a")
+    page.keyboard.type(str(number))

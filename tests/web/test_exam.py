@@ -1,14 +1,13 @@
 """A person sits an exam: what is marked, what is kept back, and whom they are compared with."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import feltbench
 from feltbench.core.registry import built_in_games, load_game
 from tests.support import cli, quiz
-from tests.support.browser import Served
+from tests.support.browser import Served, off_the_loop
 from tests.web.playing import completed, crawl, get, move
 
 pytestmark = pytest.mark.usefixtures("quizzes")
@@ -17,9 +16,7 @@ ADA = {"game": "red", "name": "Ada"}
 
 
 def sat(folder, players, game="red", **arguments):
-    """On a thread of its own, since a browser's has an event loop."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(feltbench.exam, game, players, out=folder, **arguments).result()
+    return off_the_loop(feltbench.exam, game, players, out=folder, **arguments)
 
 
 def answer_left(served, state):
@@ -60,8 +57,14 @@ def test_skill_is_compared_on_the_same_questions_and_stored_as_any_exam(seed, se
     assert rows["Ada"].score == pytest.approx(alone.score) != rows["bot:leftmost"].score
     standings = {each["name"]: (each["skill"], each["whole"][1]) for each in review["standings"]}
     own = pytest.approx(alone.score)
-    assert standings == {"bot:best": (100, 30), "Ada": (own, 8), "bot:leftmost": (own, 30)}
-    assert (review["left_out"], "private seed" in "".join(served.heard)) == (1, False)
+    assert standings == {"bot:best": (100, 30), "Ada": (own, 8), "bot:leftmost": (own, 30), "brief": (100, 3)}
+    (on_three,) = sat(tmp_path / "three", "bot:leftmost", questions=3, seed=seed).leaderboard()
+    assert [review["standings"][-1][part] for part in ("name", "shared", "yours")] == [
+        "brief",
+        3,
+        f"{on_three.score:.1f}",
+    ]
+    assert "private seed" not in "".join(served.heard)
     assert cli.feltbench("verify", folder).status == 0
 
 
@@ -104,7 +107,7 @@ def test_a_bad_exam_is_refused_before_anything_is_stored(served, folder):
 
 
 @pytest.mark.parametrize("game", [name for name in built_in_games() if load_game(name).exam()])
-def test_every_games_exam_can_be_answered_from_its_choices(game, served):
+def test_every_games_exam_can_be_answered_from_its_choices(game, served, folder):
     state = served.act("exam", game=game, questions=4)
     for place in (0, 1, -1, -2):
         choices = state["question"]["choices"]
@@ -112,3 +115,5 @@ def test_every_games_exam_can_be_answered_from_its_choices(game, served):
         assert state["status"] == "answered"
         state = served.act("next", stamp=state["stamp"])
     assert state["review"]["questions"] == 4
+    assert [row.seeds for row in feltbench.open_run(folder).leaderboard()] == [4]
+    assert not set(state["rules"]) & set('_{"')

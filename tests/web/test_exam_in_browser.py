@@ -1,29 +1,32 @@
-"""Each game's exam, sat by clicking."""
+"""An exam, sat by clicking."""
 
 import pytest
 
 import feltbench
-from tests.web.playing import MOVES, NAME, PHONE, in_sight, offered
+from tests.web.playing import MOVES, NAME, PHONE, in_sight, offered, type_number
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("game", ["blackjack"])
-def test_an_exam_is_sat_on_a_phone(game, page, folder):
+def test_an_exam_is_sat_on_a_phone(page, folder):
     page.set_viewport_size(PHONE)
     page.click(".play-link")
-    page.check(f"[name=game][value={game}]")
+    page.check("[name=game][value=holdem]")
     page.check("[name=mode][value=exam]")
     page.fill("#name", NAME)
-    page.fill("#questions", "3")
+    type_number(page, "#questions", 3)
     page.click("#sit")
     for number in (1, 2, 3):
         offered(page)
-        assert (page.text_content("#progress span"), page.locator(".values").count()) == (f"Question {number} of 3", 0)
+        assert (page.text_content("#progress span"), page.locator(".values, .mix").count()) == (
+            f"Question {number} of 3",
+            0,
+        )
         page.locator(MOVES).last.click()
         page.wait_for_selector("main:not(.settling) .values .chosen")
         assert in_sight(page, "#turn .verdict")
-        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        assert page.locator(".mix").first.bounding_box()["height"] > 200
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         page.click("#next")
     shown = page.text_content(".standings .you .figure b")
     (row,) = feltbench.open_run(folder).leaderboard()

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 from feltbench.core.exam import AnyExam
 from feltbench.core.game import match_spec, setup_key
-from feltbench.core.papers import seeds_needed
 from feltbench.core.records import MatchSpec
+from feltbench.core.registry import game_of
 from feltbench.grading.questions import questions_for
 from feltbench.players.spec import PlayerSpec
 from feltbench.players.threads import in_daemon_thread
@@ -20,7 +20,10 @@ from feltbench.web.sitting import Room, Sitting
 
 
 class ExamSitting(Sitting):
-    """The next `questions` of a paper that this person has not answered. Unscored ones are for models' habits."""
+    """It asks the first scored question of each of the next seeds that this person has not met.
+
+    A seed's questions may share a deal, so the key to one would give away the rest.
+    """
 
     def __init__(self, room: Room, exam: AnyExam, seed_text: str, person: PlayerSpec, questions: int) -> None:
         super().__init__(room, exam, [person])
@@ -52,28 +55,24 @@ class ExamSitting(Sitting):
 
     def working(self, label: str, done: int, total: int) -> None:
         if not self._marks and total:
-            self.work = f"{label}: {done} of {total} questions" if done < total else None
+            self.work = f"{label}: {done / total:.0%} done" if done < total else None
             self.room.on_change()
 
     async def _unanswered(self, session: Session) -> Sequence[MatchSpec]:
         exam, entrant, setup = self._exam, self._person.entrant(), setup_key(self._exam)
         async with session.journal.alone() as writer:
-            finished = writer.reader.finished_ids()
+            finished, key_of = writer.reader.finished_ids(), cache(setup_key)
             own = [spec for spec in writer.reader.specs() if spec.id in finished and spec.players[0].key == entrant.key]
-            known = {question.id for seed in writer.reader.questions(setup).values() for question in seed}
-            answered = [spec.question for spec in own if spec.question and spec.question.id in known]
-            scored = sum(question.scored for question in answered)
-            series, seeds = choose_seeds(None, self._seed_text, seeds_needed(exam, scored + self._questions))
+            answered = [spec.seed for spec in own if key_of(game_of(spec)) == setup]
+            series, seeds = choose_seeds(None, self._seed_text, len(set(answered)) + self._questions)
             self.inform(commit_to(writer, series, seeds))
             writer.set_planned([Planned(setup, entrant, exam.name, exam.title, len(answered) + self._questions, 1)])
         paper = await questions_for(exam, seeds, session.journal, session.workers, self.working)
-        specs = [
-            match_spec(exam, seeds[number], number, [entrant], question=question)
-            for number, questions in enumerate(paper)
-            for question in questions
-            if question.scored
-        ]
-        return [spec for spec in specs if spec.id not in finished][: self._questions]
+        return [
+            match_spec(exam, seed, number, [entrant], question=next(each for each in paper[number] if each.scored))
+            for number, seed in enumerate(seeds)
+            if seed not in answered
+        ][: self._questions]
 
     async def play(self) -> None:
         folder = self.room.folder

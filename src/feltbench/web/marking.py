@@ -1,14 +1,16 @@
 """What a person is told of an exam: each answer's cost, and at the end their skill beside the others'."""
 
 import shlex
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from feltbench.analysis.estimator import Estimator
 from feltbench.analysis.formatting import figure, span, spoken
 from feltbench.analysis.labels import display_label
-from feltbench.analysis.pools import Pool, load_pools, match_score
+from feltbench.analysis.pools import Pool, ScoredMatch, load_pools, match_score
 from feltbench.core.exam import STANDARD_PAPER, AnyExam
 from feltbench.core.game import setup_key
 from feltbench.core.records import Entrant
@@ -19,6 +21,9 @@ from feltbench.report.display import amount
 from feltbench.report.frames import Lexicon
 from feltbench.report.rendering import exhibit_html
 from feltbench.store.reader import read_run
+
+_Answers: TypeAlias = dict[tuple[str, str], ScoredMatch]
+"""By seed and question id."""
 
 
 def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
@@ -42,24 +47,22 @@ def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
     }
 
 
-def _on_the_same_questions(pool: Pool, person: str) -> Pool:
-    """The person's scored answers, and those to the same questions of everyone who has answered them all."""
-    scored = [(match, match.spec.question) for match in pool.matches]
-    answers = [(match, question.id) for match, question in scored if question and question.scored]
-    answered: dict[str, set[tuple[str, str]]] = {key: set() for key in pool.players}
-    for match, question in answers:
-        answered[match.spec.players[0].key].add((match.spec.seed, question))
-    own = answered[person]
-    kept = [
-        match
-        for match, question in answers
-        if (match.spec.seed, question) in own and own <= answered[match.spec.players[0].key]
-    ]
-    return replace(pool, matches=kept, watched=False)
+def _scored_answers(pool: Pool) -> dict[str, _Answers]:
+    """By player key."""
+    answers: dict[str, _Answers] = defaultdict(dict)
+    for match in pool.matches:
+        if (question := match.spec.question) and question.scored:
+            answers[match.spec.players[0].key][match.spec.seed, question.id] = match
+    return answers
 
 
-def _standing(shared: Estimator, whole: Estimator, key: str, person: str) -> dict[str, Any]:
-    pool, template, skill = shared.pool, shared.metric.score.format, shared.score(key)
+def _standing(whole: Estimator, answers: Mapping[str, _Answers], key: str, person: str) -> dict[str, Any]:
+    """A player and the person, on the questions that both have answered."""
+    pool, template = whole.pool, whole.metric.score.format
+    asked = [question for question in answers[person] if question in answers[key]]
+    both = [answers[player][question] for player in dict.fromkeys([key, person]) for question in asked]
+    shared = Estimator(replace(pool, matches=both, watched=False))
+    skill = shared.score(key)
     return {
         "name": printable(display_label(pool.players[key], pool.names[key])),
         "kind": pool.players[key].kind,
@@ -68,8 +71,10 @@ def _standing(shared: Estimator, whole: Estimator, key: str, person: str) -> dic
         "interval": skill.interval(),
         "figure": figure(template, skill.value),
         "span": span(template, *skill.interval()),
+        "shared": len(asked),
+        "yours": figure(template, shared.score(person).value),
         "lead": 0 if key == person else shared.difference(key, person).sign(),
-        "whole": (figure(template, whole.score(key).value), len(whole.series[key].samples)),
+        "whole": (figure(template, whole.score(key).value), len(answers[key])),
     }
 
 
@@ -77,15 +82,15 @@ def exam_review(folder: Path, exam: AnyExam, person: Entrant) -> dict[str, Any]:
     """A standing's `lead` is 1 if that player is surely ahead of the person, -1 if surely behind, and else 0."""
     with read_run(folder) as reader:
         pool = next(pool for pool in load_pools(reader) if pool.key == setup_key(exam))
-    whole, shared = Estimator(pool), Estimator(_on_the_same_questions(pool, person.key))
-    standings = [_standing(shared, whole, key, person.key) for key in shared.players]
-    answers = [seat.score for _, seat in shared.seats[person.key]]
+    whole, answers = Estimator(pool), _scored_answers(pool)
+    own = answers[person.key]
+    standings = [_standing(whole, answers, key, person.key) for key in whole.players if own.keys() & answers[key]]
     paper = [] if exam.options.paper == STANDARD_PAPER else ["--seeds-from", str(folder)]
     return {
-        "questions": len(answers),
-        "best_answers": round(sum(answer.tallies["best_answers"] for answer in answers)),
-        "standings": sorted(standings, key=lambda standing: (-standing["skill"], not standing["you"])),
-        "left_out": len(whole.players) - len(shared.players),
+        "questions": len(own),
+        "best_answers": round(sum(match.seats[0].score.tallies["best_answers"] for match in own.values())),
+        "standings": sorted(standings, key=lambda each: (each["shared"] < len(own), -each["skill"], not each["you"])),
+        "left_out": len(whole.players) - len(standings),
         "command": printable(shlex.join(["feltbench", "exam", exam.name, "-p", "MODEL", *paper, "-o", str(folder)])),
         "board": addresses.board_page(addresses.board_name(exam.name, pool.key)),
     }

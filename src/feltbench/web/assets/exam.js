@@ -26,14 +26,19 @@
   };
 
   /** The server wrote these with the report's templates, in which every text is escaped. */
-  Felt.drawExhibits = (marked) => (marked?.exhibits ?? []).map((html) => el("", { innerHTML: html }));
+  Felt.drawExhibits = (marked) => marked?.exhibits.length > 0 && Object.assign(el(".panel.exhibits"), { innerHTML: marked.exhibits.join("") });
 
   Felt.drawStandings = ({ standings, questions, left_out: leftOut, command }) => {
     const floor = Math.max(-100, Math.min(0, ...standings.map(({ interval: [low] }) => Math.floor(low / 25) * 25)));
     const at = (skill) => (Math.max(floor, skill) - floor) / (100 - floor);
-    const rows = standings.map(({ name, you, skill, interval: [low, high], figure, span, lead, whole: [overall, asked] }) => el(
+    const rows = standings.map(({ name, you, skill, interval: [low, high], figure, span, lead, shared, yours, whole: [overall, asked] }) => el(
       you ? "li.you" : "li",
-      el(".who", el("b", name), el("small", you ? "you" : LEADS[lead], asked > questions && ` · ${overall} on all ${asked}`)),
+      el(
+        ".who",
+        el("b", name),
+        el("small", you ? "you" : LEADS[lead], asked > shared && ` · ${overall} on all ${asked}`),
+        shared < questions && el("small", `It answered only ${shared} of your questions. On those you have ${yours}.`),
+      ),
       el(
         ".track",
         { role: "img", ariaLabel: `${figure}, from ${span}` },
@@ -49,7 +54,7 @@
       el("h2", `Skill on the same ${plural(questions, "question")}`),
       el("p.aside", "0, at the dashes, is random play, and 100 is the best move every time. Each bar is a 95% interval."),
       el("ol", rows),
-      leftOut > 0 && el("p.aside", `Left out: ${plural(leftOut, "player")} who did not answer all of your questions.`),
+      leftOut > 0 && el("p.aside", `Left out: ${plural(leftOut, "player")} who answered none of your questions.`),
       !hasModel && el("p.aside", "No model has answered these questions here. To seat one: ", el("code", command)),
     );
   };
