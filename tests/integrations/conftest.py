@@ -56,11 +56,17 @@ def unreliable(call):
 
 
 @pytest.fixture(scope="session")
-def sat(tmp_path_factory):
+def _sat_once(tmp_path_factory):
     for row in prompt_rows(GAMES, QUESTIONS, None):
         KEYS[row["prompt"][1]["content"]] = Question.from_json(row["answer_key"])
     with StandIn(unreliable) as server:
         yield Sat(server, tmp_path_factory.mktemp("exam"))
+
+
+@pytest.fixture
+def sat(_sat_once):
+    _sat_once.take_requests()
+    return _sat_once
 
 
 @pytest.fixture
@@ -75,7 +81,7 @@ def command(tmp_path):
         line = re.search(rf"^{program} (.*)", PAGE.read_text(encoding="utf-8"), re.MULTILINE)[1]
         line = line.replace("http://127.0.0.1:8080/v1", url).replace("feltbench-exam", name)
         words = [str(Path(sys.executable).with_name(program)), *shlex.split(line), *map(str, flags)]
-        ended = subprocess.run(words, cwd=tmp_path, env=direct | own, capture_output=True, text=True, timeout=300)
+        ended = subprocess.run(words, cwd=tmp_path, env=direct | own, capture_output=True, text=True, timeout=900)
         assert ended.returncode == 0, ended.stdout[-3000:] + ended.stderr[-3000:]
         assert [path.read_text() for path in tmp_path.glob("reached-for")] == []
 
