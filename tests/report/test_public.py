@@ -112,6 +112,7 @@ def test_every_report_shows_its_date_version_models_and_commitment(published):
     with read_run(published.run.folder) as reader:
         digests = [commitment.digest for commitment in reader.commitments()]
         served = {call.served_model for call in reader.calls() if call.served_model}
+    assert served
     facts = [f"{datetime.now(UTC):%Y-%m-%d}", f"Feltbench {version('feltbench')}", *digests, *served]
     for front in (published.full_front, words(published.out / "index.html")):
         assert [fact for fact in facts if fact not in front.partition("About this report")[2]] == []
