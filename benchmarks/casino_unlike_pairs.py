@@ -1,8 +1,13 @@
-"""Calls to a verdict, by exam, between unlike players that had no part in choosing the questions."""
+"""Calls to a verdict, by exam, between unlike players that had no part in choosing the questions.
 
+Exams of growing size are drawn, with replacement, until four in five settle the pair the right way.
+"""
+
+import random
 from functools import partial
 
-from benchmarks.calls_to_verdict import exam_calls_needed
+from benchmarks.populations import exam_population, exam_questions, mean_skill
+from feltbench.analysis.skill import skill_gap
 from feltbench.core.registry import load_exam
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.hands import count, points
@@ -10,7 +15,10 @@ from feltbench.games.blackjack.questions import stated_values
 from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
 from feltbench.games.roulette.observation import options_of
 
-QUESTIONS = 500
+QUESTIONS = 1000
+EXPERIMENTS = 200
+POWER = 0.8
+GROWTH = 1.25
 
 
 def never_busts(turn):
@@ -56,19 +64,41 @@ BOTS = {
     "roulette": {
         "in one win": partial(_reaching, ONE_OF_EACH_ODDS, 1),
         "in two wins": partial(_reaching, ONE_OF_EACH_ODDS, 2),
+        "six lines only": partial(_reaching, ONE_OF_EACH_ODDS[2:3], 1),
         "dozens only": partial(_reaching, ONE_OF_EACH_ODDS[1:2], 1),
     },
 }
 PAIRS = [
     ("blackjack", "never busts", "dealer"),
     ("blackjack", "counts high and low", "counts tens"),
-    ("roulette", "in one win", "in two wins"),
+    ("roulette", "six lines only", "dozens only"),
     ("roulette", "in two wins", "dozens only"),
+    # The best simple rule known, which a sixth of the questions are chosen to defeat, and the answer key.
+    ("roulette", "in one win", "best"),
 ]
 
+
+def calls_needed(exam, pair):
+    """The two skills, and the calls of both together."""
+    blocks, dice = exam_population(exam, exam_questions(exam, QUESTIONS), pair), random.Random(0)
+
+    def gap_on(drawn):
+        return skill_gap([tuple(mean_skill(drawn, bot) for bot in pair)], exam.scoring.metric.score.bounds)
+
+    def power(questions):
+        signs = [gap_on(dice.choices(blocks, k=questions)).sign() for _ in range(EXPERIMENTS)]
+        return sum(sign * truth.value > 0 for sign in signs) / EXPERIMENTS
+
+    truth = gap_on(blocks)
+    questions = truth.seeds_to_resolve(abs(truth.value)) // 2 + 1
+    while power(questions) < POWER:
+        questions = round(questions * GROWTH) + 1
+    return [mean_skill(blocks, bot).value for bot in pair], 2 * questions
+
+
 if __name__ == "__main__":
-    for name, bot, rival in PAIRS:
+    for name, *pair in PAIRS:
         exam = load_exam(name)
         exam.bots |= BOTS[name]
-        gap, calls, settled = exam_calls_needed(exam, bot, rival, QUESTIONS)
-        print(f"{name}: {bot}, and {rival}: gap {gap:.1f}; {calls:,} calls, which settled {settled:.0%}", flush=True)
+        skills, calls = calls_needed(exam, pair)
+        print(f"{name}: {pair[0]} {skills[0]:.1f}, and {pair[1]} {skills[1]:.1f}: {calls:,} calls", flush=True)

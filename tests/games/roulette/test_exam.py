@@ -45,7 +45,7 @@ def exact_values(rounds, target, min_bet, max_bet):
     return lambda balance, pays, stake: after(rounds, balance, pays, stake)
 
 
-@pytest.mark.parametrize("spins", [1, 2, 3])
+@pytest.mark.parametrize("spins", [1, 2, 3, 4])
 def test_every_legal_bet_gets_its_exact_value(spins):
     asked = [question for question in STANDARD if question.observation["goal"]["rounds"] == spins]
     question = min(asked, key=lambda each: each.observation["goal"]["max_bet"] * each.observation["goal"]["target"])
@@ -75,8 +75,8 @@ def test_a_bet_outside_the_questions_limits_is_refused():
 
 
 def test_the_shipped_exam_is_what_the_code_makes():
-    seeds = seeds_from_text(STANDARD_SEED, 10)
-    assert [solved(EXAM, seed, number)[0] for number, seed in enumerate(seeds)] == STANDARD[:10]
+    seeds = seeds_from_text(STANDARD_SEED, 12)
+    assert [solved(EXAM, seed, number)[0] for number, seed in enumerate(seeds)] == STANDARD[:12]
 
 
 def test_no_one_bet_passes_the_exam():

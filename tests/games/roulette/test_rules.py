@@ -215,3 +215,12 @@ def test_conformance(options):
 def test_playthrough():
     assert_playthrough("roulette", load_game("roulette", {"rounds": 12}), ["random"])
     assert_playthrough("roulette_target", load_game("roulette", {"rounds": 8, "target": 3000}), ["optimal"])
+
+
+def test_a_field_that_contradicts_the_bets_is_not_dropped():
+    game, red = load_game("roulette"), {"type": "red", "amount": 10}
+    for fields in ({"bets": [red], "amount": 50}, {"bets": [{**red, "color": "Black"}]}):
+        with pytest.raises(IllegalMove):
+            game.apply(game.start("seed")[0], {"action": "bet", **fields})
+    for fields in ({"bets": [red], "amount": "$10"}, {"bets": [{**red, "color": "red"}]}, red):
+        assert game.apply(game.start("seed")[0], {"action": "bet", **fields})[0]["bets"] == [red]

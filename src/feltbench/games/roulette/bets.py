@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ModelWrapValidatorHandler, model_validator
 
 from feltbench.core import IllegalMove, MoveForm, Whole
 from feltbench.core.errors import brief
-from feltbench.core.parsing import read_word
+from feltbench.core.parsing import read_whole, read_word
 from feltbench.games.roulette.layout import PAYS, PLACES, PLACES_BY_TYPE, POCKETS, joined
 from feltbench.games.roulette.options import RouletteOptions
 
@@ -111,6 +111,9 @@ class Bet(BaseModel):
         fields = {read_word(str(key)).removeprefix("bet_"): value for key, value in given.items() if value is not None}
         if isinstance(fields.get("type"), str):
             fields["type"], fields["value"] = standard_place(fields["type"], fields.get("value"))
+            named = read_word(str(fields.get("color", fields.get("colour"))))
+            if {named, fields["type"]} == {"red", "black"}:
+                raise ValueError("it names both red and black")
         return fields
 
     def check_place(self) -> None:
@@ -140,6 +143,14 @@ class BetForm(MoveForm):
         if isinstance(bets, list) and len(bets) > MAX_BETS:
             raise ValueError(f"a spin takes at most {MAX_BETS} bets")
         return {**given, "bets": [bets]} if isinstance(bets, Mapping) else given
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _has_one_total(cls, given: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
+        form = read(given)
+        if "amount" in given and read_whole(given["amount"]) != sum(bet.amount for bet in form.bets):
+            raise ValueError('its "amount" is not the total of its "bets"')
+        return form
 
 
 def check_bets(options: RouletteOptions, bets: list[Bet], balance: int) -> None:

@@ -17,8 +17,8 @@ _MIN_BETS = range(1, 6)
 _MAX_BETS = range(10, 61)
 _BALANCES_TRIED = 12
 _DIGITS = 7
-"""A chance over three spins is a multiple of 1/37³, so unequal ones stay unequal."""
-_AT_STAKE = (0.09, 0.23)
+"""A chance over four spins is a multiple of 1/37⁴, so unequal ones stay unequal."""
+_AT_STAKE = (0.07, 0.23)
 """The chance that random play gives up. In a narrow band, no few questions decide the score."""
 _CLEARLY_WRONG = 0.45
 """A move that gives up this much of what random play does."""
@@ -28,6 +28,7 @@ _LAST_SPIN = "the last spin"
 _THE_MOST = "staking the most"
 _JUST_ENOUGH = "staking just enough"
 _LONGER_ODDS = "taking longer odds"
+_TWO_WINS = "planning on two wins"
 
 
 class _Slot(NamedTuple):
@@ -41,13 +42,15 @@ _SYLLABUS = (
     _Slot(_JUST_ENOUGH, 3, (1,)),
     _Slot(_LONGER_ODDS, 2, (2,)),
     _Slot(_LAST_SPIN, 1, (5,)),
+    _Slot(_TWO_WINS, 4, (2,)),
     _Slot(_JUST_ENOUGH, 3, (1,)),
     _Slot(_LONGER_ODDS, 2, (5,)),
     _Slot(_THE_MOST, 2, (1,)),
-    _Slot(_LONGER_ODDS, 3, (2, 5)),
+    _Slot(_LAST_SPIN, 1, (8, 11)),
     _Slot(_JUST_ENOUGH, 3, (1,)),
-    _Slot(_LAST_SPIN, 1, (8,)),
+    _Slot(_TWO_WINS, 4, (2,)),
     _Slot(_LONGER_ODDS, 2, (5, 8)),
+    _Slot(_LAST_SPIN, 1, (5, 8)),
 )
 
 
@@ -113,4 +116,12 @@ def _fits(slot: _Slot, question: Question) -> bool:
         return most == enough == 0
     if slot.topic == _JUST_ENOUGH:
         return enough == 0 < half and most >= _CLEARLY_WRONG
+    if slot.topic == _TWO_WINS and given_up(_in_one_win(question, goal["target"] - balance, stakes)) < _CLEARLY_WRONG:
+        return False
     return min(enough, half, most) >= _CLEARLY_WRONG
+
+
+def _in_one_win(question: Question, needed: int, stakes: range) -> Answer:
+    """The shortest odds that can reach the target at once, for just enough. It is the best bet more often than not."""
+    pays = min((pays for pays in PAYS.values() if pays * stakes[-1] >= needed), default=PAYS["straight"])
+    return answer_for(question, pays, max(stakes[0], -(-needed // pays)))
