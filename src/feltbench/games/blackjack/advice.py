@@ -24,6 +24,8 @@ _LONGEST = 500
 
 @dataclass(frozen=True, slots=True)
 class Advice:
+    """What each action is worth in one blackjack position, and the best of them."""
+
     values: dict[str, float]
     """The expected value of each legal action per unit bet, best first, given that the dealer has no natural."""
     best: str
