@@ -95,6 +95,6 @@ def in_sight(page, selector):
 
 
 def type_number(page, selector, number):
-    """Over what is there: in Firefox, `fill` adds to a number."""
+    """Key by key, over what is there."""
     page.press(selector, "ControlOrMeta+a")
     page.keyboard.type(str(number))

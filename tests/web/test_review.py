@@ -81,3 +81,18 @@ def test_slow_grading_is_announced_and_a_difference_within_its_error_is_no_mista
     slow_grader.set()
     review = served.at_rest()["review"]
     assert ([made["best"] for made in review["mistakes"]], review["estimated"]) == (["bet 2"], True)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("deal_reviews")
+def test_a_deal_review_names_each_blunder_and_the_better_move(served, deal_from):
+    deal_from("review")
+    state = served.act("sit", game="deal", name="Ada", opponents=["bot:greedy"])
+    review = play_on(served, state, place=-1)["review"]
+    assert (review["unit"], review["estimated"]) == ("chance to win", True)
+    assert "end turn" in [made["played"] for made in review["mistakes"]]
+    for made in review["mistakes"]:
+        assert made["hand"].startswith("You held: ")
+        assert made["cost"].endswith("%")
+        assert made["best"] != made["played"]
+        assert not any(code in made["best"] + made["played"] for code in ("_", "@", "Player"))

@@ -63,7 +63,7 @@
   function drawArea(area, { names, acting }) {
     const seated = area.seat !== null;
     const tags = [seated && names.length > 1 && `Player ${area.seat + 1}`, seated && area.title].filter(Boolean);
-    const heading = seated ? names[area.seat] : area.title;
+    const heading = seated ? names[area.seat] ?? `Player ${area.seat + 1}` : area.title;
     const plate = (heading || area.note) && el(
       ".plate",
       heading && el("b", heading),

@@ -23,7 +23,7 @@
     };
     number.oninput = () => set(number.value, slider);
     slider.oninput = () => set(slider.value, number);
-    number.onkeydown = ({ key }) => key === "Enter" && button.click();
+    number.addEventListener("keydown", ({ key }) => key === "Enter" && button.click());
     button.onclick = () => {
       if (!number.reportValidity()) return;
       lastAmounts.set(move.action, number.valueAsNumber);
