@@ -3,7 +3,7 @@
 import logging
 import random
 from contextlib import suppress
-from itertools import cycle
+from itertools import count, cycle
 
 import pytest
 
@@ -69,11 +69,13 @@ def test_any_mix_of_failures_on_a_fifth_of_the_calls_gives_the_results_of_a_clea
     ]
     dice.shuffle(failures)
     upcoming = cycle(failures)
-    stand_in.responder = lambda call: next(upcoming) if dice.random() < 0.2 else mostly_usable(call)
+    fails = (is_failure for _ in count() for is_failure in dice.sample([True, False, False, False, False], 5))
+    stand_in.responder = lambda call: next(upcoming) if next(fails) else mostly_usable(call)
     faulty, play = played_through(seat(route, stream=stream, fault_retries=20), tmp_path / "run")
     clean, clean_play = clean_run
     assert sum(faulty.faults.values()) >= len(failures) and len(clean.failures) >= 3
     assert play == clean_play
+    assert {call.streamed for call in stand_in.calls} == {stream}
     assert (faulty.score, faulty.failures, faulty.calls) == (clean.score, clean.failures, clean.calls)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from feltbench.analysis.labels import labels_of
 from feltbench.analysis.skill import resolvable_gap
-from feltbench.checks.sample_play import turns_of
+from feltbench.checks.sample_play import default_move, first_action, turns_of
 from feltbench.config.plan import Plan, Task
 from feltbench.core.exam import AnyExam, Exam
 from feltbench.core.game import AnyGame, setup_key
@@ -86,14 +86,14 @@ def _prompt_tokens(exam: AnyGame, sample: Sequence[Question]) -> int:
 
 
 def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
-    """How many calls a match takes depends on how it is played, so each bot is tried, and the default move too."""
+    """How many calls a match takes depends on how it is played, so each bot is tried, and two blind ways too."""
     common_bot = against.bot if against and against.kind == "bot" and game.seats > 1 else None
     calls, sizes = [], []
-    for bot in (*game.bots, None):
-        opponent = common_bot or bot or next(iter(game.bots))
+    for style in (*game.bots, default_move, first_action):
+        opponent = common_bot or (style if isinstance(style, str) else next(iter(game.bots)))
         turns = matches = 0
         while matches < _SAMPLED_MATCHES and (turns < _SAMPLED_DECISIONS or matches % game.seats):
-            for match in turns_of(game, matches, bot, opponent):
+            for match in turns_of(game, matches, style, opponent):
                 if (turns := turns + 1) % 5 == 1:
                     sizes.append(sum(len(message.text) for message in match.prompt.messages))
             matches += 1

@@ -20,6 +20,7 @@ from feltbench.players.spec import PlayerSpec
 
 _KEYLESS = ("ollama", "vllm", "litellm")
 _ADDRESS_ARGUMENTS = ("base_url", "api_base", "azure_endpoint")
+_ANSWER_FIELDS = ("choices", "output", "content", "candidates")
 _CALL_HEADER = "x-feltbench-call"
 # The runner has the one timeout. Google's SDK takes None for its default of ten minutes.
 _TIMEOUT = httpx2.Timeout(10**6, connect=CONNECT_SECONDS)
@@ -94,7 +95,7 @@ class HostedClient:
             if isinstance(body := json.loads(await response.aread()), dict):
                 if body.get("error"):
                     raise body_failure(body)
-                if call.settings.stream and (body.get("usage") or body.get("usageMetadata")):
+                if call.settings.stream and any(map(body.get, _ANSWER_FIELDS)):
                     raise NotStreamed("broken_reply", "a stream was asked for, and none came")
 
     async def aclose(self) -> None:
