@@ -4,7 +4,6 @@ import os
 import random
 import re
 import sys
-from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,13 +24,13 @@ def bots_hands(folder):
 
 
 def write_history(path, hands, megabytes, names):
-    dice = random.Random(0)
+    dice, count = random.Random(0), 0
     with path.open("w", encoding="utf-8") as file:
-        for count, hand in enumerate(cycle(hands), 1):
+        while file.tell() < megabytes * 1e6:
+            hand, count = hands[count % len(hands)], count + 1
             players = [f"player {number}" for number in dice.sample(range(names), SEATS)]
             file.write(f"[{count}]\n" + re.sub(r"(?m)^players = .*", f"players = {players}", hand))
-            if file.tell() >= megabytes * 1e6:
-                return count
+    return count
 
 
 def cost(*command):
