@@ -37,18 +37,18 @@ def draw(events: Iterable[Event]) -> Iterator[Picture]:
 
 
 def seen_by(observation: Observation) -> Picture:
-    """A heads-up table, as the seat that is to act sees it."""
-    order, board, actions = observation["order"], observation["board"], actions_of(observation)
-    street = STREETS[len(board)]
-    deeds = {action.seat: action_words(action) for action in actions if action.street == street}
-    areas = [Area((Pile(_faces(board)),) if board else (), "Board", f"Pot {observation['pot']}")]
-    for seat in sorted(order):
-        is_asked = seat == observation["seat"]
-        cards = Pile(_faces(observation["cards"] if is_asked else [UNKNOWN] * 2), deeds.get(seat, ""))
-        area = _area(seat, order, cards, str(observation["bets"][seat] or ""), str(observation["stacks"][seat]))
-        # No player sits in the other seat of an exam.
-        areas.append(area if is_asked else area._replace(title=f"{neutral_name(seat)}, {area.title}", seat=None))
-    return Picture(tuple(areas), f"{street} · big blind {observation['big_blind']}")
+    """An exam's table, as the seat that is asked sees it. No player sits in the other seat."""
+    board, street = observation["board"], STREETS[len(observation["board"])]
+    deeds = {action.seat: action_words(action) for action in actions_of(observation) if action.street == street}
+
+    def area(seat: int, cards: list[str]) -> Area:
+        bet, stack = str(observation["bets"][seat] or ""), str(observation["stacks"][seat])
+        return _area(seat, observation["order"], Pile(_faces(cards), deeds.get(seat, "")), bet, stack)
+
+    own, rival = area(0, observation["cards"]), area(1, [UNKNOWN] * 2)
+    rival = rival._replace(title=f"{neutral_name(1)}, {rival.title}", seat=None)
+    middle = Area((Pile(_faces(board)),) if board else (), "Board", f"Pot {observation['pot']}")
+    return Picture((rival, middle, own), f"{street} · big blind {observation['big_blind']}")
 
 
 def _caption(ledger: Ledger) -> str:

@@ -8,7 +8,7 @@ from feltbench.games.holdem.holdings import STARTING_HAND, holding_cards
 from feltbench.games.holdem.questions import topics
 from feltbench.games.holdem.questions.exhibits import Key
 from feltbench.games.holdem.questions.position import BIG_BLIND, BUTTON, FIRST, SMALL_BLIND, Line, pose
-from feltbench.games.holdem.questions.selection import percentages, pick_pair
+from feltbench.games.holdem.questions.selection import CALLING, PUSHING, percentages, pick_pair
 from feltbench.games.holdem.solver.push_fold import solve_push_fold
 
 _STACKS = (3 * BIG_BLIND, 20 * BIG_BLIND)
@@ -17,6 +17,7 @@ _ANTES = (0, 0, 5, 10, 12, 15, 20, 25, 40)
 
 def scored_pair(chance: Chance, topic: str) -> list[Question]:
     """Two hands at one stack: one that should go all-in, and one that should fold."""
+    limits = PUSHING if topic == topics.PUSHING else CALLING
     while True:
         line = Line(chance.between(*_STACKS) // 10 * 10, chance.choice(_ANTES))
         solution = solve_push_fold(line.stack / BIG_BLIND, line.ante / BIG_BLIND)
@@ -28,7 +29,7 @@ def scored_pair(chance: Chance, topic: str) -> list[Question]:
             line = line.then({"action": "all_in"})
         pot = SMALL_BLIND + BIG_BLIND + 2 * line.ante
         values = (gains * BIG_BLIND / pot)[STARTING_HAND].round(4)
-        if pair := pick_pair(chance, np.maximum([values, -values], 0), np.ones(len(values))):
+        if pair := pick_pair(chance, np.maximum([values, -values], 0), np.ones(len(values)), limits):
             break
     questions = []
     for hand in pair:

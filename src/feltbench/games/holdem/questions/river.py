@@ -21,20 +21,23 @@ from feltbench.games.holdem.holdings import (
 from feltbench.games.holdem.questions import topics
 from feltbench.games.holdem.questions.exhibits import Key
 from feltbench.games.holdem.questions.position import FIRST, pose
-from feltbench.games.holdem.questions.selection import percentages, pick, pick_pair
+from feltbench.games.holdem.questions.selection import BETTING, CALLING, RAISING, percentages, pick, pick_pair
 from feltbench.games.holdem.questions.self_play import River, deal_river
 from feltbench.games.holdem.solver.ranges import read_range
-from feltbench.games.holdem.solver.subgame import TARGET, Solver, Spot, Subgame
+from feltbench.games.holdem.solver.subgame import Solver, Spot, Subgame
 from feltbench.games.holdem.solver.tree import Betting, Kind, Node
 
 CLOSE = 0.01
 """In pots: two moves whose values are within this are a close choice."""
 
 _ROUGH = 0.005
+"""The exploitability of a first look at a river, as a share of the pot."""
 _CLEAR_RAISE = 0.03
+"""In pots: how much better than both a fold and a call."""
 _RAREST_DECISION = 0.01
 """The solver's answer to a move that it hardly makes is poorly defined."""
 _RAREST_HAND = 0.02
+"""A hand that gets to a decision less often than this is there only because the solution is not exact."""
 _LARGEST_DOUBT = 0.1
 """How far two solutions may disagree on what a move gives up, as a share of what random play does."""
 _LEAST_ERROR = 0.001
@@ -43,6 +46,8 @@ _WEAK = 0.3
 
 
 class _Solved:
+    """A river, solved roughly to begin with."""
+
     def __init__(self, river: River) -> None:
         self.line, self.terms = river
         first, second = map(read_range, self.terms["ranges"])
@@ -106,11 +111,12 @@ class _Choice(NamedTuple):
 
 def scored_pair(chance: Chance, facing: str, with_a_raise: bool = False) -> list[Question]:
     """Two hands at one decision. `with_a_raise` asks that one of them should raise the bet that it faces."""
+    limits = RAISING if with_a_raise else BETTING if facing == topics.NOTHING else CALLING
 
     def pair_in(choice: _Choice, is_sure: Flags | bool = True) -> tuple[int, int] | None:
         regrets = choice.regrets(choice.spot)
         raisers = regrets[:2].min(axis=0) > _CLEAR_RAISE if with_a_raise else None
-        return pick_pair(chance, regrets, _deals(choice.spot) * is_sure, raisers)
+        return pick_pair(chance, regrets, _deals(choice.spot) * is_sure, limits, raisers)
 
     while True:
         choice = _find(chance, [facing], lambda choice: pair_in(choice) is not None)
@@ -144,16 +150,14 @@ def _find(chance: Chance, facing: Sequence[str], has_hands: Callable[[_Choice], 
         numbers = [number for number in chance.shuffled(decisions) if solved.facing(number) in facing]
         in_all = _deals(solved.solver.spot(0)).sum()
         # Most rivers have no such decision, and a rough solution shows that at a fifth of the cost.
-        for target in (_ROUGH, TARGET):
-            if numbers:
-                solved.solver.solve(target)
-                numbers = [number for number in numbers if will_do(number)]
-        if numbers:
-            return _Choice(solved, numbers[0], solved.solver.spot(numbers[0]))
+        if promising := list(filter(will_do, numbers)):
+            solved.solver.solve()
+            if found := list(filter(will_do, promising)):
+                return _Choice(solved, found[0], solved.solver.spot(found[0]))
 
 
 def _deals(spot: Spot) -> Floats:
-    """How often each holding meets the decision. One that gets there only by the solver's rounding is left out."""
+    """How often each holding meets the decision."""
     return spot.reach * weight_apart(spot.rival_reach) * (spot.reach >= _RAREST_HAND)
 
 

@@ -18,9 +18,11 @@ class Limits(NamedTuple):
     """The most skill, out of 1, that the same move earns over the two hands of a pair."""
 
 
-_USUAL = Limits(0.08, 0.25, 0.25)
-# Hands that should raise are rare, and give up much by a fold: few rivers have a pair within the usual limits.
-_RAISING = Limits(0.08, 0.4, 0.5)
+CALLING = Limits(0.12, 0.25, 0.25)
+# The other decisions need wider limits: a push risks little, and few rivers have a fair pair of bets or of raises.
+PUSHING = Limits(0.08, 0.25, 0.25)
+BETTING = Limits(0.1, 0.25, 0.35)
+RAISING = Limits(0.12, 0.4, 0.5)
 
 
 def pick(chance: Chance, weights: Floats | Sequence[float]) -> int:
@@ -29,17 +31,19 @@ def pick(chance: Chance, weights: Floats | Sequence[float]) -> int:
     return int(running.searchsorted(chance.fraction() * running[-1], "right"))
 
 
-def pick_pair(chance: Chance, regrets: Floats, weights: Floats, raisers: Flags | None = None) -> tuple[int, int] | None:
+def pick_pair(
+    chance: Chance, regrets: Floats, weights: Floats, limits: Limits, among: Flags | None = None
+) -> tuple[int, int] | None:
     """Two hands for which no one move does much better than random play, so that a player must look at its cards.
 
-    With `raisers`, one of the two is among them.
+    With `among`, one of the two is among those hands.
     """
-    stakes, limits = regrets.mean(axis=0), _USUAL if raisers is None else _RAISING
+    stakes = regrets.mean(axis=0)
     hands = np.flatnonzero((weights > 0) & (stakes >= limits.least) & (stakes <= limits.most))
     together = regrets[:, hands, None] + regrets[:, None, hands]
     is_fair = together.min(axis=0) >= (1 - limits.blind_skill) * together.mean(axis=0)
-    if raisers is not None:
-        is_fair &= raisers[hands, None] | raisers[hands]
+    if among is not None:
+        is_fair &= among[hands, None] | among[hands]
     if not is_fair.any():
         return None
     first, second = divmod(pick(chance, (is_fair * np.outer(weights[hands], weights[hands])).ravel()), len(hands))
