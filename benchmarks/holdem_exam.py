@@ -1,4 +1,4 @@
-"""The Hold'em exam: what bots and rules that ignore the cards score, and whom balance flags.
+"""The Hold'em exam: what bots and rules that ignore the cards score, whom balance flags, and calls to a verdict.
 
 With `private`, it times instead a private exam of 200 questions, on all cores and from an empty cache of compiled code.
 """
@@ -12,6 +12,7 @@ import tempfile
 import time
 from itertools import product
 
+from benchmarks.calls_to_verdict import exam_calls_needed
 from benchmarks.populations import exam_population, mean_skill
 from feltbench.analysis.habits import habit_rates
 from feltbench.core.papers import shipped
@@ -21,6 +22,8 @@ from feltbench.games.holdem.questions.river import CLOSE
 EXPERIMENTS, CLOSE_QUESTIONS = 1000, 100
 LEAST_SOLVER_SKILL, MOST_BLIND_SKILL, MOST_FALSE_FLAGS, LEAST_TRUE_FLAGS = 98, 25, 0.05, 0.95
 MOST_SECONDS, MOST_MEGABYTES = 90, 1000
+# None of these played a part in setting the limits on a question's stakes.
+PAIRS = [("house", 0.05), ("house", "loose"), ("loose", "maniac"), ("maniac", "station")]
 
 
 def skill(questions, places):
@@ -77,6 +80,9 @@ def quality():
     players = {"solver": (), "calls": ("call",), "folds": ("fold",), "bets": ("raise", "all_in"), "checks": ("check",)}
     flags = {name: share_flagged(exam, close, leaning(actions)) for name, actions in players.items()}
     print("Flagged by balance:", ", ".join(f"{name} {share:.1%}" for name, share in flags.items()))
+    for bot, rival in PAIRS:
+        gap, calls, _ = exam_calls_needed(exam, bot, rival, experiments=1)
+        print(f"{bot} and {rival if isinstance(rival, str) else 'its careless copy'}: gap {gap:.1f}, {calls:,} calls")
     is_balanced = flags["solver"] <= MOST_FALSE_FLAGS and flags["calls"] >= LEAST_TRUE_FLAGS
     return skills["solver"] >= LEAST_SOLVER_SKILL and max(fixed, knowing) <= MOST_BLIND_SKILL and is_balanced
 

@@ -5,15 +5,14 @@ the subgame starts on, and a turn has a further board for each river card. On ea
 showdown takes linear time. Sums are never reordered (no `fastmath`), so that every processor gives the same answer.
 """
 
-import logging
 from math import sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
-from numba.core import event
 from numpy.typing import NDArray
 
+from feltbench.core.compiling import announce_compiling
 from feltbench.games.holdem.solver.tree import Kind
 
 Table: TypeAlias = NDArray[np.float32]
@@ -206,15 +205,4 @@ def sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, val
     _ascend(nodes, me, rival, _FIRST_BOARD, iteration, reach, values, shares)
 
 
-class _CompileNotice(event.Listener):
-    """Numba sends this event only when its cache has no code to load."""
-
-    def on_start(self, compiling: Any) -> None:
-        if compiling.data["dispatcher"] is sweep:
-            logging.getLogger("feltbench").warning("Compiling the Hold'em solver. This is done once, and then kept.")
-
-    def on_end(self, compiling: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+announce_compiling(sweep, "the Hold'em solver")
