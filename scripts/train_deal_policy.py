@@ -28,7 +28,7 @@ from feltbench.games.deal.rollouts.traits import WEIGHT_COUNT
 from feltbench.games.deal.rollouts.worlds import WEIGHTS_FILE
 from feltbench.games.deal.state import OPENING_HAND
 
-GAMES = 3_000_000
+GAMES = 2_500_000
 BATCH = 1000
 SEATS = (2, 2, 2, 2, 3, 2, 2, 2, 4, 2, 2, 2, 3, 2, 2, 2, 2, 2, 2, 5)
 MOST_TURNS = 60
@@ -36,7 +36,7 @@ RATE, CRITIC_RATE = 0.03, 0.002
 LOOK_AHEAD = 0.85
 """The lambda by which a move's return blends the critic's guesses at later turns with the outcome."""
 ENTROPY = 0.002
-"""The bonus, in chance to win, that keeps the policy trying other moves. It falls to zero, as the rate does."""
+"""The bonus, in chance to win, that keeps the policy trying other moves. It falls steadily, as the rate does."""
 
 _ROLE_TRAITS = FACT_VALUES + t.CARD_COUNT
 _LONGEST = 400_000
@@ -149,7 +149,7 @@ def train(games):
     weights, critic = np.zeros(WEIGHT_COUNT), np.zeros(2 * _ROLE_TRAITS)
     mean, square = np.zeros(WEIGHT_COUNT), np.zeros(WEIGHT_COUNT)
     for step, first in enumerate(range(0, games, BATCH), start=1):
-        left, slope = 1 - first / games, np.zeros(WEIGHT_COUNT)
+        left, slope = 1 - first / (games * 6 // 5), np.zeros(WEIGHT_COUNT)
         whole = np.round(LOGIT * weights).astype(np.int32)
         turns, entropy = play_games(
             starts, np.zeros(1, t.TABLE), np.zeros(1, MIND), first, whole, critic, ENTROPY * left, slope

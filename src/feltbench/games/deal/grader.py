@@ -16,16 +16,15 @@ from feltbench.games.deal.observation import as_seen
 from feltbench.games.deal.rollouts.worlds import Worlds
 from feltbench.games.deal.state import Play, State
 
-EXPERT_ROLLOUTS = 1500
-RACE_ROLLOUTS = 4000
-MEASURING_WORLDS = 1500
+EXPERT_ROLLOUTS = 600
+RACE_ROLLOUTS = 2500
+MEASURING_WORLDS = 1200
 AGREEING_WORLDS = 500
 """Where the move that was played won the race, only its chance is left to measure."""
 
 _FEWEST_WORLDS = 16
 _SAMPLE_SPAN = 1 << 32
-_NEARLY = 2.0
-_DOUBT = 1.0
+_DOUBT = 1.5
 """A move displaces the rollout policy's own only when it leads by this many standard errors."""
 
 
@@ -66,10 +65,17 @@ class Sample:
         """Every seat's."""
         return [float(self._shares(play, seat).mean()) for seat in range(self._seats)]
 
+    def _gaps(self, play: Play, other: Play) -> NDArray[np.float64]:
+        ours, theirs = self._shares(play, self._seat), self._shares(other, self._seat)
+        return ours[: len(theirs)] - theirs[: len(ours)]
+
     def lead(self, play: Play, other: Play) -> Estimate:
         """How much more often one move wins than another, in the worlds that both have had."""
-        ours, theirs = self._shares(play, self._seat), self._shares(other, self._seat)
-        return _estimate(ours[: len(theirs)] - theirs[: len(ours)])
+        return _estimate(self._gaps(play, other))
+
+    def spread(self, play: Play, other: Play) -> float:
+        """The standard deviation of that lead in one world."""
+        return float(self._gaps(play, other).std())
 
     def race(self, plays: Sequence[Play], favourite: Play, rollouts: int) -> Play:
         """Sequential halving: each round spends as much, on the better half of the moves, and on the favourite."""
@@ -111,15 +117,13 @@ class Grader:
         """Samples of different numbers share no world."""
         return Sample(self.state, self._worlds, number)
 
-    def may_favour(self, actions: Sequence[str]) -> bool:
-        """Whether the rollout policy likes a move of one of these actions nearly as much as its own."""
-        appeals = self._worlds.appeals()
-        liked = [appeal for play, appeal in appeals.items() if play.action in actions]
-        return not appeals or (bool(liked) and max(liked) >= max(appeals.values()) - _NEARLY)
+    def appeals(self) -> dict[Play, float]:
+        """In logits, how the rollout policy likes the moves that it weighs. It weighs no whole payment or discard."""
+        return self._worlds.appeals()
 
     def choice(self, rollouts: int = EXPERT_ROLLOUTS) -> Play:
-        """The best move that so many rollouts find."""
-        plays = candidates(self.state)
+        """The best move that so many rollouts find, of those in which the rollout policy sees any point."""
+        plays = list(self.appeals()) or candidates(self.state)
         return plays[0] if len(plays) == 1 else self.sample(0).race(plays, self.favourite, rollouts)
 
     def verdict(self, played: Play) -> Verdict:

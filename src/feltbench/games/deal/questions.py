@@ -1,7 +1,7 @@
 """Finds positions that tell players apart, and values each of their moves. Importing this imports Numba."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from feltbench.core import Answer, Chance, Question
@@ -10,49 +10,77 @@ from feltbench.games.deal import rules
 from feltbench.games.deal.bots import Policy, greedy_policy, random_policy
 from feltbench.games.deal.candidates import effect, legal_plays, overpays, standard, subset_count
 from feltbench.games.deal.choices import move_label
-from feltbench.games.deal.grader import Grader
-from feltbench.games.deal.legal_moves import as_move, open_actions
+from feltbench.games.deal.grader import Grader, Sample
+from feltbench.games.deal.legal_moves import as_move, open_actions, plays_of
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.rollouts.worlds import Worlds
 from feltbench.games.deal.state import Play, State
 
+TOPICS = {
+    "lay": "laying a property",
+    "bank": "banking",
+    "move": "moving a wild",
+    "end_turn": "holding back",
+    **dict.fromkeys(("rent", "birthday", "debt_collector"), "charging"),
+    **dict.fromkeys(("sly_deal", "forced_deal", "deal_breaker"), "stealing"),
+    **dict.fromkeys(("pass_go", "house", "hotel"), "drawing and building"),
+    **dict.fromkeys(("just_say_no", "accept"), "Just Say No"),
+    "pay": "paying a debt",
+    "discard": "discarding",
+}
+"""By the action of the best move."""
 
-class Topic(NamedTuple):
-    name: str
+
+class Wanted(NamedTuple):
+    """A kind of question."""
+
     actions: tuple[str, ...]
     """The best move is of one of them."""
     stakes: float
     """The least chance to win that random play gives up. It is lower where large stakes are rare."""
+    lead: float = 0.015
+    """By which that move beats all other actions. Many moves differ only in their order within a turn."""
+    is_trap: bool = False
+    """A player of `_HABITS` does about as badly as random play."""
 
 
-_LAYING = Topic("laying a property", ("lay",), 0.07)
-TOPICS = (
-    _LAYING,
-    Topic("charging", ("rent", "birthday", "debt_collector"), 0.07),
-    Topic("paying a debt", ("pay",), 0.06),
-    Topic("banking", ("bank",), 0.06),
-    Topic("stealing", ("sly_deal", "forced_deal", "deal_breaker"), 0.07),
-    Topic("Just Say No", ("just_say_no",), 0.05),
-    Topic("moving a wild", ("move",), 0.06),
-    Topic("holding back", ("end_turn",), 0.04),
-    _LAYING,
-    Topic("discarding", ("discard",), 0.04),
-    Topic("drawing and building", ("pass_go", "house", "hotel"), 0.05),
-    Topic("Just Say No", ("accept",), 0.04),
+_TRAP = Wanted(
+    tuple(action for action in TOPICS if action not in ("just_say_no", "accept", "pay", "discard")), 0.05, is_trap=True
+)
+ROUND = (
+    Wanted(("lay",), 0.07),
+    _TRAP,
+    Wanted(("pay",), 0.06),
+    Wanted(("rent", "birthday", "debt_collector"), 0.07),
+    Wanted(("sly_deal", "forced_deal", "deal_breaker"), 0.07),
+    Wanted(("just_say_no",), 0.05),
+    _TRAP,
+    Wanted(("end_turn",), 0.03, lead=0),
+    Wanted(("move",), 0.06),
+    Wanted(("discard",), 0.04, is_trap=True),
+    _TRAP,
+    Wanted(("accept",), 0.04),
 )
 """Taken in turn, so that no action is right often enough to be a strategy."""
 
 MOST_STAKES = 0.25
 """No question may outweigh many others."""
-LEAD = 0.015
-"""By which the topic's best move must beat all other actions. Many moves differ only in their order within a turn."""
+TRAP_DEPTH = 0.75
+"""A trap costs at least this share of what random play gives up."""
 MOST_ANSWERS = 64
 MOST_SUBSETS = 1024
 SCREENING_WORLDS = (24, 72, 240)
-RACE_ROLLOUTS = 3000
-MEASURING_ROLLOUTS = 16_000
+RACE_ROLLOUTS = 2000
+MEASURING_ROLLOUTS = 20_000
+ERROR = 0.005
+"""No more rollouts are spent on a move once its distance from the best is this sure."""
+_HABITS = ("just_say_no", "deal_breaker", "lay", "sly_deal", "rent", "pass_go", "debt_collector", "birthday", "bank")
+_LIKED, _DISLIKED = 1.0, 6.0
+"""Logits below the rollout policy's own move."""
+_LEAST_STAKES = 0.015
 _LONGEST_GAME = 40
-_FEWEST_WORLDS, _MOST_WORLDS = 200, 3000
+_PILOT_WORLDS, _FEWEST_WORLDS = 80, 200
+_LEAST_SPREAD = 0.12
 _DIGITS = 4
 
 
@@ -94,41 +122,67 @@ def _odds(state: State, plays: Sequence[Play]) -> list[float]:
     return [0.0 if overpays(state, play) else 1 / len(alike) / alike[play.action] for play in plays]
 
 
-def _suits(state: State, topic: Topic) -> bool:
-    """Whether the topic's move is clearly best, with enough at stake. Most positions fail within a few worlds."""
-    if set(topic.actions).isdisjoint(open_actions(state)):
+def _habit(state: State) -> Play:
+    """The move of a player who never looks at a card."""
+    actions = open_actions(state)
+    return standard(state, next(plays_of(state, next((each for each in _HABITS if each in actions), actions[-1]))))
+
+
+def _is_promising(appeals: Mapping[Play, float], wanted: Wanted, trap: Play | None) -> bool:
+    """By the rollout policy's opinion, which costs far less than rollouts do."""
+    top = max(appeals.values())
+    is_liked = any(play.action in wanted.actions and appeal > top - _LIKED for play, appeal in appeals.items())
+    return is_liked and (trap is None or appeals[trap] < top - _DISLIKED)
+
+
+def _suits(state: State, wanted: Wanted) -> bool:
+    """Whether the wanted move is clearly best, with enough at stake. Most positions fail within a few worlds."""
+    if set(wanted.actions).isdisjoint(open_actions(state)):
         return False
     if state.phase in ("pay", "discard") and subset_count(state) > MOST_SUBSETS:
         return False
-    grader = Grader(state)
-    if not grader.may_favour(topic.actions) or not 1 < len(plays := legal_plays(state)) <= MOST_ANSWERS:
+    grader, trap = Grader(state), _habit(state) if wanted.is_trap else None
+    if trap and effect(trap) == effect(grader.favourite):
         return False
-    odds = {play: share for play, share in zip(plays, _odds(state, plays), strict=True) if share}
+    if state.phase == "play" and not _is_promising(grader.appeals(), wanted, trap):
+        return False
+    if not 1 < len(plays := legal_plays(state)) <= MOST_ANSWERS:
+        return False
+    odds = {play: share for play, share in zip(plays, _odds(state, plays), strict=True) if share or play == trap}
     sample = grader.sample(0)
     for worlds in SCREENING_WORLDS:
         sample.extend(list(odds), worlds)
         chances = {play: sample.chance(play).mean for play in odds}
-        best = max(chance for play, chance in chances.items() if play.action in topic.actions)
-        others = max((chance for play, chance in chances.items() if play.action not in topic.actions), default=0.0)
+        best = max(chance for play, chance in chances.items() if play.action in wanted.actions)
+        others = max((chance for play, chance in chances.items() if play.action not in wanted.actions), default=0.0)
         stakes = best - sum(chances[play] * share for play, share in odds.items())
         slack = 0.0 if worlds == SCREENING_WORLDS[-1] else 1 / worlds
-        if not topic.stakes <= stakes <= MOST_STAKES + 2 * slack or best + slack < others + LEAD:
+        if not wanted.stakes <= stakes <= MOST_STAKES + 2 * slack or best + slack < others + wanted.lead:
+            return False
+        if trap and best - chances[trap] + slack < TRAP_DEPTH * stakes:
             return False
     return True
 
 
+def _allotted(race: Sample, plays: Sequence[Play], best: Play, odds: Mapping[Play, float]) -> dict[Play, int]:
+    """Worlds for each move: more where its distance from the best is noisy, and where players are likely to pick it."""
+    race.extend(plays, _PILOT_WORLDS)
+    ranked = sorted(plays, key=lambda play: race.lead(best, play).mean)
+    spreads = {play: max(race.spread(best, play), _LEAST_SPREAD) for play in plays}
+    needs = {play: spreads[play] * (odds[play] + 1 / (place + 2)) ** 0.5 for place, play in enumerate(ranked)}
+    scale = MEASURING_ROLLOUTS / sum(needs.values())
+    return {play: max(_FEWEST_WORLDS, round(min(scale * needs[play], (spreads[play] / ERROR) ** 2))) for play in plays}
+
+
 def answers(state: State, seed: str = "") -> tuple[Answer, ...]:
-    """Every legal move. The best is picked in one sample, and all are measured in another, the closest most surely."""
+    """Every legal move. The best is picked in one sample, and all are measured in another."""
     grader, plays = Grader(state, seed), legal_plays(state)
     odds = dict(zip(plays, _odds(state, plays), strict=True))
     sound = list({effect(play): play for play in plays if odds[play]}.values())
     race, fresh = grader.sample(1), grader.sample(2)
     best = race.race(sound, grader.favourite, RACE_ROLLOUTS)
-    leaders = sorted(sound, key=lambda play: race.lead(best, play).mean)
-    # Each gets worlds in proportion to the chance that random play picks it, or that good play does.
-    for place, play in enumerate(leaders):
-        share = (odds[play] + 0.5 ** (place + 1)) / 2
-        fresh.extend([play, best], min(max(round(MEASURING_ROLLOUTS * share), _FEWEST_WORLDS), _MOST_WORLDS))
+    for play, worlds in _allotted(race, sound, best, odds).items():
+        fresh.extend([play, best], worlds)
     fresh.extend(plays, _FEWEST_WORLDS // 2)
     top = fresh.chance(best).mean
     return tuple(
@@ -143,22 +197,27 @@ def answers(state: State, seed: str = "") -> tuple[Answer, ...]:
     )
 
 
-def _posed(game: AnyGame, position: _Position, topic: Topic) -> Question:
+def _posed(game: AnyGame, position: _Position, wanted: Wanted) -> Question:
     """The game is played again, this time with its history."""
     state = game.start(position.seed)[0]
     for play in position.plays:
         game.apply(state, as_move(state, play))
-    decision = game.pending(state)
+    decision, valued = game.pending(state), answers(state)
     assert decision is not None
-    return Question(topic.name, decision, game.observe(state, 0), answers(state))
+    best = max(valued, key=lambda answer: (answer.value, answer.move["action"] in wanted.actions))
+    return Question(TOPICS[best.move["action"]], decision, game.observe(state, 0), valued)
 
 
 def set_question(game: AnyGame, seed: str, number: int) -> Question:
-    """The first position of the topic that still suits it once it is measured."""
-    topic, chance = TOPICS[number % len(TOPICS)], Chance(seed, "question")
+    """The first position that suits, and still has something at stake once it is measured."""
+    wanted, chance = ROUND[number % len(ROUND)], Chance(seed, "question")
+    # A free move can often be taken back, and then it dodges the question at no cost. So most rounds offer none.
+    may_dodge = number // len(ROUND) % 3 == 0 or wanted.actions == ("move",)
     while True:
         for position in _positions(game.options, chance.new_seed()):
-            if _suits(position.state, topic):
-                question = _posed(game, position, topic)
-                if question.best.move["action"] in topic.actions and question.random_regret > topic.stakes / 2:
+            if not may_dodge and "move" in open_actions(position.state):
+                continue
+            if _suits(position.state, wanted):
+                question = _posed(game, position, wanted)
+                if question.random_regret > _LEAST_STAKES:
                     return question
