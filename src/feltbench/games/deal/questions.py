@@ -50,7 +50,7 @@ _TRAP = Wanted(
 ROUND = (
     Wanted(("lay",), 0.07),
     _TRAP,
-    Wanted(("pay",), 0.06),
+    Wanted(("pay",), 0.05, is_trap=True),
     Wanted(("rent", "birthday", "debt_collector"), 0.07),
     Wanted(("sly_deal", "forced_deal", "deal_breaker"), 0.07),
     Wanted(("just_say_no",), 0.05),
