@@ -83,7 +83,7 @@ def train(model, tokenizer, questions, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--questions", type=int, default=400)
+    parser.add_argument("--questions", type=int, default=100)
     questions = parser.parse_args().questions
     torch.set_num_threads(1)
     tokenizer, model = (
