@@ -140,7 +140,7 @@ def test_a_refused_setting_is_adapted_for_the_next_batch(server, tmp_path):
 def test_with_no_folder_named_the_same_command_still_finds_its_batch(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folders = {sit(server.url, OPENAI, None, batch=True).folder.name for _ in range(2)}
-    assert (folders, set(server.billed.values())) == ({"exam-batch"}, {1})
+    assert (folders, set(server.billed.values())) == ({"exam"}, {1})
 
 
 def test_more_lines_than_a_batch_takes_go_into_several(server, tmp_path, monkeypatch):

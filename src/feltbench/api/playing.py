@@ -27,6 +27,9 @@ from feltbench.runner.session import open_session
 
 T = TypeVar("T")
 
+EXAM_FOLDER = Path("runs", "exam")
+"""Always the same, so that the same command resumes, and never submits a batch again."""
+
 
 class RunPaused(FeltbenchError):
     """Some matches are unfinished. `run` has what was played, and the same call resumes."""
@@ -63,11 +66,6 @@ def folder_for(out: PathLike | None, purpose: str) -> Path:
     stem = f"{purpose}-{datetime.now():%Y%m%d-%H%M%S}"
     names = (Path("runs", f"{stem}-{number}" if number > 1 else stem) for number in count(1))
     return next(folder for folder in names if not folder.exists())
-
-
-def exam_folder(out: PathLike | None, batch: bool) -> Path:
-    """A batch's is always the same by default, since a new folder would not know of it and would submit it again."""
-    return Path("runs", "exam-batch") if batch and out is None else folder_for(out, "exam")
 
 
 def reporter_for(
@@ -122,7 +120,7 @@ async def exam_async(
     **arguments: Unpack[RunOptions],
 ) -> Run:
     """Ask the questions that `out` holds no answer to: of the standard exam, or with `seed` of a private one."""
-    folder = exam_folder(out, bool(arguments.get("batch")))
+    folder = EXAM_FOLDER if out is None else as_path(out)
     return await _carry_out(make_plan(games, players, arguments, folder, exam=True), folder, cluster, progress)
 
 

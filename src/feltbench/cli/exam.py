@@ -1,16 +1,19 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from feltbench.cli import flags
 from feltbench.cli.run import show_results
-from feltbench.cli.status import resumable, tell
+from feltbench.cli.status import resumable
 
 
 def command(
     games: flags.Games = None,
     player: flags.Players = None,
-    out: flags.NewFolder = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="DIR", help="The run's folder; by default runs/exam.")
+    ] = None,
     config: flags.ConfigFile = None,
     questions: Annotated[
         int | None,
@@ -43,19 +46,14 @@ def command(
 ) -> None:
     """Ask graded positions, one call each, and give each player's skill. With no game named, all four are set."""
     from feltbench import api
-    from feltbench.api.playing import exam_folder
+    from feltbench.api.playing import EXAM_FOLDER
 
-    arguments = flags.run_options(locals())
+    arguments, folder = flags.run_options(locals()), out or EXAM_FOLDER
     if dry_run:
         from feltbench.cli.estimates import print_estimates
 
-        print_estimates(api.estimate(games or (), player or (), out=out, exam=True, **arguments))
+        print_estimates(api.estimate(games or (), player or (), out=folder, exam=True, **arguments))
         return
-    folder = exam_folder(out, batch)
-    try:
-        with resumable(show_results=True):
-            api.exam(games or (), player or (), out=folder, cluster=cluster, progress=True, **arguments)
-    finally:
-        if out is None and folder.exists():
-            tell(f"The exam is stored in {folder}. To resume it or add a player, add: -o {folder}")
+    with resumable(show_results=True):
+        api.exam(games or (), player or (), out=folder, cluster=cluster, progress=True, **arguments)
     show_results(folder)

@@ -11,7 +11,7 @@ from feltbench.players.spec import PlayerSpec, checked_name
 _FAMILIES = "claude|opus|sonnet|haiku|gemini|gemma|llama|mistral|mixtral|qwen|grok|kimi|glm|phi|smollm"
 _READS_AS_A_PROGRAM = re.compile(
     # Claude and Gemma are people's names too, so a family counts only with a version or a model's own word.
-    rf"[:@∶꞉]|^bot\b|^bot_|^(chat)?gpt|deepseek|^o\d|\b({_FAMILIES})[\W_]*(\d|opus|sonnet|haiku|pro\b|flash|large)"
+    rf"[:@\u2236\ua789]|^bot\b|^bot_|^(chat)?gpt|deepseek|^o\d|\b({_FAMILIES})[\W_]*(\d|opus|sonnet|haiku|pro\b|flash|large)"
 )
 
 
