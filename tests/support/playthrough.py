@@ -1,11 +1,12 @@
-"""A readable golden playthrough of a game. Rewrite the files with UPDATE_GOLDEN=1 pytest -k playthrough."""
+"""A readable golden playthrough of a game. `UPDATE_GOLDEN=1 pytest -k playthrough` writes those that are missing."""
 
 import json
 import os
 from pathlib import Path
 
+from feltbench import load_game
 from feltbench.core.chance import hash_hex
-from feltbench.core.editions import FIRST_EDITION
+from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.prompts import request_prompt, system_prompt
 from feltbench.core.selfplay import play_bots
 
@@ -14,7 +15,7 @@ FOLDER = Path(__file__).parents[1] / "games" / "playthroughs"
 
 def playthrough(game, bots):
     """Every move and event, and the first and last request of each kind."""
-    decisions, game.edition = [], FIRST_EDITION
+    decisions = []
     record = play_bots(game, hash_hex("example:0"), bots, lambda state, decision: decisions.append(decision))
     names = [f"Seat {seat + 1}" for seat in range(game.seats)]
     quoted = {
@@ -37,11 +38,10 @@ def playthrough(game, bots):
 
 
 def assert_playthrough(name, game, bots):
-    path = FOLDER / f"{name}.txt"
-    now = playthrough(game, bots)
-    if os.environ.get("UPDATE_GOLDEN"):
-        golden = path.read_text(encoding="utf-8") if path.exists() else now
-        versions_kept = golden.splitlines()[0] == now.splitlines()[0]
-        assert golden == now or not versions_kept, "Play changed: raise rules_version or prompt_version first."
-        path.write_text(now, encoding="utf-8", newline="\n")
-    assert now == path.read_text(encoding="utf-8")
+    for edition in range(FIRST_EDITION, CURRENT_EDITION + 1):
+        path = FOLDER / f"{name}.txt" if edition == FIRST_EDITION else FOLDER / f"edition-{edition}" / f"{name}.txt"
+        now = playthrough(load_game(game.name, game.options.model_dump(), edition=edition), bots)
+        if os.environ.get("UPDATE_GOLDEN") and not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(now, encoding="utf-8", newline="\n")
+        assert now == path.read_text(encoding="utf-8")
