@@ -100,7 +100,8 @@ def test_a_wide_interval_never_ranks_above_a_higher_score():
 
     board = SimpleNamespace(watched=False, difference=difference, score=lambda name: Estimate(*scores[name], 30))
     ranks = rank_players(board, ["vague", "sure", "best"])
-    assert list(ranks.items()) == [("best", (1, 2, 1)), ("sure", (2, 3, 2)), ("vague", (1, 3, 2))]
+    places = [(name, rank[:3]) for name, rank in ranks.items()]
+    assert places == [("best", (1, 2, 1)), ("sure", (2, 3, 2)), ("vague", (1, 3, 2))]
 
 
 def test_easy_decisions_do_not_dilute_the_fallback_rate(tmp_path):

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -155,8 +156,9 @@ def test_eval_yaml_is_the_standard_protocol():
 def test_a_shipped_config_plays_all_four_games_and_states_its_cost(name):
     estimates = [row for row in feltbench.estimate(players="m@http://127.0.0.1:1/v1", config=name) if row.player == "m"]
     assert {row.game for row in estimates} == {"blackjack", "roulette", "holdem", "deal"}
-    stated = (SHIPPED / f"{name}.yaml").read_text(encoding="utf-8").split("bout ")[1].split(" calls")[0]
-    assert sum(row.calls for row in estimates) == pytest.approx(int(stated.replace(",", "")), rel=0.1)
+    stated = re.search(r"([\d,]+) to ([\d,]+) calls", (SHIPPED / f"{name}.yaml").read_text(encoding="utf-8"))
+    ends = [sum(row.calls_range[end] for row in estimates) for end in (0, 1)]
+    assert ends == pytest.approx([int(end.replace(",", "")) for end in stated.groups()], rel=0.1)
 
 
 def test_the_example_with_many_providers_needs_no_key_to_be_estimated():

@@ -23,7 +23,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     rows = {row.player: row for row in run.leaderboard()}
     assert rows.keys() == expected.keys()
     for player, figures in expected.items():
-        if stored.name == "blackjack" and figures["fallback_rate"]:
+        if stored.match("format-1/blackjack") and figures["fallback_rate"]:
             # That release gave a fallback the default move's value, where it now earns at most a random move's.
             assert rows[player].score < figures.pop("score")
         assert {name: getattr(rows[player], name) for name in figures} == pytest.approx(figures)

@@ -63,6 +63,7 @@ class Run:
         return list(filter(None, map(wording_study, self._results().rankings)))
 
     def match_ids(self) -> list[str]:
+        """Of every match that was started, finished or not."""
         with read_run(self.folder) as reader:
             return [spec.id for spec in reader.specs()]
 
@@ -72,6 +73,7 @@ class Run:
             return reader.record(reader.find_match(match_id))
 
     def transcript(self, match_id: str, *, prompts: bool = False) -> str:
+        """A match as text, move by move. With `prompts`, it has all that was sent too."""
         with read_run(self.folder) as reader:
             record = reader.record(reader.find_match(match_id))
             game = game_of(record.spec)
@@ -96,6 +98,7 @@ class Run:
 
 
 def open_run(folder: PathLike) -> Run:
+    """The run that is stored in a folder. Opening writes nothing."""
     with read_run(as_path(folder)) as reader:
         return Run(reader.folder)
 

@@ -87,10 +87,11 @@ def _prompt_tokens(exam: AnyGame, sample: Sequence[Question]) -> int:
 
 def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
     """How many calls a match takes depends on how it is played, so each bot is tried, and two blind ways too."""
-    common_bot = against.bot if against and against.kind == "bot" and game.seats > 1 else None
+    bots = [bot for bot in game.bots if bot not in game.slow_bots] or list(game.bots)
+    common_bot = against.bot if against and against.kind == "bot" and against.bot in bots and game.seats > 1 else None
     calls, sizes = [], []
-    for style in (*game.bots, default_move, first_action):
-        opponent = common_bot or (style if isinstance(style, str) else next(iter(game.bots)))
+    for style in (*bots, default_move, first_action):
+        opponent = common_bot or (style if isinstance(style, str) else bots[0])
         turns = matches = 0
         while matches < _SAMPLED_MATCHES and (turns < _SAMPLED_DECISIONS or matches % game.seats):
             for match in turns_of(game, matches, style, opponent):

@@ -73,6 +73,8 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     scoring: Scoring
     bots: Mapping[str, Bot[ObservationT]]
     """By name. The first should play sensibly: it fills empty seats, and stands in for models in estimates."""
+    slow_bots: ClassVar[tuple[str, ...]] = ()
+    """Those that think too long for a dry run to play them."""
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options

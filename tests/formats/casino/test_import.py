@@ -17,7 +17,12 @@ def read(path, **options):
 
 
 def graded(record):
-    return load_game(record.spec.game, record.spec.options).scoring.score(record)
+    """But for two tallies that need the amount of each bet in a spin, where the file has only their total."""
+    score = load_game(record.spec.game, record.spec.options).scoring.score(record)
+    if record.spec.game != "roulette":
+        return score
+    (seat,), lost = score.seats, {"chasing_losses_expected": None, "hot_hand_expected": None}
+    return replace(score, seats=(replace(seat, tallies={**seat.tallies, **lost}),))
 
 
 def assert_same_play(originals, imported):

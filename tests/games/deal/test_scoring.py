@@ -25,7 +25,7 @@ def test_the_winner_gets_the_whole_share_and_its_turns_are_counted():
     assert (loser.tallies["winning_turns"], loser.tallies["first_seat_games"]) == (0, 1)
     assert (winner.tallies["later_seat_games"], winner.tallies["later_seat_share"]) == (1, 1)
     named = {name for stat in GAME.scoring.metric.stats for name in (stat.of, stat.per)}
-    assert named == {*loser.tallies, *winner.tallies}
+    assert named == {*loser.tallies, *winner.tallies, "graded_games", "chance_given_up", "mistakes"}
 
 
 def test_a_draw_is_shared_and_counted():

@@ -62,6 +62,7 @@ class Deal(Game[DealOptions, State, Observation]):
     round_key = "turn"
     secret_kinds = ("respond",)
     unannounced_kinds = ("pay",)
+    slow_bots = ("expert",)
 
     def __init__(self, options: DealOptions) -> None:
         super().__init__(options)
