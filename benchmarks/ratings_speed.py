@@ -1,4 +1,4 @@
-"""How long Deal's board takes as a round robin grows: ratings, intervals and ranks, for players of simulated strength."""
+"""How long a Deal board takes as a round robin grows: ratings, intervals and ranks for simulated players."""
 
 import random
 import sys
