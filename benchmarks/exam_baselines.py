@@ -43,7 +43,7 @@ def blind_rules(questions):
         for answer in answers:
             families[family(answer)].append(answer)
         for name, place in PLACES.items():
-            gains[f"the {name} move"] += gain(question, at(answers, place))
+            gains[f"the {name} of all moves"] += gain(question, at(answers, place))
             for kind, members in families.items():
                 gains[f"the {name} {kind}"] += gain(question, at(members, place))
         for name, action in (("first", question.decision.actions[0]), ("last", question.decision.actions[-1])):
