@@ -23,7 +23,7 @@ from feltbench.games.deal.move_forms import FORMS
 from feltbench.games.deal.observation import pictured
 from feltbench.games.deal.questions import answers
 
-QUESTIONS = 400
+QUESTIONS = 600
 BOTS = ("house", "greedy", *STYLES, "random")
 SEEDS = 40
 MOST_BLIND_SKILL = 25

@@ -38,33 +38,41 @@ class Wanted(NamedTuple):
     """The best move is of one of them."""
     stakes: float
     """The least chance to win that random play gives up. It is lower where large stakes are rare."""
-    lead: float = 0.015
+    most_stakes: float = 0.25
+    """No question may outweigh many others."""
+    lead: float = 0.0
     """By which that move beats all other actions. Many moves differ only in their order within a turn."""
-    is_trap: bool = False
-    """A player of `_HABITS` does about as badly as random play."""
+    habit: tuple[str, ...] = ()
+    """An order of actions to trap: the first move of the first open one does about as badly as random play."""
 
 
-_TRAP = Wanted(
-    tuple(action for action in TOPICS if action not in ("just_say_no", "accept", "pay", "discard")), 0.05, is_trap=True
+def _trap(habit: str) -> Wanted:
+    return Wanted(tuple(TOPICS), 0.055, habit=tuple(habit.split()))
+
+
+# Each is about the order that earns most on the questions that trap the others.
+_TRAPS = (
+    _trap("deal_breaker hotel move rent house pass_go lay debt_collector birthday sly_deal bank"),
+    _trap("move lay birthday rent pass_go sly_deal debt_collector deal_breaker hotel house end_turn"),
+    _trap("birthday hotel move deal_breaker house lay rent debt_collector end_turn"),
+    _trap("hotel deal_breaker pass_go house lay birthday sly_deal debt_collector rent end_turn"),
 )
+_THEFT = Wanted(("sly_deal", "forced_deal", "deal_breaker"), 0.07, lead=0.015)
 ROUND = (
-    Wanted(("lay",), 0.07),
-    _TRAP,
-    Wanted(("pay",), 0.05, is_trap=True),
-    Wanted(("rent", "birthday", "debt_collector"), 0.07),
-    Wanted(("sly_deal", "forced_deal", "deal_breaker"), 0.07),
-    Wanted(("just_say_no",), 0.05),
-    _TRAP,
-    Wanted(("end_turn",), 0.03, lead=0),
-    Wanted(("move",), 0.06),
-    Wanted(("discard",), 0.04, is_trap=True),
-    _TRAP,
+    *_TRAPS[:2],
+    Wanted(("pay",), 0.05, habit=("pay",)),
+    _THEFT,
+    Wanted(("just_say_no",), 0.04, 0.08),
+    *_TRAPS[2:],
+    Wanted(("end_turn",), 0.03),
+    Wanted(("discard",), 0.04, habit=("discard",)),
+    *_TRAPS[:2],
     Wanted(("accept",), 0.04),
+    _THEFT,
+    *_TRAPS[2:],
 )
-"""Taken in turn, so that no action is right often enough to be a strategy."""
+"""Taken in turn, so that no action, and no order of actions, is right often enough to be a strategy."""
 
-MOST_STAKES = 0.25
-"""No question may outweigh many others."""
 TRAP_DEPTH = 0.75
 """A trap costs at least this share of what random play gives up."""
 MOST_ANSWERS = 64
@@ -74,9 +82,9 @@ RACE_ROLLOUTS = 2000
 MEASURING_ROLLOUTS = 20_000
 ERROR = 0.005
 """No more rollouts are spent on a move once its distance from the best is this sure."""
-_HABITS = ("just_say_no", "deal_breaker", "lay", "sly_deal", "rent", "pass_go", "debt_collector", "birthday", "bank")
-_LIKED, _DISLIKED = 1.0, 6.0
+_DISLIKED = 6.0
 """Logits below the rollout policy's own move."""
+_GLANCE_WORLDS = 64
 _LEAST_STAKES = 0.015
 _LONGEST_GAME = 40
 _PILOT_WORLDS, _FEWEST_WORLDS = 80, 200
@@ -122,34 +130,42 @@ def _odds(state: State, plays: Sequence[Play]) -> list[float]:
     return [0.0 if overpays(state, play) else 1 / len(alike) / alike[play.action] for play in plays]
 
 
-def _habit(state: State) -> Play:
+def _trapped_move(state: State, habit: Sequence[str]) -> Play | None:
     """The move of a player who never looks at a card."""
     actions = open_actions(state)
-    return standard(state, next(plays_of(state, next((each for each in _HABITS if each in actions), actions[-1]))))
+    return next((standard(state, next(plays_of(state, action))) for action in habit if action in actions), None)
 
 
-def _is_promising(appeals: Mapping[Play, float], wanted: Wanted, trap: Play | None) -> bool:
-    """By the rollout policy's opinion, which costs far less than rollouts do."""
-    top = max(appeals.values())
-    is_liked = any(play.action in wanted.actions and appeal > top - _LIKED for play, appeal in appeals.items())
-    return is_liked and (trap is None or appeals[trap] < top - _DISLIKED)
+def _may_be_trap(grader: Grader, sample: Sample, trap: Play, stakes: float) -> bool:
+    """By the rollout policy's opinion, and then by a glance at two moves. Both cost far less than trying every move."""
+    if effect(trap) == effect(grader.favourite):
+        return False
+    appeals = grader.appeals()
+    if trap in appeals and appeals[trap] > max(appeals.values()) - _DISLIKED:
+        return False
+    sample.extend([grader.favourite, trap], _GLANCE_WORLDS)
+    return sample.lead(grader.favourite, trap).mean >= TRAP_DEPTH * stakes
 
 
 def _suits(state: State, wanted: Wanted) -> bool:
-    """Whether the wanted move is clearly best, with enough at stake. Most positions fail within a few worlds."""
-    if set(wanted.actions).isdisjoint(open_actions(state)):
+    """Whether the wanted move is best, with enough at stake. Most positions fail within a few worlds."""
+    actions = open_actions(state)
+    if set(wanted.actions).isdisjoint(actions) or (wanted.habit and set(wanted.habit).isdisjoint(actions)):
+        return False
+    # A free move can often be taken back, and then it dodges the question at no cost.
+    if "move" in actions and "move" not in wanted.habit:
         return False
     if state.phase in ("pay", "discard") and subset_count(state) > MOST_SUBSETS:
         return False
-    grader, trap = Grader(state), _habit(state) if wanted.is_trap else None
-    if trap and effect(trap) == effect(grader.favourite):
+    grader, trap = Grader(state), _trapped_move(state, wanted.habit)
+    sample = grader.sample(0)
+    if trap and not _may_be_trap(grader, sample, trap, wanted.stakes):
         return False
-    if state.phase == "play" and not _is_promising(grader.appeals(), wanted, trap):
+    if state.phase == "play" and grader.favourite.action not in wanted.actions:
         return False
     if not 1 < len(plays := legal_plays(state)) <= MOST_ANSWERS:
         return False
     odds = {play: share for play, share in zip(plays, _odds(state, plays), strict=True) if share or play == trap}
-    sample = grader.sample(0)
     for worlds in SCREENING_WORLDS:
         sample.extend(list(odds), worlds)
         chances = {play: sample.chance(play).mean for play in odds}
@@ -157,7 +173,7 @@ def _suits(state: State, wanted: Wanted) -> bool:
         others = max((chance for play, chance in chances.items() if play.action not in wanted.actions), default=0.0)
         stakes = best - sum(chances[play] * share for play, share in odds.items())
         slack = 0.0 if worlds == SCREENING_WORLDS[-1] else 1 / worlds
-        if not wanted.stakes <= stakes <= MOST_STAKES + 2 * slack or best + slack < others + wanted.lead:
+        if not wanted.stakes <= stakes <= wanted.most_stakes + 2 * slack or best + slack < others + wanted.lead:
             return False
         if trap and best - chances[trap] + slack < TRAP_DEPTH * stakes:
             return False
@@ -197,27 +213,23 @@ def answers(state: State, seed: str = "") -> tuple[Answer, ...]:
     )
 
 
-def _posed(game: AnyGame, position: _Position, wanted: Wanted) -> Question:
+def _posed(game: AnyGame, position: _Position) -> Question:
     """The game is played again, this time with its history."""
     state = game.start(position.seed)[0]
     for play in position.plays:
         game.apply(state, as_move(state, play))
     decision, valued = game.pending(state), answers(state)
     assert decision is not None
-    best = max(valued, key=lambda answer: (answer.value, answer.move["action"] in wanted.actions))
+    best = max(valued, key=lambda answer: answer.value)
     return Question(TOPICS[best.move["action"]], decision, game.observe(state, 0), valued)
 
 
 def set_question(game: AnyGame, seed: str, number: int) -> Question:
     """The first position that suits, and still has something at stake once it is measured."""
     wanted, chance = ROUND[number % len(ROUND)], Chance(seed, "question")
-    # A free move can often be taken back, and then it dodges the question at no cost. So most rounds offer none.
-    may_dodge = number // len(ROUND) % 3 == 0 or wanted.actions == ("move",)
     while True:
         for position in _positions(game.options, chance.new_seed()):
-            if not may_dodge and "move" in open_actions(position.state):
-                continue
             if _suits(position.state, wanted):
-                question = _posed(game, position, wanted)
+                question = _posed(game, position)
                 if question.random_regret > _LEAST_STAKES:
                     return question
