@@ -20,7 +20,7 @@ SETUPS = [
     ("roulette", {"target": 2000}, "bold", 0.2, None, 2000),
     ("holdem", {}, "tight", 0.05, "house", 300),
     ("holdem", {}, "tight", "loose", "house", 300),
-    ("deal", {}, "greedy", 0.1, "house", 300),
+    ("deal", {}, "greedy", 0.1, "house", 1200),
     ("deal", {}, "greedy", "house", "house", 300),
 ]
 # The most calls that a careless copy may take.

@@ -25,7 +25,7 @@ from feltbench.games.deal.questions import answers
 
 QUESTIONS = 600
 BOTS = ("house", "greedy", *STYLES, "random")
-SEEDS = 40
+SEEDS = 160
 MOST_BLIND_SKILL = 25
 LEAST_CORRELATION = 0.9
 MOST_SHIFT = 1

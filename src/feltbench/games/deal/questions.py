@@ -64,7 +64,7 @@ ROUND = (
     _THEFT,
     Wanted(("just_say_no",), 0.04, 0.08),
     *_TRAPS[2:],
-    Wanted(("end_turn",), 0.03),
+    Wanted(("rent", "birthday", "debt_collector"), 0.07, lead=0.015),
     Wanted(("discard",), 0.04, habit=("discard",)),
     *_TRAPS[:2],
     Wanted(("accept",), 0.04),
