@@ -13,13 +13,14 @@ STORED = sorted(path.parent for path in (Path(__file__).parents[1] / "data").glo
 
 
 def test_there_is_a_run_of_each_game():
-    assert {folder.name for folder in STORED} == {"blackjack", "roulette", "holdem", "deal"}
+    assert {folder.name for folder in STORED} == {"blackjack", "roulette", "holdem", "deal", "exam"}
 
 
 @pytest.mark.parametrize("stored", STORED, ids=lambda folder: f"{folder.parent.name}-{folder.name}")
 def test_a_stored_run_opens_whole(stored, tmp_path):
     expected = json.loads((stored / "expected.json").read_text(encoding="utf-8"))
     run = feltbench.open_run(shutil.copytree(stored, tmp_path / "run"))
+    # An exam's overall rows come last, and so are the ones kept.
     rows = {row.player: row for row in run.leaderboard()}
     assert rows.keys() == expected.keys()
     for player, figures in expected.items():
@@ -38,8 +39,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     assert run.report(tmp_path / "site").is_file()
     assert feltbench.merge([run.folder], tmp_path / "merged").leaderboard() == run.leaderboard()
 
-    game = feltbench.load_game(stored.name)
-    if sql(run.folder, "SELECT DISTINCT rules_version, prompt_version FROM matches") == [
-        (game.rules_version, game.prompt_version)
-    ]:
+    versions = sql(run.folder, "SELECT DISTINCT game, rules_version, prompt_version FROM matches")
+    games = [feltbench.load_game(name) for name, _, _ in versions]
+    if versions == [(game.name, game.rules_version, game.prompt_version) for game in games]:
         assert run.verify().matches == len(run.match_ids())

@@ -14,8 +14,8 @@ from feltbench.core.questions import Question
 
 OVERALL = "overall"
 
-# Between two moves, the wrong one gives up twice what random play does.
-_SLIP_IN_POINTS = 200
+# Between two moves, the wrong one gives up twice what random play does. Among many, a slip is often larger.
+_SLIP_IN_POINTS = 300
 _SLIPS_ASSUMED = 1.0
 _TYPICAL_CARELESSNESS = 0.3
 

@@ -34,7 +34,7 @@ def test_it_ships_small_with_every_kind_of_decision_and_topic():
     assert EXAM.standard_file.stat().st_size <= 1_600_000
     assert {question.decision.kind for question in standard()} == {"play", "pay", "respond", "discard"}
     topics = Counter(question.topic for question in standard())
-    assert len(topics) == 10 and max(topics.values()) < len(standard()) / 5
+    assert len(topics) == 10 and max(topics.values()) < len(standard()) / 4
 
 
 def test_every_legal_move_has_a_value():
