@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from feltbench.analysis.labels import labels_of
 from feltbench.analysis.skill import resolvable_gap
-from feltbench.checks.sample_play import default_move, first_action, turns_of
+from feltbench.checks.sample_play import Style, default_move, first_action, turns_of
 from feltbench.config.plan import Plan, Task
 from feltbench.core.exam import AnyExam, Exam
 from feltbench.core.game import AnyGame, setup_key
@@ -90,7 +90,8 @@ def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
     bots = [bot for bot in game.bots if bot not in game.slow_bots] or list(game.bots)
     common_bot = against.bot if against and against.kind == "bot" and against.bot in bots and game.seats > 1 else None
     calls, sizes = [], []
-    for style in (*bots, default_move, first_action):
+    styles: list[Style] = [*bots, default_move, first_action]
+    for style in styles:
         opponent = common_bot or (style if isinstance(style, str) else bots[0])
         turns = matches = 0
         while matches < _SAMPLED_MATCHES and (turns < _SAMPLED_DECISIONS or matches % game.seats):
