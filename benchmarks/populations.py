@@ -8,7 +8,7 @@ from feltbench.analysis.means import Mean, Sample
 from feltbench.analysis.pools import Pool, ScoredMatch
 from feltbench.core.chance import hash_hex
 from feltbench.core.facts import graded
-from feltbench.core.papers import seeds_needed, shipped
+from feltbench.core.papers import seeds_needed, shipped, solved
 from feltbench.core.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
@@ -50,8 +50,11 @@ def key_of(estimator, bot):
 
 
 def exam_questions(exam, questions):
-    """The standard exam's scored questions seed by seed: so many, or all that ship."""
-    by_seed = islice(shipped(exam), seeds_needed(exam, questions))
+    """Scored questions seed by seed: those that ship, up to so many. An exam that ships none is solved afresh."""
+    seeds = seeds_needed(exam, questions)
+    by_seed = list(islice(shipped(exam), seeds)) or [
+        solved(exam, hash_hex(f"population:{number}"), number) for number in range(seeds)
+    ]
     return [[question for question in asked if question.scored] for asked in by_seed]
 
 
