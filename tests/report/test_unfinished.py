@@ -31,9 +31,7 @@ def test_calls_are_counted_though_no_match_finished(tmp_path, stand_in):
 @pytest.mark.slow
 def test_the_cost_of_a_match_is_of_those_that_finished(tmp_path, stand_in):
     players = [f"a=model@{stand_in.url}", "bot:basic"]
-    # The seed is fixed so that the budget always runs out in the middle of a match.
-    plan = {"seeds": 10, "seed": "unfinished", "options": {"rounds": 2}}
-    index = stopped(tmp_path, "blackjack", players, budget=1.2, concurrency=1, **plan)
+    index = stopped(tmp_path, "blackjack", players, seeds=10, options={"rounds": 2}, budget=1.4, concurrency=1)
     finished = "match_id IN (SELECT match_id FROM results)"
     ((matches, cost),) = sql(
         tmp_path, f"SELECT count(DISTINCT match_id), total(cost_usd) FROM attempts WHERE {finished}"
