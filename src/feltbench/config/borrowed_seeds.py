@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from feltbench.store.reader import RunReader, read_run
 
 _MOST_BYTES = 20_000_000
 _LONGEST_SEED = 200
+# A seed is text, so 11.0 would deal other cards than 11.
+_REFORMATTED = re.compile(r"-?\d+[.,][\d.,]+(e[+-]?\d+)?|-|nan|n/a|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,21 @@ def _listed_in(path: Path) -> list[object]:
         if not isinstance(found, list):
             raise InputError(f'{path} must hold a list of seeds, alone or under "seeds".')
         return [str(seed) if type(seed) is int else seed for seed in found]
-    lines = [line for line in text.split("\n") if line.strip() and not line.lstrip().startswith(("#", "sep="))]
+    cells = _cells(path, text)
+    for cell in filter(_REFORMATTED.fullmatch, cells):
+        raise InputError(
+            f"{path}: {brief(cell)} looks like a reformatted number or a missing value. "
+            "Write each seed as it was first given, or list them in JSON, in quotes."
+        )
+    return list(cells)
+
+
+def _is_remark(line: str) -> bool:
+    return line.startswith("sep=") or (line.startswith("#") and not _REFORMATTED.match(line))
+
+
+def _cells(path: Path, text: str) -> list[str]:
+    lines = [line for line in text.split("\n") if line.strip() and not _is_remark(line.lstrip())]
     delimiter = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")
     try:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
