@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import feltbench as api
-from tests.support.cli import feltbench, start
+from tests.support.cli import feltbench, hear_ctrl_c, start
 
 ONE_ROUND = ("--set", "rounds=1", "--seed", "example")
 
@@ -79,7 +79,7 @@ def test_real_standard_input(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
 def test_ctrl_c_at_the_prompt_ends_cleanly(tmp_path):
-    with start("play", "roulette", *ONE_ROUND, "-o", tmp_path, stdin=-1) as process:
+    with start("play", "roulette", *ONE_ROUND, "-o", tmp_path, stdin=-1, preexec_fn=hear_ctrl_c) as process:
         shown = ""
         while not shown.endswith("Your move:") and process.poll() is None:
             shown += process.stdout.read(1)

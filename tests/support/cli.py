@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -35,6 +36,11 @@ def feltbench(*arguments, typed="", entry=cli.main):
             entry()
         except SystemExit as ending:
             return Ended(ending.code or 0, out.getvalue(), err.getvalue())
+
+
+def hear_ctrl_c():
+    """A shell's background job ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def start(*arguments, **options):
