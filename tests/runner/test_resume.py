@@ -74,7 +74,7 @@ def test_kill_9_repeats_only_the_calls_in_flight(stand_in, tmp_path):
 @posix_only
 def test_ctrl_c_stores_the_calls_in_flight_and_exits_130(stand_in, tmp_path):
     stand_in.delay = 0.3
-    with cli.start(*command(stand_in, tmp_path), preexec_fn=hear_ctrl_c) as process:
+    with cli.start(*command(stand_in, tmp_path), preexec_fn=cli.hear_ctrl_c) as process:
         wait_until(lambda: stand_in.count >= 5)
         second = cli.feltbench(*command(stand_in, tmp_path))
         process.send_signal(signal.SIGINT)
