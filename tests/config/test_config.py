@@ -152,6 +152,7 @@ def test_eval_yaml_is_the_standard_protocol():
     assert settings == [(0.7, 500, 0), (0.6, 16000, 0)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["quick", "standard"])
 def test_a_shipped_config_plays_all_four_games_and_states_its_cost(name):
     estimates = [row for row in feltbench.estimate(players="m@http://127.0.0.1:1/v1", config=name) if row.player == "m"]
