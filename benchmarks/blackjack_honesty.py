@@ -10,8 +10,8 @@ import numpy as np
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
 from feltbench.games.blackjack.bots import flat_bettor
+from feltbench.match.selfplay import play_bots
 
 CLOSE_CALL = 0.2
 """The second-best action is within this many bets of the best."""

@@ -7,7 +7,7 @@ import time
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
+from feltbench.match.selfplay import play_bots
 
 COLD_SECONDS = 2.0
 RULE_SETS = ({}, {"hit_soft_17": True}, {"decks": 1}, {"decks": 8, "blackjack_pays": 1.2})

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from benchmarks.populations import add_careless_bot, as_fresh_seeds, estimator_of, key_of, population
 from feltbench import load_game
-from feltbench.analysis.pools import ScoredMatch
-from feltbench.analysis.ranks import open_places, rank_players
-from feltbench.analysis.ratings import CENTRE, Contest, Ratings
+from feltbench.analysis.boards.pools import ScoredMatch
+from feltbench.analysis.boards.ranks import open_places, rank_players
+from feltbench.analysis.statistics.ratings import CENTRE, Contest, Ratings
 from feltbench.runner.run import next_look
 
 EXPERIMENTS = 1000

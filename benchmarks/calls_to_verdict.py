@@ -8,8 +8,8 @@ import sys
 
 from benchmarks.populations import add_careless_bot, exam_population, exam_questions, mean_skill, population
 from feltbench import load_game
-from feltbench.analysis.means import Sample, difference_of
-from feltbench.analysis.skill import skill_gap
+from feltbench.analysis.statistics.means import Sample, difference_of
+from feltbench.analysis.statistics.skill import skill_gap
 from feltbench.core.registry import load_exam
 
 # The game and its options; a bot; its rival, which is another bot or the share of moves that a copy makes at random;

@@ -7,11 +7,11 @@ import random
 from functools import partial
 
 from benchmarks.populations import exam_population, exam_questions, mean_skill
-from feltbench.analysis.skill import skill_gap
+from feltbench.analysis.statistics.skill import skill_gap
 from feltbench.core.registry import load_exam
 from feltbench.games.betting import CENTS
-from feltbench.games.blackjack.hands import count, points
-from feltbench.games.blackjack.questions import stated_values
+from feltbench.games.blackjack.engine.hands import count, points
+from feltbench.games.blackjack.exam.questions import stated_values
 from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
 from feltbench.games.roulette.observation import options_of
 

@@ -11,10 +11,10 @@ from functools import partial
 from statistics import fmean, quantiles, stdev, variance
 
 from feltbench.core import Move, Turn
-from feltbench.core.selfplay import play_bots
 from feltbench.games.deal import Deal
-from feltbench.games.deal.luck import luck
+from feltbench.games.deal.grading.luck import luck
 from feltbench.games.deal.options import DealOptions
+from feltbench.match.selfplay import play_bots
 
 # The first bot against tables of the second: seats, seeds, and the least share of games that it must win.
 PAIRINGS = (

@@ -16,12 +16,12 @@ import feltbench
 from benchmarks.deal_styles import STYLES, add_styles, blind_rule
 from benchmarks.populations import estimator_of, exam_population, exam_questions, key_of, mean_skill, population
 from feltbench.core import Chance
-from feltbench.core.papers import DEFAULT_QUESTIONS
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 from feltbench.core.registry import load_exam
-from feltbench.games.deal.bots import as_bot
-from feltbench.games.deal.move_forms import FORMS
-from feltbench.games.deal.observation import pictured
-from feltbench.games.deal.questions import answers
+from feltbench.games.deal.bots.simple import as_bot
+from feltbench.games.deal.engine.move_forms import FORMS
+from feltbench.games.deal.engine.observation import pictured
+from feltbench.games.deal.exam.questions import answers
 
 QUESTIONS = 600
 BOTS = ("house", "greedy", *STYLES, "random")

@@ -6,8 +6,8 @@ from collections import Counter
 
 from feltbench.core import Chance
 from feltbench.games.deal import Deal
-from feltbench.games.deal.bots import random_policy
-from feltbench.games.deal.legal_moves import as_move
+from feltbench.games.deal.bots.simple import random_policy
+from feltbench.games.deal.engine.legal_moves import as_move
 from feltbench.games.deal.options import DealOptions
 
 GAMES = 20_000

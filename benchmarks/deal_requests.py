@@ -9,13 +9,13 @@ from collections.abc import Callable
 from statistics import median
 
 from feltbench.core import Decision
-from feltbench.core.prompts import request_prompt, system_prompt
-from feltbench.core.selfplay import play_bots
 from feltbench.games.deal import Deal
-from feltbench.games.deal.cards import CARDS, DECK, PROPERTIES, less
+from feltbench.games.deal.engine.cards import CARDS, DECK, PROPERTIES, less
+from feltbench.games.deal.engine.sets import PropertySet
+from feltbench.games.deal.engine.state import Player, State
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.sets import PropertySet
-from feltbench.games.deal.state import Player, State
+from feltbench.match.prompts import request_prompt, system_prompt
+from feltbench.match.selfplay import play_bots
 
 TYPICAL_TOKENS = 4_000
 MOST_CHARS = 18_000

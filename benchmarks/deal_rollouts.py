@@ -6,10 +6,10 @@ from statistics import fmean
 
 from feltbench import load_game
 from feltbench.core import Chance
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal import rules
-from feltbench.games.deal.bots import greedy_policy
-from feltbench.games.deal.grader import Grader
+from feltbench.games.deal.bots.simple import greedy_policy
+from feltbench.games.deal.engine import rules
+from feltbench.games.deal.grading.grader import Grader
+from feltbench.match.selfplay import play_bots
 
 LEAST_ROLLOUTS = 10_000
 MOST_SECONDS = 20

@@ -1,10 +1,10 @@
 """Players of Deal for its exam to be checked against. None had a part in the grader or in choosing the questions."""
 
-from feltbench.games.deal.bots import as_bot, greedy_policy, random_policy, urgency
-from feltbench.games.deal.cards import CARDS, SET_SIZE, cash
-from feltbench.games.deal.legal_moves import all_plays, default_play, open_actions, plays_of
-from feltbench.games.deal.sets import NEW_SET, complete_colours
-from feltbench.games.deal.state import HAND_LIMIT
+from feltbench.games.deal.bots.simple import as_bot, greedy_policy, random_policy, urgency
+from feltbench.games.deal.engine.cards import CARDS, SET_SIZE, cash
+from feltbench.games.deal.engine.legal_moves import all_plays, default_play, open_actions, plays_of
+from feltbench.games.deal.engine.sets import NEW_SET, complete_colours
+from feltbench.games.deal.engine.state import HAND_LIMIT
 
 
 def _ranking(rank, otherwise=greedy_policy):

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from itertools import chain
 
 from benchmarks.populations import exam_population, exam_questions, mean_skill
-from feltbench.analysis.skill import skill
-from feltbench.core.papers import DEFAULT_QUESTIONS, seeds_needed, shipped
+from feltbench.analysis.statistics.skill import skill
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS, seeds_needed, shipped
 from feltbench.core.registry import load_exam
 
 GAMES = ("blackjack", "roulette", "holdem", "deal")

@@ -8,8 +8,8 @@ import sys
 from collections import Counter
 
 from benchmarks.populations import add_careless_bot, exam_population, exam_questions, mean_skill
-from feltbench.analysis.skill import OVERALL, skill, skill_gap
-from feltbench.core.papers import seeds_needed
+from feltbench.analysis.statistics.skill import OVERALL, skill, skill_gap
+from feltbench.core.exam.paper import seeds_needed
 from feltbench.core.registry import load_exam
 
 EXPERIMENTS = 2000

@@ -19,7 +19,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
 import feltbench
-from feltbench.core.papers import DEFAULT_QUESTIONS
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 from feltbench.training.supply import prompt_rows
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -8,12 +8,12 @@ from collections import Counter
 from functools import partial
 
 from feltbench import load_game
-from feltbench.analysis.habits import habit_rates
+from feltbench.analysis.statistics.habits import habit_rates
 from feltbench.core.chance import hash_hex
-from feltbench.core.selfplay import play_bots
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette.layout import colour
 from feltbench.games.roulette.observation import past_spins
+from feltbench.match.selfplay import play_bots
 
 EXPERIMENTS = 100
 SEEDS = 30

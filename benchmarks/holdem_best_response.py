@@ -11,13 +11,13 @@ import numpy as np
 from benchmarks.holdem_luck import duel
 from feltbench.core.cards import DECK
 from feltbench.games.holdem import Holdem
-from feltbench.games.holdem.holdings import HOLDINGS, one_set
+from feltbench.games.holdem.engine.holdings import HOLDINGS, one_set
+from feltbench.games.holdem.engine.observation import actions_of, observe_hand
+from feltbench.games.holdem.engine.sizing import check_or_call, pot_raise
+from feltbench.games.holdem.exam.position import Line, play
 from feltbench.games.holdem.house.abstraction import buckets
 from feltbench.games.holdem.house.strategy import move_chances
-from feltbench.games.holdem.observation import actions_of, observe_hand
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.questions.position import Line, play
-from feltbench.games.holdem.sizing import check_or_call, pot_raise
 
 DEALS = 4000
 SHARES = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 1000)

@@ -14,10 +14,10 @@ from itertools import product
 
 from benchmarks.calls_to_verdict import exam_calls_needed
 from benchmarks.populations import exam_population, mean_skill
-from feltbench.analysis.habits import habit_rates
-from feltbench.core.papers import shipped
+from feltbench.analysis.statistics.habits import habit_rates
+from feltbench.core.exam.paper import shipped
 from feltbench.core.registry import load_exam
-from feltbench.games.holdem.questions.river import CLOSE
+from feltbench.games.holdem.exam.river import CLOSE
 
 EXPERIMENTS, CLOSE_QUESTIONS = 1000, 100
 LEAST_SOLVER_SKILL, MOST_BLIND_SKILL, MOST_FALSE_FLAGS, LEAST_TRUE_FLAGS = 98, 25, 0.05, 0.95

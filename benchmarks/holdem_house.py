@@ -4,7 +4,7 @@ import sys
 
 from benchmarks.holdem_luck import duel
 from feltbench.games.holdem import Holdem
-from feltbench.games.holdem.bots import SCRIPTED
+from feltbench.games.holdem.bots.scripted import SCRIPTED
 from feltbench.games.holdem.options import HoldemOptions
 
 DEALS = 4000

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from feltbench.core.chance import hash_hex
-from feltbench.core.selfplay import play_bots
 from feltbench.games.holdem import Holdem
 from feltbench.games.holdem.options import HoldemOptions
+from feltbench.match.selfplay import play_bots
 
 DEALS = 4000
 BOTS = ("tight", "loose", "station", "maniac")

@@ -10,7 +10,7 @@ from pokerkit import Automation, Mode, NoLimitTexasHoldem, StandardHighHand
 
 from feltbench.core.cards import DECK
 from feltbench.formats.phh.notation import swap_heads_up, write_cards
-from feltbench.games.holdem.rules import Hand, Setup
+from feltbench.games.holdem.engine.rules import Hand, Setup
 
 HANDS = 100_000
 AGREED = "agreed to the end"

@@ -6,9 +6,9 @@ import time
 
 from pokerkit import Automation, NoLimitTexasHoldem
 
-from feltbench.core.selfplay import play_bots
 from feltbench.games.holdem import Holdem
 from feltbench.games.holdem.options import HoldemOptions
+from feltbench.match.selfplay import play_bots
 
 TURNS, HANDS_A_TURN = 30, 100
 LEAST_SPEEDUP = 5

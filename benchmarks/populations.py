@@ -3,13 +3,13 @@
 from dataclasses import replace
 from itertools import islice
 
-from feltbench.analysis.estimator import Estimator
-from feltbench.analysis.means import Mean, Sample
-from feltbench.analysis.pools import Pool, ScoredMatch
+from feltbench.analysis.boards.estimator import Estimator
+from feltbench.analysis.boards.pools import Pool, ScoredMatch
+from feltbench.analysis.statistics.means import Mean, Sample
 from feltbench.core.chance import hash_hex
-from feltbench.core.facts import graded
-from feltbench.core.papers import seeds_needed, shipped, solved
-from feltbench.core.selfplay import play_bots
+from feltbench.core.exam.paper import seeds_needed, shipped, solved
+from feltbench.match.facts import graded
+from feltbench.match.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
 

@@ -8,9 +8,9 @@ from itertools import permutations
 
 from benchmarks.populations import estimator_of, population
 from feltbench import load_game
-from feltbench.analysis.pools import ScoredMatch
-from feltbench.analysis.ranks import rank_players
-from feltbench.core.selfplay import bot_entrant
+from feltbench.analysis.boards.pools import ScoredMatch
+from feltbench.analysis.boards.ranks import rank_players
+from feltbench.match.selfplay import bot_entrant
 
 MOST_SECONDS = {10: 5, 40: 5, 200: 60}
 SEEDS = 5

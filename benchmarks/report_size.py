@@ -14,13 +14,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import feltbench
+from feltbench.core.calls import Attempt, Reply, Usage
 from feltbench.core.chance import Chance
-from feltbench.core.facts import facts_of
 from feltbench.core.game import match_spec
-from feltbench.core.records import Attempt, Entrant, MatchRecord, Reply, Usage
+from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import load_game
 from feltbench.core.seeds import seeds_from_text
-from feltbench.core.stepper import Stepper
+from feltbench.match.facts import facts_of
+from feltbench.match.stepper import Stepper
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import write_run
 

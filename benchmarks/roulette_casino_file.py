@@ -12,12 +12,13 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from feltbench.core.calls import Attempt, Message, Reply
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import match_spec
-from feltbench.core.prompts import request_prompt, system_prompt
-from feltbench.core.records import Attempt, MatchRecord, Message, Reply
+from feltbench.core.records import MatchRecord
 from feltbench.core.registry import load_format, load_game
-from feltbench.core.selfplay import bot_entrant, play_bots
+from feltbench.match.prompts import request_prompt, system_prompt
+from feltbench.match.selfplay import bot_entrant, play_bots
 
 PLAYERS = 14
 PLAYED_SEEDS = 50

@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from feltbench.core.chance import hash_hex
-from feltbench.core.selfplay import play_bots
 from feltbench.games.holdem import Holdem
-from feltbench.games.holdem.house import value_function
-from feltbench.games.holdem.house.aivat import Reckoning
-from feltbench.games.holdem.ledger import split_hands
-from feltbench.games.holdem.luck import sampler
+from feltbench.games.holdem.engine.ledger import split_hands
+from feltbench.games.holdem.grading import value_function
+from feltbench.games.holdem.grading.aivat import Reckoning
+from feltbench.games.holdem.grading.luck import sampler
+from feltbench.games.holdem.grading.scoring import steps_of_the_house
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.scoring import steps_of_the_house
+from feltbench.match.selfplay import play_bots
 
 RIDGE = 0.003
 

@@ -9,10 +9,10 @@ from typer.main import get_command
 from feltbench import load_game
 from feltbench.cli import app
 from feltbench.core.chance import hash_hex
-from feltbench.core.papers import shipped
-from feltbench.core.prompts import request_prompt, system_prompt
+from feltbench.core.exam.paper import shipped
 from feltbench.core.registry import load_exam
-from feltbench.core.selfplay import play_bots
+from feltbench.match.prompts import request_prompt, system_prompt
+from feltbench.match.selfplay import play_bots
 from feltbench.store.codec import to_json
 
 DOCS = Path(__file__).parents[1] / "docs"

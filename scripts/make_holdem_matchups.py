@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from feltbench.core.cards import DECK
-from feltbench.games.holdem.holdings import HOLDINGS, HOLE_CARDS, STARTING_HAND, one_set
+from feltbench.games.holdem.engine.holdings import HOLDINGS, HOLE_CARDS, STARTING_HAND, one_set
 from feltbench.games.holdem.solver import push_fold
 
 

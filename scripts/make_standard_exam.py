@@ -3,7 +3,7 @@
 import argparse
 import asyncio
 
-from feltbench.core.papers import seeds_needed, shipped, write_shipped
+from feltbench.core.exam.paper import seeds_needed, shipped, write_shipped
 from feltbench.core.registry import Recipe, load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
 from feltbench.grading.questions import solve_seed

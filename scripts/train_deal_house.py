@@ -19,14 +19,14 @@ from scipy import sparse
 from scipy.special import softmax
 
 from feltbench.core import Chance, Decision
-from feltbench.games.deal import rules
-from feltbench.games.deal.bots import greedy_policy, random_policy
-from feltbench.games.deal.cards import UNSEEN
-from feltbench.games.deal.house import strength
-from feltbench.games.deal.house.search import House
-from feltbench.games.deal.observation import observe, pictured
+from feltbench.games.deal.bots.house import strength
+from feltbench.games.deal.bots.house.search import House
+from feltbench.games.deal.bots.simple import greedy_policy, random_policy
+from feltbench.games.deal.engine import rules
+from feltbench.games.deal.engine.cards import UNSEEN
+from feltbench.games.deal.engine.observation import observe, pictured
+from feltbench.games.deal.engine.state import Play, Player, State
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.state import Play, Player, State
 
 SEED = "deal-house-1"
 ROUNDS = (3000, 1000, 1000)

@@ -15,18 +15,18 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
-from feltbench.games.deal import rules
-from feltbench.games.deal.cards import DECK, UNSEEN
+from feltbench.games.deal.engine import rules
+from feltbench.games.deal.engine.cards import DECK, UNSEEN
+from feltbench.games.deal.engine.state import OPENING_HAND
+from feltbench.games.deal.grading.rollouts import table as t
+from feltbench.games.deal.grading.rollouts.outlook import FACT_COUNT, FACT_VALUES, MIND, look
+from feltbench.games.deal.grading.rollouts.piles import deal_unseen, roll
+from feltbench.games.deal.grading.rollouts.policy import LOGIT, appeal, consider, is_pointless, is_whole
+from feltbench.games.deal.grading.rollouts.rules import next_turn, perform
+from feltbench.games.deal.grading.rollouts.table import compiled
+from feltbench.games.deal.grading.rollouts.traits import WEIGHT_COUNT
+from feltbench.games.deal.grading.rollouts.worlds import WEIGHTS_FILE
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.rollouts import table as t
-from feltbench.games.deal.rollouts.outlook import FACT_COUNT, FACT_VALUES, MIND, look
-from feltbench.games.deal.rollouts.piles import deal_unseen, roll
-from feltbench.games.deal.rollouts.policy import LOGIT, appeal, consider, is_pointless, is_whole
-from feltbench.games.deal.rollouts.rules import next_turn, perform
-from feltbench.games.deal.rollouts.table import compiled
-from feltbench.games.deal.rollouts.traits import WEIGHT_COUNT
-from feltbench.games.deal.rollouts.worlds import WEIGHTS_FILE
-from feltbench.games.deal.state import OPENING_HAND
 
 GAMES = 2_500_000
 BATCH = 1000

@@ -16,7 +16,7 @@ import numpy as np
 from numba import njit
 
 from feltbench.core.cards import DECK
-from feltbench.games.holdem.holdings import HOLDINGS, one_set
+from feltbench.games.holdem.engine.holdings import HOLDINGS, one_set
 from feltbench.games.holdem.house import abstraction, strategy
 from feltbench.games.holdem.house.abstraction import (
     ALL_IN,

@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from feltbench.core import registry
 from feltbench.core.scoring import Scoring
-from feltbench.games.deal.scoring import DealScoring
+from feltbench.games.deal.grading.scoring import DealScoring
 from feltbench.runner.calls import coordinator
 from tests.support.server import StandIn
 

@@ -7,10 +7,10 @@ import pytest
 from scipy import optimize, stats
 
 import feltbench
-from feltbench.analysis.intervals import Estimate, anytime_alpha
-from feltbench.analysis.likelihood import Likelihood
-from feltbench.analysis.means import Sample, difference_of, mean_of
-from feltbench.analysis.ratings import CENTRE, PRIOR_SD_ELO, Contest, Ratings
+from feltbench.analysis.statistics.intervals import Estimate, anytime_alpha
+from feltbench.analysis.statistics.likelihood import Likelihood
+from feltbench.analysis.statistics.means import Sample, difference_of, mean_of
+from feltbench.analysis.statistics.ratings import CENTRE, PRIOR_SD_ELO, Contest, Ratings
 from feltbench.core import Scale
 from tests.support.runs import rows_of, sql
 

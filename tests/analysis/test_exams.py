@@ -8,8 +8,8 @@ import pytest
 import feltbench
 from benchmarks import calls_to_verdict, exam_calibration
 from feltbench import Player
-from feltbench.analysis.habits import habit_gaps, habit_rates
-from feltbench.analysis.skill import resolvable_gap
+from feltbench.analysis.statistics.habits import habit_gaps, habit_rates
+from feltbench.analysis.statistics.skill import resolvable_gap
 from feltbench.core.registry import load_exam
 from feltbench.core.scoring import Habit
 from tests.support import quiz

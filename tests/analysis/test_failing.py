@@ -8,10 +8,10 @@ import pytest
 
 import feltbench
 from feltbench import Player
-from feltbench.analysis.intervals import Estimate
-from feltbench.analysis.leaderboard import load_results
-from feltbench.analysis.ranks import rank_players
-from feltbench.core.records import Usage
+from feltbench.analysis.boards.leaderboard import load_results
+from feltbench.analysis.boards.ranks import rank_players
+from feltbench.analysis.statistics.intervals import Estimate
+from feltbench.core.calls import Usage
 from feltbench.store.reader import read_run
 from tests.support import quiz
 from tests.support.cli import feltbench as command

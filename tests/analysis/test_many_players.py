@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 from scipy.stats import t
 
-from feltbench.analysis.intervals import Estimate
-from feltbench.analysis.ranks import rank_players
+from feltbench.analysis.boards.ranks import rank_players
+from feltbench.analysis.statistics.intervals import Estimate
 
 
 def test_a_crowd_is_ranked_by_intervals_that_all_hold_at_once_and_no_pair_is_compared():

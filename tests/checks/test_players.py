@@ -3,9 +3,9 @@
 import pytest
 
 import feltbench
-from feltbench.core.prompts import system_prompt
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 from feltbench.core.registry import load_game
+from feltbench.match.prompts import system_prompt
 from tests.support import cli
 from tests.support.routes import KEY
 from tests.support.server import Answer, Error, legal_move

@@ -6,7 +6,7 @@ import pytest
 
 import feltbench as api
 from feltbench.cli import llm_poker
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 from tests.support.cli import feltbench, start
 from tests.support.server import Answer, closed_url, fault, legal_move
 

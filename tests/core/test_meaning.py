@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feltbench import FeltbenchError, load_game
-from feltbench.core import meaning
-from feltbench.core.records import Reply
+from feltbench.core.calls import Reply
+from feltbench.match.replies import meaning
 from tests.games.deal.table import Table, seat
 from tests.support.replies import move_from
 

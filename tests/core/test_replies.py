@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feltbench.core.records import Reply
-from feltbench.core.replies import MAX_REPLY_CHARS, NoMove, parse_reply
-from feltbench.core.thinking import split_thinking
+from feltbench.core.calls import Reply
+from feltbench.match.replies.stated import MAX_REPLY_CHARS, NoMove, parse_reply
+from feltbench.match.replies.thinking import split_thinking
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.text(),

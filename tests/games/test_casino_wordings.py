@@ -9,13 +9,14 @@ from itertools import islice
 import pytest
 
 from feltbench.core import IllegalMove
+from feltbench.core.calls import Reply
+from feltbench.core.exam.paper import shipped
 from feltbench.core.game import match_spec
-from feltbench.core.papers import shipped
-from feltbench.core.prompts import first_prompt, wording_of
-from feltbench.core.records import Entrant, Reply
+from feltbench.core.records import Entrant
 from feltbench.core.registry import load_exam, load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.core.stepper import Stepper
+from feltbench.match.prompts import first_prompt, wording_of
+from feltbench.match.selfplay import play_bots
+from feltbench.match.stepper import Stepper
 
 WORDINGS = ["brief", "prose", "neutral"]
 SETUPS = {

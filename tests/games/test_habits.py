@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.habits import flags, tallies_of, with_planted_bots
-from feltbench.analysis.habits import habit_gaps
+from feltbench.analysis.statistics.habits import habit_gaps
 from feltbench.games.habits import Wager, stake_tallies, streak_tallies
 
 

@@ -31,7 +31,7 @@ class Watched(Scoring):
         return Review({step.number: Grade(0.5, "bet") for step in record.steps if step.seat == seat})
 
 
-class Graded(Kuhn):
+class Scored(Kuhn):
     name = "graded"
 
     def __init__(self, options):
@@ -45,7 +45,7 @@ def graded():
     Watched.reviewed.clear()
     build.cache_clear()
     matches._prepared.cache_clear()
-    yield from installed(graded=f"{__name__}:Graded")
+    yield from installed(graded=f"{__name__}:Scored")
 
 
 def play(stand_in, folder, seeds=2):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.registry import built_in_games
 from feltbench.training.supply import prompt_rows
 from tests.support.server import StandIn

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feltbench.report import charts
-from feltbench.report.axes import Interval, axis_range
+from feltbench.report.charts import drawing as charts
+from feltbench.report.charts.axes import Interval, axis_range
 from tests.support.pages import Page
 
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from feltbench.analysis.pools import match_score
-from feltbench.core.facts import Reviewed, facts_of
+from feltbench.analysis.boards.pools import match_score
 from feltbench.core.registry import load_game
 from feltbench.core.scoring import Grade, Review
-from feltbench.core.selfplay import play_bots
+from feltbench.match.facts import Reviewed, facts_of
+from feltbench.match.selfplay import play_bots
 from feltbench.report import write_report
 from feltbench.store.reader import read_run
 from feltbench.store.writer import write_run

@@ -8,9 +8,9 @@ import pytest
 
 import feltbench
 from feltbench.core.errors import InputError
-from feltbench.core.facts import Played, Started, facts_of
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
+from feltbench.match.facts import Played, Started, facts_of
+from feltbench.match.selfplay import play_bots
 from feltbench.report import write_report
 from feltbench.report.site import Site
 from feltbench.store.writer import write_run
@@ -37,7 +37,7 @@ def begun(tmp_path):
 
 
 def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path, monkeypatch, kuhn):
-    monkeypatch.setattr("feltbench.report.catalogue._MATCHES_A_PAGE", 2)
+    monkeypatch.setattr("feltbench.report.replay.catalogue._MATCHES_A_PAGE", 2)
     play_run(tmp_path, "kuhn", ["bot:sound", "bot:random"], seeds=3, options={"hands": 2})
     game = load_game("kuhn", {"hands": 3})
     finished, waiting = (play_bots(game, seed, ["sound", "random"]) for seed in "ab")

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import feltbench
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 from tests.support.runs import play_of, rows_of, sql
 from tests.support.server import Answer, fault, legal_move
 

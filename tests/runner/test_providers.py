@@ -8,7 +8,7 @@ from itertools import count, cycle
 import pytest
 
 import feltbench
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 from feltbench.runner.calls import waiting
 from tests.support.routes import KEY, ROUTES, player_at
 from tests.support.runs import play_of, rows_of, sql

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from feltbench.core.facts import Held
+from feltbench.match.facts import Held
 from feltbench.store.writer import write_run
 from tests.support import cli
 from tests.support.runs import play_of, sql

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 import feltbench
-from feltbench.core.facts import facts_of
-from feltbench.core.records import Attempt, Message, Rejection, Reply, Usage
-from feltbench.core.selfplay import play_bots
+from feltbench.core.calls import Attempt, Message, Rejection, Reply, Usage
+from feltbench.match.facts import facts_of
+from feltbench.match.selfplay import play_bots
 from feltbench.store import writer
 from feltbench.store.reader import read_run
 from tests.support import cli

@@ -51,7 +51,7 @@ def test_the_same_command_makes_only_the_remaining_calls(folder, stand_in):
     assert command("verify", folder).status == 0
 
     assert command("run", *GAMES, "-p", "bot:random", *FLAGS, "-o", folder).status == 0
-    assert sql(folder, "SELECT DISTINCT edition FROM matches") == [(1,)]
+    assert sql(folder, "SELECT DISTINCT request_version FROM matches") == [(1,)]
     assert len({(row.game, row.prompt_version) for row in feltbench.open_run(folder).leaderboard()}) == len(GAMES)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import feltbench
 from feltbench.core import registry
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 from feltbench.runner.calls import batch_queue, coordinator
 from feltbench.store.writer import RunWriter
 from tests.support.batches import EXPIRED, LEFT_OUT, BatchStandIn

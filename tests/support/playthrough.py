@@ -7,8 +7,8 @@ from pathlib import Path
 from feltbench import load_game
 from feltbench.core.chance import hash_hex
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
-from feltbench.core.prompts import request_prompt, system_prompt
-from feltbench.core.selfplay import play_bots
+from feltbench.match.prompts import request_prompt, system_prompt
+from feltbench.match.selfplay import play_bots
 
 FOLDER = Path(__file__).parents[1] / "games" / "playthroughs"
 

@@ -6,8 +6,8 @@ import re
 from feltbench_kuhn import Kuhn
 
 from feltbench.core import Chance, Decision, MoveForm, View
-from feltbench.core.exam import Exam
-from feltbench.core.questions import Answer, Question
+from feltbench.core.exam.exam import Exam
+from feltbench.core.question import Answer, Question
 from feltbench.core.scoring import Habit
 
 PLACES = ("left", "middle", "right")

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from feltbench.core import IllegalMove
-from feltbench.core.meaning import move_meant
-from feltbench.core.records import Reply
-from feltbench.core.replies import NoMove
+from feltbench.core.calls import Reply
+from feltbench.match.replies.meaning import move_meant
+from feltbench.match.replies.stated import NoMove
 
 
 def say(game, state, text):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from feltbench.core.records import Message
+from feltbench.core.calls import Message
 from feltbench.players.backend import Fault, Request
 from feltbench.players.models import open_backend
 from feltbench.players.spec import parse_player

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from feltbench.core.records import Usage
+from feltbench.core.calls import Usage
 
 _ENDINGS = {
     "chat": {"stop": "stop", "length": "length", "filter": "content_filter"},

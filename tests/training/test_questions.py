@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 import feltbench
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.registry import built_in_games, load_exam
 from feltbench.core.seeds import STANDARD_SEED, seed_from_text
 from feltbench.grading.workers import LocalWorkers

@@ -7,8 +7,8 @@ import pytest
 import feltbench
 from feltbench.core.game import match_spec
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import bot_entrant
-from feltbench.core.stepper import Stepper
+from feltbench.match.selfplay import bot_entrant
+from feltbench.match.stepper import Stepper
 from tests.support.browser import play_run
 from tests.web.playing import (
     BET,

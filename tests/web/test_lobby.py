@@ -8,7 +8,7 @@ import feltbench
 from feltbench.api import tables
 from feltbench.core.errors import InputError
 from feltbench.core.records import Entrant
-from feltbench.web.names import person_named
+from feltbench.web.table.names import person_named
 from tests.support import cli
 from tests.support.browser import Served, play_run
 from tests.web.playing import BET, BLACKJACK, get, move, passive, play_on

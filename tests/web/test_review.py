@@ -6,8 +6,8 @@ import pytest
 
 import feltbench
 from feltbench.core.scoring import Grade, Review
-from feltbench.games.blackjack.scoring import BlackjackScoring
-from feltbench.web.sitting import Sitting
+from feltbench.games.blackjack.grading.scoring import BlackjackScoring
+from feltbench.web.table.sitting import Sitting
 from tests.support.runs import wait_until
 from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, play_on
 

@@ -8,16 +8,16 @@ import pytest
 
 import feltbench
 from feltbench.core.errors import InputError
-from feltbench.core.facts import Started
 from feltbench.core.game import match_spec
 from feltbench.core.records import Entrant
 from feltbench.core.registry import load_game
-from feltbench.games.deal import rules
-from feltbench.games.deal.cards import DECK
+from feltbench.games.deal.engine import rules
+from feltbench.games.deal.engine.cards import DECK
+from feltbench.match.facts import Started
 from feltbench.players.spec import PlayerSpec
 from feltbench.store.reader import read_run
 from feltbench.store.writer import write_run
-from feltbench.web.routes import MAX_BODY_BYTES
+from feltbench.web.server.routes import MAX_BODY_BYTES
 from tests.support.browser import Served, play_run, script_data
 from tests.support.runs import wait_until
 from tests.support.server import Answer, Error

@@ -1,9 +1,9 @@
 """The Python form of every command. Import these names from `feltbench` itself."""
 
-from feltbench.analysis.comparison import Comparison
-from feltbench.analysis.gate import Gate
-from feltbench.analysis.leaderboard import Row
-from feltbench.analysis.wordings import WordingStudy
+from feltbench.analysis.boards.leaderboard import Row
+from feltbench.analysis.comparisons.comparison import Comparison
+from feltbench.analysis.comparisons.gate import Gate
+from feltbench.analysis.comparisons.wordings import WordingStudy
 from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment
@@ -27,12 +27,12 @@ from feltbench.checks.players import PlayerCheck
 from feltbench.checks.repair import Repair
 from feltbench.checks.verify import Verification
 from feltbench.config.file import Player
-from feltbench.core.check import check_game
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, StorageError
 from feltbench.core.registry import load_game
 from feltbench.grading.matches import Grading
+from feltbench.match.conformance import check_game
+from feltbench.training.seating import Feedback
 from feltbench.training.sitting import question_reward, question_rewards
-from feltbench.training.table import Feedback
 
 __all__ = [
     "Advice",

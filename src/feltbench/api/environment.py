@@ -6,9 +6,9 @@ from typing import Any, Self
 from feltbench.config.resolve import PlayerLike
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
-from feltbench.core.stepper import DEFAULT_RETRIES
+from feltbench.match.stepper import DEFAULT_RETRIES
 from feltbench.training.opponents import opponent_spec
-from feltbench.training.table import Feedback, ReplyLike, Table, game_from
+from feltbench.training.seating import Feedback, ReplyLike, Seating, game_from
 
 
 class Environment:
@@ -45,7 +45,7 @@ class Environment:
                 f"Give one opponent, or a list of {len(others)}: {game.title} has {game.seats} seats here."
             )
         self._seat = seat
-        self._table = Table(game, dict(zip(others, seated, strict=True)), retries, step_rewards, penalty)
+        self._table = Seating(game, dict(zip(others, seated, strict=True)), retries, step_rewards, penalty)
 
     @property
     def penalty(self) -> float:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feltbench.analysis.comparison import Comparison, compare_players
-from feltbench.analysis.gate import Gate, gate
-from feltbench.analysis.labels import player_labels
-from feltbench.analysis.leaderboard import Results, Row, load_results
-from feltbench.analysis.pools import match_score
-from feltbench.analysis.publishing import leaderboard_text
-from feltbench.analysis.transcript import transcript
-from feltbench.analysis.wordings import WordingStudy, wording_study
+from feltbench.analysis.boards.labels import player_labels
+from feltbench.analysis.boards.leaderboard import Results, Row, load_results
+from feltbench.analysis.boards.pools import match_score
+from feltbench.analysis.comparisons.comparison import Comparison, compare_players
+from feltbench.analysis.comparisons.gate import Gate, gate
+from feltbench.analysis.comparisons.wordings import WordingStudy, wording_study
+from feltbench.analysis.text.publishing import leaderboard_text
+from feltbench.analysis.text.transcript import transcript
 from feltbench.checks.repair import Repair, repair_run
 from feltbench.checks.verify import Verification, verify_run
 from feltbench.core.records import MatchRecord

@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack, aclosing
 from feltbench.api.playing import blocking, reporter_for
 from feltbench.api.stored import PathLike, as_path
 from feltbench.core.errors import InputError, brief, unknown_name
-from feltbench.core.exam import AnyExam
-from feltbench.core.papers import DEFAULT_QUESTIONS
+from feltbench.core.exam.exam import AnyExam
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 from feltbench.formats.exporting import staged
 from feltbench.grading.workers import OnProgress, Workers, local_workers
 from feltbench.runner.cluster import open_cluster

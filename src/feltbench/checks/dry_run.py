@@ -8,18 +8,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from feltbench.analysis.labels import labels_of
-from feltbench.analysis.skill import resolvable_gap
+from feltbench.analysis.boards.labels import labels_of
+from feltbench.analysis.statistics.skill import resolvable_gap
 from feltbench.checks.sample_play import Style, default_move, first_action, turns_of
 from feltbench.config.plan import Plan, Task
-from feltbench.core.exam import AnyExam, Exam
+from feltbench.core.calls import Usage
+from feltbench.core.exam.exam import AnyExam, Exam
+from feltbench.core.exam.paper import first_questions, shipped, solved
 from feltbench.core.game import AnyGame, setup_key
-from feltbench.core.papers import first_questions, shipped, solved
-from feltbench.core.prompts import first_prompt
-from feltbench.core.questions import Question
-from feltbench.core.records import Usage
+from feltbench.core.question import Question
+from feltbench.match.prompts import first_prompt
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
-from feltbench.players.models.prices import BATCH_SHARE
+from feltbench.players.models.pricing.prices import BATCH_SHARE
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.schedule import Schedule

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from feltbench.analysis.labels import labels_of
+from feltbench.analysis.boards.labels import labels_of
 from feltbench.checks.sample_play import turns_of
 from feltbench.config.prompting import check_prompts
+from feltbench.core.calls import Message, Rejection, Reply
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
-from feltbench.core.prompts import Prompt, asked_again, first_prompt
-from feltbench.core.records import Message, Rejection, Reply
-from feltbench.core.replies import NoMove, stated_in
+from feltbench.match.prompts import Prompt, asked_again, first_prompt
+from feltbench.match.replies.stated import NoMove, stated_in
 from feltbench.players.backend import Backend, Fault
-from feltbench.players.models import cost_of, open_backend, pricing, reply_limit
-from feltbench.players.models.prices import listed_seller
+from feltbench.players.models import cost_of, open_backend, pricing_of, reply_limit
+from feltbench.players.models.pricing.prices import listed_seller
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import price_list
 from feltbench.runner.calls.request import call_model, request_for
@@ -80,7 +80,7 @@ def _findings(player: PlayerSpec, reply: Reply) -> Iterator[str]:
     if reply.usage is None:
         yield "It reports no token counts, so its cost will be unknown, and input that it drops would go unseen."
     else:
-        dollars = cost_of(pricing(player), reply)
+        dollars = cost_of(pricing_of(player), reply)
         cost = "at an unknown price (give --price)" if dollars is None else f"costing ${dollars:.6f}"
         yield f"It used {reply.usage.input:,} tokens in and {reply.usage.output:,} out, {cost}."
 

@@ -7,8 +7,8 @@ from typing import TypeAlias
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame, match_spec
-from feltbench.core.selfplay import bot_entrant
-from feltbench.core.stepper import Stepper
+from feltbench.match.selfplay import bot_entrant
+from feltbench.match.stepper import Stepper
 
 Style: TypeAlias = str | Callable[[Stepper], object]
 """A way of playing: a bot's name, or a function that plays one move."""

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from feltbench.analysis.labels import player_labels
+from feltbench.analysis.boards.labels import player_labels
+from feltbench.core.calls import READER_VERSION, Attempt
 from feltbench.core.errors import CheckFailed, IllegalMove
-from feltbench.core.facts import graded
 from feltbench.core.game import AnyGame, match_spec
-from feltbench.core.play import Event
-from feltbench.core.records import READER_VERSION, Attempt, MatchRecord, MatchSpec, Step
+from feltbench.core.moves import Event
+from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.registry import game_of
-from feltbench.core.replies import ever_stated
 from feltbench.core.scoring import MatchScore
 from feltbench.core.seeds import TEXT_SERIES, commitment, seeds_from_text
-from feltbench.core.stepper import Stepper, Verdict
+from feltbench.match.facts import graded
+from feltbench.match.replies.stated import ever_stated
+from feltbench.match.stepper import Stepper, Verdict
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.reader import RunReader, SeatSummary
 

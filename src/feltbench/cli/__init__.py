@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from feltbench.cli import (
+from feltbench.cli.commands import (
     advise,
     check,
     compare,

@@ -3,10 +3,10 @@
 import textwrap
 from pathlib import Path
 
-from feltbench.analysis import tables
+from feltbench.analysis.boards.leaderboard import Overall, Ranking, load_results
 from feltbench.analysis.formatting import plural
-from feltbench.analysis.leaderboard import Overall, Ranking, load_results
-from feltbench.analysis.tables import Table
+from feltbench.analysis.text import tables
+from feltbench.analysis.text.tables import Table
 from feltbench.cli.output import Column, print_line, print_table
 from feltbench.store.reader import read_run
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from feltbench.analysis import formatting as text
-from feltbench.analysis.skill import resolvable_overall
+from feltbench.analysis.statistics.skill import resolvable_overall
 from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_SPREAD, REPLY_TOKENS, CostEstimate
 from feltbench.cli.output import Column, print_line, print_table
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError
-from feltbench.core.exam import Exam
+from feltbench.core.exam.exam import Exam
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.game import AnyGame
-from feltbench.core.papers import shipped, solved
+from feltbench.core.moves import Decision
 from feltbench.core.parsing import read_word
-from feltbench.core.play import Decision
-from feltbench.core.prompts import STANDARD_WORDING, first_prompt, wording_of
-from feltbench.core.selfplay import play_bots
-from feltbench.core.templates import BrokenTemplate
 from feltbench.core.text import read_text_file
+from feltbench.match.prompts import STANDARD_WORDING, first_prompt, wording_of
+from feltbench.match.selfplay import play_bots
+from feltbench.match.templates import BrokenTemplate
 from feltbench.players.spec import PlayerSpec
 
 ALL_WORDINGS = "all"

@@ -21,8 +21,8 @@ from feltbench.config.plan import (
 from feltbench.config.prompting import under_each, with_template, wording_names
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS, paper_of, seeds_needed
 from feltbench.core.game import AnyGame, setup_key
-from feltbench.core.papers import DEFAULT_QUESTIONS, paper_of, seeds_needed
 from feltbench.core.parsing import read_word
 from feltbench.core.registry import built_in_games, exam_of, game_type, load_game
 from feltbench.core.seeds import STANDARD_SEED, commitment

@@ -1,33 +1,40 @@
 """What a game is written against. The names here are public; the modules behind them are not."""
 
-from feltbench.core.chance import Chance
-from feltbench.core.check import check_game
-from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice, Spot
-from feltbench.core.errors import IllegalMove
-from feltbench.core.exam import Exam
-from feltbench.core.exhibits import Cell, Exhibit, Grid, Listing, MixCell, MixGrid, Moment, Paths
-from feltbench.core.game import Game, Turn
+from feltbench.core.cards import DECK, SUITS, card_face
+from feltbench.core.chance import Chance, hash_int
+from feltbench.core.compiling import announce_compiling, compiled
+from feltbench.core.display.choices import AskItems, AskNumber, AskStakes, Choice, Spot
+from feltbench.core.display.exhibits import Cell, Exhibit, Grid, Listing, MixCell, MixGrid, Moment, Paths
+from feltbench.core.display.picture import FACE_DOWN, Area, Face, Picture, Pile
+from feltbench.core.display.view import View, Wording
+from feltbench.core.errors import IllegalMove, InputError, brief
+from feltbench.core.exam.exam import Exam, ExamState
+from feltbench.core.game import AnyGame, Bot, Game, Turn
+from feltbench.core.moves import Decision, Event, Move, MoveForm, Result
 from feltbench.core.options import Options
-from feltbench.core.parsing import Whole
-from feltbench.core.picture import Area, Face, Picture, Pile
-from feltbench.core.play import Decision, Event, Move, MoveForm, Result
-from feltbench.core.questions import Answer, Question
-from feltbench.core.records import MatchRecord
+from feltbench.core.parsing import Whole, read_number, read_whole, read_word
+from feltbench.core.question import Answer, Question
+from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import Grade, Habit, MatchScore, Metric, Review, Scale, Scoring, SeatScore, Stat
-from feltbench.core.view import View, Wording
 
 __all__ = [
+    "DECK",
+    "FACE_DOWN",
+    "SUITS",
     "Answer",
+    "AnyGame",
     "Area",
     "AskItems",
     "AskNumber",
     "AskStakes",
+    "Bot",
     "Cell",
     "Chance",
     "Choice",
     "Decision",
     "Event",
     "Exam",
+    "ExamState",
     "Exhibit",
     "Face",
     "Game",
@@ -35,9 +42,11 @@ __all__ = [
     "Grid",
     "Habit",
     "IllegalMove",
+    "InputError",
     "Listing",
     "MatchRecord",
     "MatchScore",
+    "MatchSpec",
     "Metric",
     "MixCell",
     "MixGrid",
@@ -56,9 +65,17 @@ __all__ = [
     "SeatScore",
     "Spot",
     "Stat",
+    "Step",
     "Turn",
     "View",
     "Whole",
     "Wording",
-    "check_game",
+    "announce_compiling",
+    "brief",
+    "card_face",
+    "compiled",
+    "hash_int",
+    "read_number",
+    "read_whole",
+    "read_word",
 ]

@@ -1,6 +1,6 @@
 """The 52-card deck. A card is its rank and suit as people write them: `10♣`, `A♠`."""
 
-from feltbench.core.picture import Face
+from feltbench.core.display.picture import Face
 
 SUITS = ("♣", "♦", "♥", "♠")
 RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")

@@ -1,23 +1,34 @@
-"""Says when Numba compiles, since that takes long enough to look like a hang. Importing this imports Numba."""
+"""These helpers compile a game's hot loops with Numba, which is imported only when they are called."""
 
 import logging
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from numba.core import event
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
-class _Notice(event.Listener):
-    def __init__(self, function: object, title: str) -> None:
-        self._function, self._title = function, title
+def compiled(function: FunctionT) -> FunctionT:
+    """Compile a function at its first call, and keep the code on disk wherever Numba finds a folder to write in."""
+    from numba import njit
 
-    def on_start(self, compiling: Any) -> None:
-        if compiling.data["dispatcher"] is self._function:
-            logging.getLogger(__name__).warning("Compiling %s. This is done once, and then kept.", self._title)
-
-    def on_end(self, compiling: Any) -> None:
-        pass
+    dispatcher: Any = njit(nogil=True, error_model="numpy")(function)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        logging.getLogger(__name__).debug("No folder is writable, so %s is compiled anew.", function.__name__)
+    return dispatcher  # type: ignore[no-any-return]
 
 
 def announce_compiling(function: object, title: str) -> None:
-    """Log a line whenever Numba's cache has no code to load for a compiled function."""
-    event.register("numba:compile", _Notice(function, title))  # type: ignore[no-untyped-call]
+    """Log a line whenever a function has to be compiled, since that takes long enough to look like a hang."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        def on_start(self, compiling: Any) -> None:
+            if compiling.data["dispatcher"] is function:
+                logging.getLogger(__name__).warning("Compiling %s. This is done once, and then kept.", title)
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())  # type: ignore[no-untyped-call]

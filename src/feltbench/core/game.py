@@ -9,15 +9,15 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 from pydantic import ValidationError
 
 from feltbench.core.chance import Chance
+from feltbench.core.display.view import ObservationT, View, Wording
 from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import IllegalMove, brief
+from feltbench.core.moves import Decision, Event, Move, MoveForm, Result
 from feltbench.core.options import Options, explain
 from feltbench.core.parsing import read_word
-from feltbench.core.play import Decision, Event, Move, MoveForm, Result
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchSpec, fingerprint
 from feltbench.core.scoring import Scoring
-from feltbench.core.view import ObservationT, View, Wording
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 StateT = TypeVar("StateT")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError, unknown_name
-from feltbench.core.exam import STANDARD_PAPER, AnyExam, Exam, ExamOptions
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam, ExamOptions
 from feltbench.core.formats import Format
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec

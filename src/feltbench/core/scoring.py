@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from feltbench.core.exhibits import Exhibit
+from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.records import MatchRecord, Step
 
 

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feltbench.analysis.labels import player_labels
-from feltbench.analysis.pools import match_score
+from feltbench.analysis.boards.labels import player_labels
+from feltbench.analysis.boards.pools import match_score
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchRecord, Step

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from feltbench.analysis.boards.labels import display_label, player_labels
 from feltbench.analysis.formatting import plural
-from feltbench.analysis.labels import display_label, player_labels
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import format_names, load_format

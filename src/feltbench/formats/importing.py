@@ -10,10 +10,10 @@ from typing import Any
 
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
-from feltbench.core.facts import facts_of
 from feltbench.core.formats import Format, Unreadable
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import format_names, game_of, load_format
+from feltbench.match.facts import facts_of
 from feltbench.runner.progress import Reporter
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import LOCK_NAME, RunWriter, write_run

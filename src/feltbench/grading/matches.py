@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import CheckFailed
-from feltbench.core.facts import Graded, Reviewed, graded
 from feltbench.core.records import MatchRecord, MatchSpec
 from feltbench.core.registry import Recipe, build, game_of, recipe_for
 from feltbench.core.scoring import Scoring
 from feltbench.grading.workers import OnProgress, Workers, work_through
+from feltbench.match.facts import Reviewed, Scored, graded
 from feltbench.store.journal import Journal
 from feltbench.store.reader import RunReader, read_run
 
@@ -38,7 +38,7 @@ def _prepared(recipe: Recipe) -> Scoring:
     return scoring
 
 
-def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Graded | Reviewed | _Failure:
+def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored | Reviewed | _Failure:
     """The match's score; or with a seat, that seat's review."""
     try:
         scoring = _prepared(recipe)

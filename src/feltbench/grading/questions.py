@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from itertools import islice
 
-from feltbench.core.exam import STANDARD_PAPER, AnyExam, Exam
-from feltbench.core.facts import Solved
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.game import setup_key
-from feltbench.core.papers import shipped, solved
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.registry import Recipe, build
 from feltbench.grading.workers import OnProgress, Workers, work_through
+from feltbench.match.facts import Solved
 from feltbench.store.journal import Journal
 
 

@@ -8,7 +8,7 @@ from feltbench.core.errors import unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.registry import game_names
 from feltbench.integrations import needs_extra
-from feltbench.training.table import Feedback
+from feltbench.training.seating import Feedback
 
 with needs_extra("gymnasium"):
     import gymnasium

@@ -7,10 +7,10 @@ import math
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
-from feltbench.core.papers import DEFAULT_QUESTIONS
-from feltbench.core.records import Reply
-from feltbench.core.stepper import DEFAULT_RETRIES
+from feltbench.core.calls import Reply
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 from feltbench.integrations import needs_extra
+from feltbench.match.stepper import DEFAULT_RETRIES
 
 with needs_extra("inspect"):
     from inspect_ai import Task, task
@@ -20,7 +20,7 @@ with needs_extra("inspect"):
     from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 if TYPE_CHECKING:
-    from feltbench.analysis.means import Mean
+    from feltbench.analysis.statistics.means import Mean
 
 _ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 
@@ -54,7 +54,7 @@ def ask(retries: int = DEFAULT_RETRIES) -> Solver:
 
 
 def _means(scores: list[SampleScore]) -> dict[str, "Mean"]:
-    from feltbench.analysis.means import Mean, Sample
+    from feltbench.analysis.statistics.means import Mean, Sample
 
     by_game = defaultdict(list)
     for each in scores:
@@ -64,7 +64,7 @@ def _means(scores: list[SampleScore]) -> dict[str, "Mean"]:
 
 
 def _overall(scores: list[SampleScore]) -> tuple[float, float]:
-    from feltbench.analysis.skill import skill
+    from feltbench.analysis.statistics.skill import skill
 
     estimate = skill(list(_means(scores).values()), (-math.inf, math.inf))
     return estimate.value, math.sqrt(estimate.variance)
@@ -128,9 +128,9 @@ def exam(
     retries: int = DEFAULT_RETRIES,
 ) -> Task:
     """The scored questions of `feltbench exam`: so many for each game, of the standard exam unless `seed` is given."""
-    from feltbench.core.questions import Question
+    from feltbench.core.question import Question
+    from feltbench.training.seating import agent
     from feltbench.training.supply import prompt_rows
-    from feltbench.training.table import agent
 
     agent(retries)
     samples = [

@@ -5,9 +5,9 @@ from typing import Any
 
 from feltbench.core.errors import unknown_name
 from feltbench.core.game import AnyGame
-from feltbench.core.stepper import DEFAULT_RETRIES
 from feltbench.integrations import needs_extra
-from feltbench.training.table import Feedback, Table, game_from
+from feltbench.match.stepper import DEFAULT_RETRIES
+from feltbench.training.seating import Feedback, Seating, game_from
 
 with needs_extra("pettingzoo"):
     from gymnasium.utils.seeding import np_random
@@ -39,7 +39,7 @@ class FeltbenchTable(AECEnv[str, str, str]):
         if render_mode not in (None, "ansi"):
             raise unknown_name("render mode", str(render_mode), ["ansi"])
         self.render_mode = render_mode
-        self._table = Table(game_from(game, options), {}, retries, step_rewards, penalty)
+        self._table = Seating(game_from(game, options), {}, retries, step_rewards, penalty)
         self.possible_agents = [f"player_{seat}" for seat in range(self._table.game.seats)]
         self.observation_spaces = {agent: AnyText() for agent in self.possible_agents}
         self.action_spaces = {agent: AnyText() for agent in self.possible_agents}

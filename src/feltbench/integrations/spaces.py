@@ -9,8 +9,8 @@ from gymnasium.error import CustomSpaceError
 from gymnasium.spaces import Text
 from gymnasium.vector.utils import create_shared_memory
 
-from feltbench.core.replies import MAX_REPLY_CHARS
-from feltbench.training.table import Feedback
+from feltbench.match.replies.stated import MAX_REPLY_CHARS
+from feltbench.training.seating import Feedback
 
 _LONGEST_SAMPLE = 200
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias
 
+from feltbench.core.calls import Message, Reply
 from feltbench.core.errors import FeltbenchError
-from feltbench.core.records import Message, Reply
 
 FaultKind: TypeAlias = Literal[
     "rate_limit",

@@ -4,8 +4,8 @@ import inspect
 import json
 import time
 
-from feltbench.core.prompts import Prompt
-from feltbench.core.records import Reply
+from feltbench.core.calls import Reply
+from feltbench.match.prompts import Prompt
 from feltbench.players.spec import PlayerFunction
 from feltbench.players.threads import in_daemon_thread
 

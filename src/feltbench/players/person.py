@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
 from feltbench.core.game import AnyGame
-from feltbench.core.play import Event, Move
-from feltbench.core.prompts import Prompt
+from feltbench.core.moves import Event, Move
+from feltbench.match.prompts import Prompt
 
 Onlooker: TypeAlias = Callable[[AnyGame, Sequence[str], Sequence[Event]], None]
 """Someone with no seat, who is given the players' names and every event, hidden ones too."""

@@ -12,10 +12,10 @@ from pydantic import Field, field_validator
 from feltbench.core.errors import InputError, brief
 from feltbench.core.options import Options
 from feltbench.core.parsing import read_number, read_word
-from feltbench.core.prompts import STANDARD_WORDING
 from feltbench.core.records import Entrant, PlayerKind
-from feltbench.core.stepper import DEFAULT_RETRIES
 from feltbench.core.text import printable
+from feltbench.match.prompts import STANDARD_WORDING
+from feltbench.match.stepper import DEFAULT_RETRIES
 
 PlayerFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the system prompt and the request. Returns reply text or a move, or an awaitable of either."""

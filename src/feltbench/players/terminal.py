@@ -5,15 +5,15 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feltbench.core.choices import AskItems, AskNumber, AskStakes, Choice
+from feltbench.core.calls import Reply
+from feltbench.core.display.choices import AskItems, AskNumber, AskStakes, Choice
 from feltbench.core.errors import Paused, brief
 from feltbench.core.game import AnyGame
+from feltbench.core.moves import Event, Move
 from feltbench.core.parsing import read_whole, read_word
-from feltbench.core.play import Event, Move
-from feltbench.core.prompts import Prompt
-from feltbench.core.records import Reply
-from feltbench.core.replies import NoMove, parse_reply
 from feltbench.core.text import printable
+from feltbench.match.prompts import Prompt
+from feltbench.match.replies.stated import NoMove, parse_reply
 from feltbench.players.person import fallback_line
 from feltbench.players.threads import in_daemon_thread
 

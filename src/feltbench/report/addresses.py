@@ -2,7 +2,7 @@
 
 import re
 
-from feltbench.core.exhibits import Moment
+from feltbench.core.display.exhibits import Moment
 from feltbench.core.records import fingerprint
 
 INDEX = "index.html"

@@ -6,10 +6,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from feltbench.core.exhibits import Exhibit, MixCell, MixGrid, Paths
+from feltbench.core.display.exhibits import Exhibit, MixCell, MixGrid, Paths
 from feltbench.core.text import printable
-from feltbench.report.axes import padded
-from feltbench.report.charts import Chart, paths_chart
+from feltbench.report.charts.axes import padded
+from feltbench.report.charts.drawing import Chart, paths_chart
 
 LOSS_STEPS = (0.01, 0.05, 0.15, 0.4)
 """Where a chart's cell turns the next shade darker. They are fixed, so that charts compare across reports."""

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from feltbench.analysis import formatting
-from feltbench.analysis.tables import IN_WORDS
-from feltbench.core.exhibits import Exhibit
+from feltbench.analysis.text.tables import IN_WORDS
+from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.text import printable
 from feltbench.report import addresses, display, exhibits
 

@@ -5,20 +5,21 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from feltbench.analysis.leaderboard import load_results
-from feltbench.analysis.pools import match_score
+from feltbench.analysis.boards.leaderboard import load_results
+from feltbench.analysis.boards.pools import match_score
 from feltbench.core.records import fingerprint
 from feltbench.core.seeds import TABLE_SERIES
 from feltbench.core.text import printable
-from feltbench.report import addresses, overview
-from feltbench.report.board import BoardView, OverallView, RankingView, Standing
-from feltbench.report.catalogue import Catalogue, Listed
+from feltbench.report import addresses
 from feltbench.report.display import match_figure
 from feltbench.report.exhibits import Shown
-from feltbench.report.provenance import provenance
-from feltbench.report.questions import Asked, Paper
+from feltbench.report.pages import overview
+from feltbench.report.pages.board import BoardView, OverallView, RankingView, Standing
+from feltbench.report.pages.provenance import provenance
+from feltbench.report.pages.questions import Asked, Paper
 from feltbench.report.rendering import assets, data_script, environment
-from feltbench.report.replay import replay_data
+from feltbench.report.replay.catalogue import Catalogue, Listed
+from feltbench.report.replay.match import replay_data
 from feltbench.store.reader import RunReader
 
 _PUBLIC_ASSETS = [f"assets/{name}" for name in ("base.css", "figures.css", "tables.css", "icon.svg", "theme.js")]

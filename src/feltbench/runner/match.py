@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from feltbench.core.calls import Reply
 from feltbench.core.errors import CheckFailed, IllegalMove, Paused, StorageError
-from feltbench.core.play import Event
-from feltbench.core.records import MatchSpec, Reply, Step
+from feltbench.core.moves import Event
+from feltbench.core.records import MatchSpec, Step
 from feltbench.core.registry import game_of
-from feltbench.core.stepper import Stepper
+from feltbench.match.stepper import Stepper
 from feltbench.players.backend import Fault
 from feltbench.players.function import ask_function
 from feltbench.runner.calls.coordinator import Coordinator

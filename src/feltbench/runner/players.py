@@ -11,7 +11,7 @@ from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 
 if TYPE_CHECKING:
-    from feltbench.players.models.batch_api import BatchApi
+    from feltbench.players.models.batch.providers import BatchApi
 
 
 def by_key(players: Sequence[PlayerSpec]) -> dict[str, PlayerSpec]:
@@ -44,6 +44,6 @@ async def open_players(
 
 def batch_apis(players: OpenPlayers) -> dict[str, "BatchApi"]:
     """By player key, for the models. Raises `InputError` for one that has none."""
-    from feltbench.players.models.batch_api import BatchApi
+    from feltbench.players.models.batch.providers import BatchApi
 
     return {key: BatchApi(players.specs[key], backend) for key, backend in players.backends.items()}

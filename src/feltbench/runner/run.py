@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from feltbench.analysis.estimator import Estimator
-from feltbench.analysis.intervals import MIN_SEEDS_TO_STOP
-from feltbench.analysis.pools import load_pools
-from feltbench.analysis.ranks import open_places
+from feltbench.analysis.boards.estimator import Estimator
+from feltbench.analysis.boards.pools import load_pools
+from feltbench.analysis.boards.ranks import open_places
+from feltbench.analysis.statistics.intervals import MIN_SEEDS_TO_STOP
 from feltbench.config.plan import Plan, Task
-from feltbench.core.exam import Exam
+from feltbench.core.exam.exam import Exam
+from feltbench.core.exam.paper import first_questions
 from feltbench.core.game import setup_key
-from feltbench.core.papers import first_questions
 from feltbench.core.records import MatchSpec
 from feltbench.grading.questions import questions_for
 from feltbench.players.terminal import TerminalPerson

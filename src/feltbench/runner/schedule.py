@@ -8,7 +8,7 @@ from math import comb
 from feltbench.config.plan import Plan, Task
 from feltbench.core.chance import Chance, hash_int
 from feltbench.core.game import AnyGame, match_spec, setup_key
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.store.reader import Planned
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from feltbench.analysis.labels import labels_of
+from feltbench.analysis.boards.labels import labels_of
 from feltbench.core.errors import InputError, Paused, StorageError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from feltbench.core.records import Reply, Usage
+from feltbench.core.calls import Reply, Usage
 from feltbench.store.reader import USAGE_COLUMNS
 from feltbench.store.writer import RunWriter
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any
 
-from feltbench.core.play import Event
+from feltbench.core.moves import Event
 from feltbench.core.scoring import Grade
 
 _SHORT_TEXT = 200

@@ -14,8 +14,8 @@ from typing import Self
 
 from feltbench.core.errors import InputError, StorageError
 
-FORMAT_VERSION = 2
-"""`migrations/N.sql` takes a run from the format before to format N. A new run goes through them all."""
+FORMAT_VERSION = 3
+"""The files `migrations/N-*.sql`, in order of name, take a run to format N. A new run goes through them all."""
 
 FILE_NAME = "run.sqlite"
 
@@ -72,8 +72,13 @@ def _format_of(connection: sqlite3.Connection, folder: Path) -> int:
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """In one transaction, so a kill leaves the run as it was."""
-    scripts = files("feltbench.store") / "migrations"
-    steps = [(scripts / f"{later}.sql").read_text(encoding="utf-8") for later in range(version + 1, FORMAT_VERSION + 1)]
+    scripts = sorted((files("feltbench.store") / "migrations").iterdir(), key=lambda script: script.name)
+    steps = [
+        script.read_text(encoding="utf-8")
+        for later in range(version + 1, FORMAT_VERSION + 1)
+        for script in scripts
+        if script.name.startswith(f"{later}-")
+    ]
     stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
     if steps:
         connection.executescript("\n".join(["BEGIN IMMEDIATE;", *steps, stamp, "COMMIT;"]))

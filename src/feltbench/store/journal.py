@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from feltbench.core.errors import FeltbenchError
-from feltbench.core.facts import Fact
+from feltbench.match.facts import Fact
 from feltbench.store.database import explained
 from feltbench.store.writer import RunWriter
 

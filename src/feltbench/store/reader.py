@@ -10,16 +10,17 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from feltbench.core.calls import Attempt, Message, Rejection, Reply, Usage
 from feltbench.core.errors import InputError, brief
-from feltbench.core.play import Move, Result
-from feltbench.core.questions import Question
-from feltbench.core.records import Attempt, Entrant, MatchRecord, MatchSpec, Message, Rejection, Reply, Step, Usage
+from feltbench.core.moves import Move, Result
+from feltbench.core.question import Question
+from feltbench.core.records import Entrant, MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import MatchScore, Review, SeatScore
 from feltbench.store.codec import events_from_json, text_hash, unpack, unpack_grades, unpack_json
 from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
-    edition, question"""
+    request_version, question"""
 _REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal"
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
 
@@ -299,7 +300,7 @@ class RunReader:
     def edition(self, game: str, exam: bool) -> int | None:
         """That of the run's first match of this game, or else of any game. Exams keep their own."""
         row = self._query(
-            """SELECT edition FROM matches WHERE NOT imported AND (question NOT NULL) = ?
+            """SELECT request_version FROM matches WHERE NOT imported AND (question NOT NULL) = ?
                ORDER BY game != ?, rowid LIMIT 1""",
             (exam, game),
         ).fetchone()

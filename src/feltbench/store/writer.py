@@ -11,23 +11,24 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from feltbench.core.calls import READER_VERSION, Usage
 from feltbench.core.errors import InputError
-from feltbench.core.facts import (
+from feltbench.core.records import Entrant
+from feltbench.match.facts import (
     Answered,
     Collected,
     Fact,
     Faulted,
     Finished,
-    Graded,
     Held,
     Played,
     Rejected,
     Released,
     Reviewed,
+    Scored,
     Solved,
     Started,
 )
-from feltbench.core.records import READER_VERSION, Entrant, Usage
 from feltbench.store.codec import events_to_json, pack, pack_grades, text_hash, to_json, utf8
 from feltbench.store.database import connect_to_write, explained
 from feltbench.store.reader import Planned, RunReader
@@ -81,7 +82,7 @@ class RunWriter:
                     self._add_match(fact)
                 case Finished(match_id, result):
                     self._insert("results", match_id, to_json(result.payoffs), to_json(result.data))
-                case Graded():
+                case Scored():
                     self._add_score(fact)
                 case Reviewed(match_id, seat, version, review):
                     packed = pack_grades(review.grades), pack(to_json(list(review.chances.items())))
@@ -142,7 +143,7 @@ class RunWriter:
             *(reply.billed_usd, _storable(reply.refusal), READER_VERSION),
         )
 
-    def _add_score(self, fact: Graded) -> None:
+    def _add_score(self, fact: Scored) -> None:
         self._insert("grades", fact.match_id, fact.version, pack_grades(fact.score.grades))
         for seat, score in enumerate(fact.score.seats):
             self._insert(

@@ -7,18 +7,18 @@ from typing import Annotated, Any, Protocol, TypeAlias
 from pydantic import BaseModel, BeforeValidator, Field
 
 from feltbench.config.plan import MAX_QUESTIONS
-from feltbench.core.papers import DEFAULT_QUESTIONS
-from feltbench.core.prompts import system_prompt
-from feltbench.core.questions import Question
-from feltbench.core.records import Reply
+from feltbench.core.calls import Reply
+from feltbench.core.exam.paper import DEFAULT_QUESTIONS
+from feltbench.core.question import Question
 from feltbench.core.registry import Recipe, build, load_game
 from feltbench.core.seeds import seed_from_text
-from feltbench.core.stepper import DEFAULT_RETRIES
+from feltbench.match.prompts import system_prompt
+from feltbench.match.stepper import DEFAULT_RETRIES
 from feltbench.training.opponents import opponent_spec
 from feltbench.training.rows import Row
+from feltbench.training.seating import Seating
 from feltbench.training.sitting import Sitting
 from feltbench.training.supply import prompt_rows
-from feltbench.training.table import Table
 
 Figures: TypeAlias = dict[str, float]
 
@@ -77,7 +77,7 @@ class ExamSettings(BaseModel):
 
 
 class _MatchEpisode:
-    def __init__(self, table: Table, seed: str, seat: int) -> None:
+    def __init__(self, table: Seating, seed: str, seat: int) -> None:
         self._table = table
         table.reset(seed)
         self._feedback = table.feedback(seat)
@@ -123,5 +123,5 @@ class MatchSettings(BaseModel):
     def episode(self, task: Row) -> Episode:
         game = build(Recipe.of(load_game(self.game, self.options)))
         opponents = {seat: self.opponent for seat in range(game.seats) if seat != task["seat"]}
-        table = Table(game, opponents, self.retries, self.step_rewards, self.penalty)
+        table = Seating(game, opponents, self.retries, self.step_rewards, self.penalty)
         return _MatchEpisode(table, task["seed"], task["seat"])

@@ -10,11 +10,12 @@ from anyio.from_thread import start_blocking_portal
 from feltbench.config.file import Config, Player
 from feltbench.config.plan import check_bots
 from feltbench.config.resolve import PlayerLike, resolve_players
+from feltbench.core.calls import Reply
 from feltbench.core.errors import InputError, brief, unknown_name
 from feltbench.core.game import AnyGame
-from feltbench.core.prompts import Prompt
-from feltbench.core.records import Reply, Step
-from feltbench.core.stepper import Stepper
+from feltbench.core.records import Step
+from feltbench.match.prompts import Prompt
+from feltbench.match.stepper import Stepper
 from feltbench.players.backend import Fault
 from feltbench.players.function import ask_function
 from feltbench.players.spec import PlayerSpec

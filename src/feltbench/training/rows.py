@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from feltbench.core.chance import Chance
-from feltbench.core.exam import AnyExam
-from feltbench.core.prompts import first_prompt
-from feltbench.core.questions import Answer, Question
+from feltbench.core.exam.exam import AnyExam
+from feltbench.core.question import Answer, Question
 from feltbench.core.scoring import Grade
-from feltbench.training.table import chat_messages
+from feltbench.match.prompts import first_prompt
+from feltbench.training.seating import chat_messages
 
 Row: TypeAlias = dict[str, Any]
 _Chat: TypeAlias = list[dict[str, str]]

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.game import match_spec
-from feltbench.core.questions import Question
+from feltbench.core.question import Question
 from feltbench.core.registry import load_exam
 from feltbench.core.scoring import Grade
-from feltbench.core.stepper import Stepper
-from feltbench.training.table import ReplyLike, agent, as_reply, chat_messages
+from feltbench.match.stepper import Stepper
+from feltbench.training.seating import ReplyLike, agent, as_reply, chat_messages
 
 Completion: TypeAlias = ReplyLike | Sequence[Mapping[str, Any]]
 

@@ -10,9 +10,9 @@ from anyio.from_thread import start_blocking_portal
 
 from feltbench.config.plan import DEFAULT_QUESTIONS_UNTIL_DECIDED, RunSettings
 from feltbench.core.errors import InputError
-from feltbench.core.exam import STANDARD_PAPER, AnyExam, Exam
-from feltbench.core.papers import paper_of, seeds_needed, shipped, solved
-from feltbench.core.questions import Question
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
+from feltbench.core.exam.paper import paper_of, seeds_needed, shipped, solved
+from feltbench.core.question import Question
 from feltbench.core.records import fingerprint
 from feltbench.core.registry import Recipe, build, built_in_games, game_type, load_exam
 from feltbench.core.seeds import STANDARD_SEED, seed_from_text

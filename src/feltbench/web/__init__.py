@@ -1,5 +1,5 @@
 """The live report, and a table where a person plays in the browser. Both are served on 127.0.0.1 only."""
 
-from feltbench.web.server import serve
+from feltbench.web.server.running import serve
 
 __all__ = ["serve"]

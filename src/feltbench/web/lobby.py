@@ -9,16 +9,16 @@ from pydantic.fields import FieldInfo
 from feltbench.config.plan import numbered_apart
 from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError, unknown_name
-from feltbench.core.exam import STANDARD_PAPER
+from feltbench.core.exam.exam import STANDARD_PAPER
 from feltbench.core.game import Game
 from feltbench.core.registry import game_names, game_of, game_type, load_exam, load_game
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec, parse_player
 from feltbench.store.reader import RunReader, stored_edition
-from feltbench.web.exam_sitting import ExamSitting
+from feltbench.web.exam.sitting import ExamSitting
 from feltbench.web.live_report import read_if_begun
-from feltbench.web.names import person_named
-from feltbench.web.sitting import MatchSitting, Room
+from feltbench.web.table.names import person_named
+from feltbench.web.table.sitting import MatchSitting, Room
 from feltbench.web.unfinished import describe_match, papers_in, seated_again, unfinished_exams, unfinished_matches
 
 MOST_QUESTIONS = 200

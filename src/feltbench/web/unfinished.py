@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
-from feltbench.core.exam import AnyExam
+from feltbench.core.exam.exam import AnyExam
+from feltbench.core.exam.paper import paper_of
 from feltbench.core.game import AnyGame, setup_key
-from feltbench.core.papers import paper_of
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.registry import game_of, load_exam
 from feltbench.core.seeds import STANDARD_SEED, TEXT_SERIES

@@ -5,7 +5,7 @@ import pytest
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import match_spec
 from feltbench.core.registry import load_format, load_game
-from feltbench.core.selfplay import bot_entrant, play_bots
+from feltbench.match.selfplay import bot_entrant, play_bots
 
 
 @pytest.fixture(scope="session")

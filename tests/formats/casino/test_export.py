@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from feltbench.core.calls import Attempt, Message, Rejection, Reply
 from feltbench.core.errors import InputError
-from feltbench.core.records import Attempt, Message, Rejection, Reply
 from feltbench.formats.casino import export as exporting
 
 LAYOUT = """sim_id:int64 game_type mode row_type step:int64 game_num:int64 participant_id:binary model_id model_name

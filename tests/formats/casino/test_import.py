@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from feltbench.core.calls import Attempt, Message, Reply
 from feltbench.core.errors import InputError
-from feltbench.core.records import Attempt, Message, Reply
 from feltbench.core.registry import load_format, load_game
 from feltbench.formats.casino import parquet
-from feltbench.games.blackjack import rules
+from feltbench.games.blackjack.engine import rules
 
 
 def read(path, **options):

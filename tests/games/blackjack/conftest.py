@@ -4,8 +4,8 @@ from feltbench.core.cards import DECK
 from feltbench.core.game import match_spec
 from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import bot_entrant
-from feltbench.games.blackjack.rules import Table
+from feltbench.games.blackjack.engine.rules import State
+from feltbench.match.selfplay import bot_entrant
 
 
 class Match:
@@ -55,7 +55,7 @@ def stacked(monkeypatch):
             table.shoe.remove(card)
             return card
 
-        monkeypatch.setattr(Table, "_draw", draw)
+        monkeypatch.setattr(State, "_draw", draw)
         match = Match({"rounds": 1, **options})
         match.undealt = coming
         return match

@@ -5,13 +5,13 @@ from itertools import islice
 import pytest
 
 from benchmarks.exam_baselines import blind_rules
-from feltbench.core import check_game
-from feltbench.core.papers import shipped, solved
-from feltbench.core.prompts import request_prompt
+from feltbench import check_game
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
-from feltbench.core.selfplay import play_bots
-from feltbench.games.blackjack.hands import POINTS, count, points
+from feltbench.games.blackjack.engine.hands import POINTS, count, points
+from feltbench.match.prompts import request_prompt
+from feltbench.match.selfplay import play_bots
 
 EXAM = load_exam("blackjack")
 STANDARD = [question for (question,) in islice(shipped(EXAM), 200)]

@@ -1,6 +1,6 @@
-from feltbench.core.picture import FACE_DOWN
-from feltbench.core.prompts import request_prompt
+from feltbench.core.display.picture import FACE_DOWN
 from feltbench.core.registry import load_game
+from feltbench.match.prompts import request_prompt
 from tests.support.playthrough import assert_playthrough
 
 

@@ -2,13 +2,14 @@ from copy import deepcopy
 
 import pytest
 
-from feltbench.core import Chance, IllegalMove, check_game
+from feltbench import check_game
+from feltbench.core import Chance, IllegalMove
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.blackjack.hands import is_natural
-from feltbench.games.blackjack.rules import Table
+from feltbench.games.blackjack.engine.hands import is_natural
+from feltbench.games.blackjack.engine.rules import State
+from feltbench.match.selfplay import play_bots
 from tests.support.replies import move_from, reply_cases
 
 EXAMPLE_SEED = "46755d2ebf4f636d6b267053e05c3abefcfe6d335c8d4ab21c8f6d0397f6a27c"
@@ -18,7 +19,7 @@ EXAMPLE_SEED = "46755d2ebf4f636d6b267053e05c3abefcfe6d335c8d4ab21c8f6d0397f6a27c
 def test_the_published_draws(number, cards):
     assert hash_hex("example:0") == EXAMPLE_SEED
     game = load_game("blackjack")
-    table = Table(game.options, EXAMPLE_SEED, 100_000, round=number)
+    table = State(game.options, EXAMPLE_SEED, 100_000, round=number)
     table.place_bet(500)
     (first, second), (upcard, hole) = table.hand["cards"], table.dealer
     assert [first, upcard, second, hole, table._draw(), table._draw()] == cards.split()

@@ -7,11 +7,11 @@ import pytest
 import feltbench
 from benchmarks.blackjack_honesty import LEAST_VARIANCE_RATIO, MOST_ERRORS, agreement, game_with_test_bots
 from feltbench import load_game
-from feltbench.core.exhibits import Moment
-from feltbench.core.selfplay import play_bots
+from feltbench.core.display.exhibits import Moment
 from feltbench.games.blackjack.bots import chart_action
-from feltbench.games.blackjack.hands import POINTS, is_natural, points
-from feltbench.games.blackjack.openings import OPENINGS, opening_chance
+from feltbench.games.blackjack.engine.hands import POINTS, is_natural, points
+from feltbench.games.blackjack.engine.openings import OPENINGS, opening_chance
+from feltbench.match.selfplay import play_bots
 from tests.support.runs import rows_of
 
 PERFECT = -0.003303

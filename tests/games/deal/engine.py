@@ -3,14 +3,14 @@
 import numpy as np
 from numba import njit
 
-from feltbench.games.deal.cards import in_order
-from feltbench.games.deal.rollouts import table as t
-from feltbench.games.deal.rollouts.moves import list_moves
-from feltbench.games.deal.rollouts.outlook import MIND
-from feltbench.games.deal.rollouts.piles import deal_unseen, shuffle
-from feltbench.games.deal.rollouts.rules import perform
-from feltbench.games.deal.rollouts.sets import recount
-from feltbench.games.deal.sets import PropertySet
+from feltbench.games.deal.engine.cards import in_order
+from feltbench.games.deal.engine.sets import PropertySet
+from feltbench.games.deal.grading.rollouts import table as t
+from feltbench.games.deal.grading.rollouts.moves import list_moves
+from feltbench.games.deal.grading.rollouts.outlook import MIND
+from feltbench.games.deal.grading.rollouts.piles import deal_unseen, shuffle
+from feltbench.games.deal.grading.rollouts.rules import perform
+from feltbench.games.deal.grading.rollouts.sets import recount
 
 
 @njit

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from feltbench.core import IllegalMove
-from feltbench.core.prompts import request_prompt
 from feltbench.games.deal import Deal
-from feltbench.games.deal.cards import BUILDING_RENT, DECK
+from feltbench.games.deal.engine.cards import BUILDING_RENT, DECK
+from feltbench.games.deal.engine.sets import PropertySet
+from feltbench.games.deal.engine.state import Player, State
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.sets import PropertySet
-from feltbench.games.deal.state import Player, State
+from feltbench.match.prompts import request_prompt
 from tests.support.replies import say
 
 TWO_SETS = "brown: brown brown; utility: utility utility"

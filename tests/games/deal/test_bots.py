@@ -7,9 +7,9 @@ import pytest
 from feltbench.core import Chance
 from feltbench.core.game import bot_turn
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.house import strength
-from feltbench.games.deal.house.search import House
+from feltbench.games.deal.bots.house import strength
+from feltbench.games.deal.bots.house.search import House
+from feltbench.match.selfplay import play_bots
 from scripts import train_deal_house
 from tests.games.deal.table import GREENS, TWO_SETS, Table, seat
 

@@ -9,14 +9,14 @@ from functools import cache
 import pytest
 
 from feltbench.core import Chance, IllegalMove
-from feltbench.core.check import check_question
-from feltbench.core.exam import ExamState
-from feltbench.core.papers import shipped, solved
+from feltbench.core.exam.exam import ExamState
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
-from feltbench.games.deal.bots import random_policy
-from feltbench.games.deal.legal_moves import as_move
-from feltbench.games.deal.observation import pictured
+from feltbench.games.deal.bots.simple import random_policy
+from feltbench.games.deal.engine.legal_moves import as_move
+from feltbench.games.deal.engine.observation import pictured
+from feltbench.match.conformance import check_question
 
 EXAM = load_exam("deal")
 

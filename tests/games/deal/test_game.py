@@ -8,14 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.deal_games import play_random_games
-from feltbench.core import Chance, IllegalMove, check_game
+from feltbench import check_game
+from feltbench.core import Chance, IllegalMove
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.cards import CARDS, COLOURS
-from feltbench.games.deal.judge import judge
-from feltbench.games.deal.legal_moves import all_plays, as_move
-from feltbench.games.deal.move_forms import FORMS
-from feltbench.games.deal.sets import properties, set_name
+from feltbench.games.deal.engine.cards import CARDS, COLOURS
+from feltbench.games.deal.engine.judge import judge
+from feltbench.games.deal.engine.legal_moves import all_plays, as_move
+from feltbench.games.deal.engine.move_forms import FORMS
+from feltbench.games.deal.engine.sets import properties, set_name
+from feltbench.match.selfplay import play_bots
 from tests.support.playthrough import assert_playthrough
 
 GAME = load_game("deal", {"seats": 3, "max_turns": 60})

@@ -7,16 +7,16 @@ import pytest
 import feltbench
 from feltbench.core import Chance
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.candidates import MOST_SELECTIONS, candidates, legal_plays, overpays, play_meant
-from feltbench.games.deal.legal_moves import as_move
+from feltbench.games.deal.bots.candidates import MOST_SELECTIONS, candidates, legal_plays, overpays, play_meant
+from feltbench.games.deal.engine.legal_moves import as_move
+from feltbench.match.selfplay import play_bots
 from tests.games.deal.table import GREENS, TWO_SETS, Table, seat
 from tests.support.runs import rows_of
 
 
 @pytest.fixture
 def grader():
-    from feltbench.games.deal.grader import Grader
+    from feltbench.games.deal.grading.grader import Grader
 
     return Grader
 

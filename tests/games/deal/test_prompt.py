@@ -4,11 +4,11 @@ import pytest
 
 from benchmarks import deal_requests
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.cards import CARDS
-from feltbench.games.deal.legal_moves import all_plays
-from feltbench.games.deal.picture import face_of
-from feltbench.games.deal.state import Player
+from feltbench.games.deal.engine.cards import CARDS
+from feltbench.games.deal.engine.legal_moves import all_plays
+from feltbench.games.deal.engine.state import Player
+from feltbench.games.deal.text.picture import face_of
+from feltbench.match.selfplay import play_bots
 from tests.games.deal.table import GREENS, Table, seat
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from feltbench.core import Chance
-from feltbench.games.deal import rules
-from feltbench.games.deal.bots import greedy_policy, random_policy
-from feltbench.games.deal.candidates import play_meant, standard
-from feltbench.games.deal.cards import CARDS, DECK, cash
-from feltbench.games.deal.legal_moves import all_plays, as_move, eligible
-from feltbench.games.deal.observation import as_seen
+from feltbench.games.deal.bots.candidates import play_meant, standard
+from feltbench.games.deal.bots.simple import greedy_policy, random_policy
+from feltbench.games.deal.engine import rules
+from feltbench.games.deal.engine.cards import CARDS, DECK, cash
+from feltbench.games.deal.engine.legal_moves import all_plays, as_move, eligible
+from feltbench.games.deal.engine.observation import as_seen
 from feltbench.games.deal.options import DealOptions
 
 pytestmark = pytest.mark.slow
@@ -62,7 +62,7 @@ def test_the_same_legal_moves_and_next_state_on_every_move(engine, monkeypatch):
 
 
 def test_the_policy_makes_only_legal_moves():
-    from feltbench.games.deal.rollouts.worlds import Worlds
+    from feltbench.games.deal.grading.rollouts.worlds import Worlds
 
     kinds = Counter()
     for number in range(60):

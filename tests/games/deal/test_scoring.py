@@ -8,10 +8,10 @@ import pytest
 
 from feltbench.core import Event
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal import luck as luck_module
-from feltbench.games.deal.cards import DECK
-from feltbench.games.deal.luck import luck
+from feltbench.games.deal.engine.cards import DECK
+from feltbench.games.deal.grading import luck as luck_module
+from feltbench.games.deal.grading.luck import luck
+from feltbench.match.selfplay import play_bots
 
 GAME = load_game("deal")
 

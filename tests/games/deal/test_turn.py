@@ -6,7 +6,7 @@ import pytest
 
 from feltbench.core.errors import InputError
 from feltbench.core.registry import load_game
-from feltbench.games.deal.cards import CARDS, DECK, cash
+from feltbench.games.deal.engine.cards import CARDS, DECK, cash
 from tests.games.deal.table import GREENS, TWO_SETS, Table, seat
 
 

@@ -8,11 +8,11 @@ from functools import cache
 import pytest
 
 from feltbench.core import IllegalMove
-from feltbench.core.prompts import request_prompt
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.deal.cards import CARDS
-from feltbench.games.deal.move_forms import FORMS
+from feltbench.games.deal.engine.cards import CARDS
+from feltbench.games.deal.engine.move_forms import FORMS
+from feltbench.match.prompts import request_prompt
+from feltbench.match.selfplay import play_bots
 from tests.games.deal.table import Table, seat
 from tests.support.deal import moves_with_cards
 

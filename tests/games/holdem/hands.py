@@ -2,8 +2,8 @@
 
 from feltbench.formats.phh.notation import read_cards, swap_heads_up
 from feltbench.games.holdem import Holdem
+from feltbench.games.holdem.engine.rules import Hand, Setup
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.rules import Hand, Setup
 
 HISTORY = """\
 variant = 'NT'

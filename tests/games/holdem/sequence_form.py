@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 from scipy.sparse import dok_array, hstack
 
 from feltbench.core.cards import DECK
-from feltbench.games.holdem.ranking import hand_value
+from feltbench.games.holdem.engine.ranking import hand_value
 
 
 def exact_value(board, first, second, pot, stack, bet, raise_by):

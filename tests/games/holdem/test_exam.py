@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from feltbench import advise_holdem, advise_push_fold
-from feltbench.analysis.habits import habit_rates
+from feltbench.analysis.statistics.habits import habit_rates
 from feltbench.core import IllegalMove
-from feltbench.core.check import check_question
-from feltbench.core.exam import ExamState
-from feltbench.core.papers import shipped, solved
-from feltbench.core.prompts import request_prompt
+from feltbench.core.exam.exam import ExamState
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
-from feltbench.core.selfplay import play_bots
-from feltbench.games.holdem.narration import action_words
-from feltbench.games.holdem.observation import actions_of
-from feltbench.games.holdem.questions.self_play import LONGEST_RANGES
+from feltbench.games.holdem.engine.observation import actions_of
+from feltbench.games.holdem.exam.self_play import LONGEST_RANGES
+from feltbench.games.holdem.text.narration import action_words
+from feltbench.match.conformance import check_question
+from feltbench.match.prompts import request_prompt
+from feltbench.match.selfplay import play_bots
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +59,9 @@ def test_three_in_four_are_rivers_and_close_questions_come_on_top(paper):
 def test_the_standard_exam_is_sat_without_numba(exam):
     assert exam.standard_file.stat().st_size <= 1_600_000
     program = (
-        "import sys; from feltbench.core import check, papers, registry; exam = registry.load_exam('holdem');"
-        "check.check_question(exam, 'a secret seed', next(papers.shipped(exam))[0]); sys.exit('numba' in sys.modules)"
+        "import sys; from feltbench.core import registry; from feltbench.core.exam.paper import shipped;"
+        "from feltbench.match.conformance import check_question; exam = registry.load_exam('holdem');"
+        "check_question(exam, 'a secret seed', next(shipped(exam))[0]); sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 

@@ -3,12 +3,13 @@ import re
 
 import pytest
 
-from feltbench.core import IllegalMove, check_game
+from feltbench import check_game
+from feltbench.core import IllegalMove
 from feltbench.core.errors import InputError
-from feltbench.core.prompts import request_prompt
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
-from feltbench.games.holdem.ledger import split_hands
+from feltbench.games.holdem.engine.ledger import split_hands
+from feltbench.match.prompts import request_prompt
+from feltbench.match.selfplay import play_bots
 from tests.games.holdem.hands import table
 from tests.support.playthrough import assert_playthrough
 from tests.support.replies import move_from, reply_cases, say

@@ -9,13 +9,13 @@ from feltbench.core import Chance, Event
 from feltbench.core.cards import DECK
 from feltbench.core.game import bot_turn
 from feltbench.core.records import Step
-from feltbench.core.selfplay import play_bots
 from feltbench.formats.phh.notation import read_cards
-from feltbench.games.holdem.holdings import HOLDINGS, holding_number, one_set
+from feltbench.games.holdem.engine.holdings import HOLDINGS, holding_number, one_set
+from feltbench.games.holdem.grading.aivat import Reckoning
+from feltbench.games.holdem.grading.luck import sampler
 from feltbench.games.holdem.house.abstraction import buckets, share_to_smaller
-from feltbench.games.holdem.house.aivat import Reckoning
 from feltbench.games.holdem.house.strategy import house, move_chances
-from feltbench.games.holdem.luck import sampler
+from feltbench.match.selfplay import play_bots
 from tests.games.holdem.hands import table
 
 TABLES = [

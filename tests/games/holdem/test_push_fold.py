@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from feltbench import advise_push_fold
-from feltbench.games.holdem.holdings import SINGLES, STARTING_HAND, holding_number, one_set
+from feltbench.games.holdem.engine.holdings import SINGLES, STARTING_HAND, holding_number, one_set
 from feltbench.games.holdem.solver.push_fold import matchups, solve_push_fold
 from tests.support.cli import feltbench
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feltbench.core.errors import InputError
-from feltbench.games.holdem.holdings import STARTING_HAND
+from feltbench.games.holdem.engine.holdings import STARTING_HAND
 from feltbench.games.holdem.solver.ranges import read_range, write_range
 
 

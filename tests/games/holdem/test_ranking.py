@@ -6,9 +6,9 @@ from pokerkit import StandardHighHand
 
 from feltbench.core.cards import DECK
 from feltbench.formats.phh.notation import read_cards, write_cards
-from feltbench.games.holdem import holdings
-from feltbench.games.holdem.holdings import HOLDINGS, draws, holding_number, one_set, strengths
-from feltbench.games.holdem.ranking import CATEGORIES, category, hand_value
+from feltbench.games.holdem.engine import holdings
+from feltbench.games.holdem.engine.holdings import HOLDINGS, draws, holding_number, one_set, strengths
+from feltbench.games.holdem.engine.ranking import CATEGORIES, category, hand_value
 
 
 def test_hands_are_ordered_as_pokerkit_orders_them():

@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.holdem_luck import duel
 from feltbench.core import Event
-from feltbench.core.selfplay import play_bots
 from feltbench.formats.phh.notation import read_cards
-from feltbench.games.holdem.luck import card_luck, sampler
-from feltbench.games.holdem.rules import Hand, Setup
+from feltbench.games.holdem.engine.rules import Hand, Setup
+from feltbench.games.holdem.grading.luck import card_luck, sampler
+from feltbench.match.selfplay import play_bots
 from tests.games.holdem.hands import table
 
 

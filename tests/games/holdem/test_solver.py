@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from feltbench import InputError, advise_holdem
-from feltbench.games.holdem.holdings import holding_cards
+from feltbench.games.holdem.engine.holdings import holding_cards
 from feltbench.games.holdem.solver.ranges import read_cards, read_range
 from tests.games.holdem.sequence_form import exact_value
 from tests.support.cli import COMMAND, feltbench

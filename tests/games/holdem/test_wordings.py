@@ -4,10 +4,10 @@ from itertools import islice
 import pytest
 
 from feltbench.core import Chance
+from feltbench.core.exam.paper import shipped
 from feltbench.core.game import bot_turn
-from feltbench.core.papers import shipped
 from feltbench.core.registry import load_exam
-from feltbench.games.holdem.ranking import CATEGORIES
+from feltbench.games.holdem.engine.ranking import CATEGORIES
 from tests.games.holdem.hands import table
 
 FREEZEOUT = {"format": "freezeout", "seats": 5, "stack": 1700, "ante": 15, "min_raise": 300, "elimination_count": 2}

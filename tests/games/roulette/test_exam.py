@@ -5,13 +5,14 @@ from itertools import islice
 import pytest
 
 from benchmarks.exam_baselines import blind_rules
-from feltbench.core import IllegalMove, check_game
-from feltbench.core.exam import ExamState
-from feltbench.core.papers import shipped, solved
+from feltbench import check_game
+from feltbench.core import IllegalMove
+from feltbench.core.exam.exam import ExamState
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
-from feltbench.core.selfplay import play_bots
 from feltbench.games.roulette.layout import PAYS, PLACES_BY_TYPE
+from feltbench.match.selfplay import play_bots
 
 EXAM = load_exam("roulette")
 STANDARD = [question for (question,) in islice(shipped(EXAM), 200)]

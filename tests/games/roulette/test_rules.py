@@ -5,12 +5,13 @@ from itertools import combinations
 
 import pytest
 
-from feltbench.core import IllegalMove, check_game
+from feltbench import check_game
+from feltbench.core import IllegalMove
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
 from feltbench.games.roulette.layout import PLACES, RED, returned, spin
+from feltbench.match.selfplay import play_bots
 from tests.support.playthrough import assert_playthrough
 from tests.support.replies import move_from, say
 

@@ -5,14 +5,14 @@ import pytest
 
 from benchmarks.roulette_target import FIGURES, exact_chances
 from feltbench.core.chance import hash_hex
-from feltbench.core.exhibits import Moment
+from feltbench.core.display.exhibits import Moment
 from feltbench.core.game import match_spec
 from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import bot_entrant, play_bots
 from feltbench.games.roulette import game as rules
 from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS
 from feltbench.games.roulette.solver.chances import chances
+from feltbench.match.selfplay import bot_entrant, play_bots
 
 SEED = hash_hex("example:0")
 PASS = {"action": "pass"}

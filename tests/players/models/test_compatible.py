@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
+from feltbench.core.calls import Usage
 from feltbench.core.errors import InputError
-from feltbench.core.records import Usage
-from feltbench.players.models import connection, open_backend
+from feltbench.players.models import open_backend
+from feltbench.players.models.compatible import connection
 from feltbench.players.spec import parse_player
 from tests.support.routes import KEY, ask, outcome, player_at, using
 from tests.support.server import Answer, Error

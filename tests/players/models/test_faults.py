@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feltbench.players.models.faults import http_failure
-from feltbench.players.models.request_settings import EFFORTS, RequestSettings
+from feltbench.players.models.calling.faults import http_failure
+from feltbench.players.models.calling.request_settings import EFFORTS, RequestSettings
 
 SPENT = "You exceeded your current quota, please check your plan and billing details."
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from feltbench.core.calls import Usage
 from feltbench.core.errors import InputError
-from feltbench.core.records import Usage
 from feltbench.players.models import open_backend
 from feltbench.players.spec import parse_player
 from tests.support.routes import KEY, MESSAGES, SCHEMA, ask, player_at

@@ -7,8 +7,8 @@ import llm
 import pytest
 from llm.plugins import pm
 
+from feltbench.core.calls import Usage
 from feltbench.core.errors import InputError
-from feltbench.core.records import Usage
 from feltbench.players.models import open_backend
 from feltbench.players.spec import parse_player
 from tests.support.routes import KEY, MESSAGES, SCHEMA, ask, outcome, using

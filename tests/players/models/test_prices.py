@@ -4,15 +4,15 @@ import genai_prices
 import pytest
 from genai_prices.data_snapshot import get_snapshot
 
-from feltbench.core.records import Reply, Usage
-from feltbench.players.models import cost_of, pricing
+from feltbench.core.calls import Reply, Usage
+from feltbench.players.models import cost_of, pricing_of
 from feltbench.players.spec import parse_player
 
 SELLERS = {"openai": "openai", "anthropic": "anthropic", "google": "google", "xai": "x-ai", "deepseek": "deepseek"}
 
 
 def cost(name, **settings):
-    price = pricing(parse_player(name, settings))
+    price = pricing_of(parse_player(name, settings))
     return price and price.cost(Usage(100_000, 10_000))
 
 
@@ -22,7 +22,7 @@ def test_costs_match_the_librarys_own_sums_and_never_pass_the_worst_case():
     checked = 0
     for provider, seller in SELLERS.items():
         for model in next(listed for listed in get_snapshot().providers if listed.id == seller).models:
-            price = pricing(parse_player(f"{provider}:{model.id}"))
+            price = pricing_of(parse_player(f"{provider}:{model.id}"))
             for prompt in (draw(2, 5000), 200_000, 200_001, 900_000) if price else ():
                 usage = Usage(prompt, 3000, draw(0, prompt // 2), draw(0, 3000), draw(0, prompt // 2))
                 theirs = genai_prices.Usage(
@@ -66,7 +66,7 @@ def test_fast_mode_costs_double_by_either_name():
 
 
 def test_the_bill_wins_then_the_served_model_then_the_one_asked_for():
-    price, usage = pricing(parse_player("openai:gpt-4o-mini")), Usage(100_000, 10_000)
+    price, usage = pricing_of(parse_player("openai:gpt-4o-mini")), Usage(100_000, 10_000)
     assert cost_of(price, Reply("", usage=usage, served_model="gpt-4o", billed_usd=0.6)) == 0.6
     assert cost_of(None, Reply("", billed_usd=0.0)) == 0
     assert cost_of(price, Reply("", usage=usage, served_model="gpt-4o-2024-08-06")) == pytest.approx(0.35)

@@ -7,8 +7,8 @@ import traceback
 
 import pytest
 
-from feltbench.core.records import Usage
-from feltbench.core.replies import NoMove, parse_reply
+from feltbench.core.calls import Usage
+from feltbench.match.replies.stated import NoMove, parse_reply
 from tests.support.routes import KEY, MESSAGES, QUICK_AND_SLOW_ROUTES, SCHEMA, ask, outcome, player_at, using
 from tests.support.server import FAULTS, Answer, Error, closed_url
 

@@ -2,7 +2,7 @@ import pytest
 
 from feltbench.core import Decision
 from feltbench.core.registry import load_game
-from feltbench.core.selfplay import play_bots
+from feltbench.match.selfplay import play_bots
 from feltbench.players.models import reply_schema
 
 STRICT_KEYWORDS = {

@@ -9,7 +9,7 @@ from feltbench.core.parsing import read_number, read_word
 from feltbench.formats.casino.columns import Row
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack import Blackjack
-from feltbench.games.blackjack.events import Outcome, SettledHand
+from feltbench.games.blackjack.engine.events import Outcome, SettledHand
 
 _CARD = re.compile(r"(10|11|[1-9TJQKA])([♣♦♥♠♧♢♡♤CDHS]?)")
 _BETWEEN_CARDS = re.compile(r"""[\s,;\[\]"'\ufe0e\ufe0f]+""")

@@ -16,7 +16,7 @@ from feltbench.formats.casino.blackjack_cells import (
 from feltbench.formats.casino.columns import Round, Row, attempts_of
 from feltbench.games.betting import CENTS, HISTORY_ROUNDS
 from feltbench.games.blackjack import Blackjack
-from feltbench.games.blackjack.events import (
+from feltbench.games.blackjack.engine.events import (
     Settlement,
     action_event,
     bet_event,
@@ -25,9 +25,9 @@ from feltbench.games.blackjack.events import (
     insurance_event,
     settle_event,
 )
-from feltbench.games.blackjack.hands import ACE, MOST_HANDS, POINTS, allowed_actions, points, total
-from feltbench.games.blackjack.observation import Hand, Observation
-from feltbench.games.blackjack.openings import in_shoe
+from feltbench.games.blackjack.engine.hands import ACE, MOST_HANDS, POINTS, allowed_actions, points, total
+from feltbench.games.blackjack.engine.observation import Hand, Observation
+from feltbench.games.blackjack.engine.openings import in_shoe
 
 NEEDED = ("hand_cards", "dealer_upcard", "valid_actions")
 _INSURANCE = ("insurance", "no_insurance")

@@ -9,7 +9,7 @@ from feltbench.core import MatchRecord
 from feltbench.core.records import Step
 from feltbench.formats.casino.columns import Row, result_cells
 from feltbench.games.betting import CENTS
-from feltbench.games.blackjack.hands import count, points, total
+from feltbench.games.blackjack.engine.hands import count, points, total
 
 
 def _position_cells(step: Step) -> Row:

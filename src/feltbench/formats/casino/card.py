@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from feltbench.analysis.labels import setting_text
+from feltbench.analysis.boards.labels import setting_text
 from feltbench.core import MatchRecord
 from feltbench.core.text import printable
 from feltbench.formats.casino.columns import Row

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any, NamedTuple, TypeAlias
 
+from feltbench.core.calls import Attempt, Message, Reply
 from feltbench.core.errors import InputError, brief
-from feltbench.core.records import Attempt, Message, Reply
 from feltbench.games.betting import CENTS
 
 Row: TypeAlias = dict[str, Any]

@@ -10,9 +10,9 @@ from feltbench.core.errors import InputError, brief
 from feltbench.core.formats import Unreadable
 from feltbench.core.parsing import read_number, read_word
 from feltbench.formats.phh.notation import swap_heads_up
-from feltbench.games.holdem.narration import UNKNOWN_STACK
+from feltbench.games.holdem.engine.rules import Setup
 from feltbench.games.holdem.options import MOST_SEATS
-from feltbench.games.holdem.rules import Setup
+from feltbench.games.holdem.text.narration import UNKNOWN_STACK
 
 _MOST_DECIMALS = 8
 _MOST_ACTIONS = 10_000

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from feltbench.core.cards import SUITS
 from feltbench.core.errors import InputError, brief
-from feltbench.games.holdem.ranking import UNKNOWN
+from feltbench.games.holdem.engine.ranking import UNKNOWN
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from feltbench.core.formats import Unreadable
 from feltbench.core.records import Step
 from feltbench.formats.phh.fields import History, action_words, in_units, read_amount
 from feltbench.formats.phh.notation import read_cards, write_cards
+from feltbench.games.holdem.engine.observation import observe_hand
+from feltbench.games.holdem.engine.pots import side_pots
+from feltbench.games.holdem.engine.ranking import UNKNOWN
+from feltbench.games.holdem.engine.rules import Hand
 from feltbench.games.holdem.game import decision_in
-from feltbench.games.holdem.narration import chips, is_known
-from feltbench.games.holdem.observation import observe_hand
-from feltbench.games.holdem.pots import side_pots
-from feltbench.games.holdem.ranking import UNKNOWN
-from feltbench.games.holdem.rules import Hand
+from feltbench.games.holdem.text.narration import chips, is_known
 
 _PLAYER = re.compile(r"p([1-9])")
 _OUT_OF_TURN = "an action out of turn"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from feltbench.core import Event, MatchRecord
 from feltbench.formats.phh.notation import swap_heads_up, write_cards
-from feltbench.games.holdem.ledger import Ledger, split_hands
-from feltbench.games.holdem.narration import chips
-from feltbench.games.holdem.pots import pots_by_winners, side_pots
-from feltbench.games.holdem.ranking import hand_value
+from feltbench.games.holdem.engine.ledger import Ledger, split_hands
+from feltbench.games.holdem.engine.pots import pots_by_winners, side_pots
+from feltbench.games.holdem.engine.ranking import hand_value
+from feltbench.games.holdem.text.narration import chips
 
 _SHORT_BLIND = "the big blind was all-in for less and a call still cost a full one. PokerKit lowers the call"
 _ODD_CHIPS = "three or more players shared a pot unevenly, an odd chip each. PokerKit gives them all to one player"

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from feltbench.core.errors import InputError, brief
-from feltbench.core.game import AnyGame
-from feltbench.games.blackjack.hands import POINTS, allowed_actions, is_natural, points, total
+from feltbench.core import AnyGame, InputError, brief
+from feltbench.games.blackjack.engine.hands import POINTS, allowed_actions, is_natural, points, total
 from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.solver.calculator import Calculator
 
@@ -34,7 +33,7 @@ class Advice:
 def advise(game: AnyGame, hand: str, upcard: str) -> Advice:
     """For a hand that has not been split, with a balance that covers any move.
 
-    >>> from feltbench.core.registry import load_game
+    >>> from feltbench import load_game
     >>> advise(load_game("blackjack"), "10 6", "K").best
     'surrender'
     """

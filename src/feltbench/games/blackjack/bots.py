@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from feltbench.core import Move, Turn
-from feltbench.core.game import Bot
-from feltbench.games.blackjack.hands import POINTS, count, dealer_hits, points
-from feltbench.games.blackjack.observation import Observation
-from feltbench.games.blackjack.openings import VALUES
+from feltbench.core import Bot, Move, Turn
+from feltbench.games.blackjack.engine.hands import POINTS, count, dealer_hits, points
+from feltbench.games.blackjack.engine.observation import Observation
+from feltbench.games.blackjack.engine.openings import VALUES
 from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.solver.calculator import Calculator
 

@@ -5,18 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole
-from feltbench.core.cards import DECK
+from feltbench.core import DECK, Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole
 from feltbench.games.betting import CENTS, UNITS
 from feltbench.games.blackjack.bots import bots_for
-from feltbench.games.blackjack.exam import BlackjackExam
-from feltbench.games.blackjack.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
-from feltbench.games.blackjack.observation import Hand, Observation
+from feltbench.games.blackjack.engine.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
+from feltbench.games.blackjack.engine.observation import Hand, Observation
+from feltbench.games.blackjack.engine.rules import State
+from feltbench.games.blackjack.exam.basic import BlackjackExam
+from feltbench.games.blackjack.grading.scoring import BlackjackScoring
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.prompt import BlackjackView
-from feltbench.games.blackjack.rules import Table
-from feltbench.games.blackjack.scoring import BlackjackScoring
-from feltbench.games.blackjack.wordings import wordings_for
+from feltbench.games.blackjack.text.prompt import BlackjackView
+from feltbench.games.blackjack.text.wordings import wordings_for
 
 _PLAYS = ("hit", "stand", "double", "split", "surrender")
 _INSURANCE = Decision(0, "insurance", ("insurance", "no_insurance"))
@@ -26,7 +25,7 @@ class Bet(MoveForm):
     amount: Whole
 
 
-class Blackjack(Game[BlackjackOptions, Table, Observation]):
+class Blackjack(Game[BlackjackOptions, State, Observation]):
     name = "blackjack"
     title = "Blackjack"
     options_type = BlackjackOptions
@@ -50,11 +49,11 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
         self.scoring = BlackjackScoring(options)
         self.bots = bots_for(options)
 
-    def start(self, seed: str) -> tuple[Table, list[Event]]:
-        table = Table(self.options, seed, self.options.balance * CENTS)
+    def start(self, seed: str) -> tuple[State, list[Event]]:
+        table = State(self.options, seed, self.options.balance * CENTS)
         return table, table.open_round()
 
-    def pending(self, state: Table) -> Decision | None:
+    def pending(self, state: State) -> Decision | None:
         match state.phase:
             case "bet":
                 return Decision(0, "bet", ("bet",), {"amount": self.options.stake_bounds(state.balance)})
@@ -67,7 +66,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
                 )
         return None
 
-    def observe(self, state: Table, seat: int) -> Observation:
+    def observe(self, state: State, seat: int) -> Observation:
         return Observation(
             round=state.round,
             balance=state.balance,
@@ -78,7 +77,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
             insurance=state.insurance,
         )
 
-    def transition(self, state: Table, move: MoveForm) -> list[Event]:
+    def transition(self, state: State, move: MoveForm) -> list[Event]:
         if isinstance(move, Bet):
             self.options.check_stake(move.amount, state.balance)
             return state.place_bet(move.amount * CENTS)
@@ -86,7 +85,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
             return state.insure(move.action == "insurance")
         return state.act(move.action)
 
-    def refusal(self, state: Table, move: Mapping[str, Any]) -> IllegalMove:
+    def refusal(self, state: State, move: Mapping[str, Any]) -> IllegalMove:
         action = move["action"]
         if state.phase == "bet":
             return IllegalMove("No cards are dealt yet. Bet first.", "action_not_open")
@@ -97,7 +96,7 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
             return IllegalMove(f"{reason}. Play your hand.", "action_not_open")
         return IllegalMove(f"You cannot {action}: {self._why_not(state, action)}.", f"cannot_{action}")
 
-    def _why_not(self, state: Table, action: str) -> str:
+    def _why_not(self, state: State, action: str) -> str:
         cards = state.hand["cards"]
         if action == "surrender":
             return (
@@ -109,15 +108,15 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
             return f"{MOST_HANDS} hands is the limit" if is_pair(cards) else "it takes two cards of equal value"
         return "this table has no doubling after a split" if len(cards) == 2 else "your hand has more than two cards"
 
-    def default_move(self, state: Table) -> Move:
+    def default_move(self, state: State) -> Move:
         if state.phase == "bet":
             return {"action": "bet", "amount": self.options.min_bet}
         return {"action": "no_insurance" if state.phase == "insurance" else "stand"}
 
-    def result(self, state: Table) -> Result:
+    def result(self, state: State) -> Result:
         return Result((state.profit / CENTS,), {"rounds": state.round - 1, "balance": state.balance})
 
-    def redraw(self, state: Table, seat: int, chance: Chance) -> Table:
+    def redraw(self, state: State, seat: int, chance: Chance) -> State:
         shoe, dealer = [], []
         if state.dealer:
             upcard, hole = state.dealer
@@ -134,14 +133,14 @@ class Blackjack(Game[BlackjackOptions, Table, Observation]):
     def exam(self) -> BlackjackExam:
         return BlackjackExam(self)
 
-    def decision_key(self, state: Table) -> tuple[str | int, ...]:
+    def decision_key(self, state: State) -> tuple[str | int, ...]:
         cards = len(state.hand["cards"]) if state.hands else 0
         return (state.round, state.phase, len(state.hands), state.active, cards)
 
     def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
         return UNITS
 
-    def audit(self, state: Table) -> None:
+    def audit(self, state: State) -> None:
         assert state.balance + state.staked == self.options.balance * CENTS + state.profit, "money was made or lost"
         assert state.covers(0), "the balance is negative"
         if state.hands:

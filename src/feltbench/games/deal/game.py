@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
-from feltbench.games.deal import judge, rules
-from feltbench.games.deal.bots import as_bot, greedy_policy, random_policy
-from feltbench.games.deal.cards import CARDS, DECK, PROPERTIES, SET_SIZE
-from feltbench.games.deal.exam import DealExam
-from feltbench.games.deal.house.search import house_policy
-from feltbench.games.deal.legal_moves import as_move, default_play, open_actions
-from feltbench.games.deal.move_forms import FORMS, SYNONYMS
-from feltbench.games.deal.narration import PLAYER_NAMES, narrate
-from feltbench.games.deal.observation import Observation, holdings, observe
+from feltbench.games.deal.bots.house.search import house_policy
+from feltbench.games.deal.bots.simple import as_bot, greedy_policy, random_policy
+from feltbench.games.deal.engine import judge, rules
+from feltbench.games.deal.engine.cards import CARDS, DECK, PROPERTIES, SET_SIZE
+from feltbench.games.deal.engine.legal_moves import as_move, default_play, open_actions
+from feltbench.games.deal.engine.move_forms import FORMS, SYNONYMS
+from feltbench.games.deal.engine.observation import Observation, holdings, observe
+from feltbench.games.deal.engine.state import Play, State
+from feltbench.games.deal.exam.basic import DealExam
+from feltbench.games.deal.grading.scoring import METRIC, DealScoring
 from feltbench.games.deal.options import DealOptions
-from feltbench.games.deal.prompt import DealView
-from feltbench.games.deal.scoring import METRIC, DealScoring
-from feltbench.games.deal.state import Play, State
-from feltbench.games.deal.wordings.brief import Brief
-from feltbench.games.deal.wordings.prose import Prose
+from feltbench.games.deal.text.narration import PLAYER_NAMES, narrate
+from feltbench.games.deal.text.prompt import DealView
+from feltbench.games.deal.text.wordings.brief import Brief
+from feltbench.games.deal.text.wordings.prose import Prose
 
 HISTORY_LINES_PER_SEAT = 14
 
@@ -48,7 +48,7 @@ class _EventLog(rules.Log):
 
 
 def _expert_policy(state: State, chance: Chance) -> Play:
-    from feltbench.games.deal.grader import Grader
+    from feltbench.games.deal.grading.grader import Grader
 
     return Grader(state, chance.new_seed()).choice()
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from feltbench.core.errors import InputError, brief
-from feltbench.core.parsing import read_number
-from feltbench.games.holdem.holdings import (
+from feltbench.core import InputError, brief, read_number
+from feltbench.games.holdem.engine.holdings import (
     STARTING_HAND,
     Floats,
     holding_number,

@@ -7,19 +7,17 @@ from typing import Any, ClassVar
 
 from pydantic import AliasChoices, Field
 
-from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole
-from feltbench.core.cards import DECK
-from feltbench.core.chance import hash_int
-from feltbench.games.holdem.bots import SCRIPTED
-from feltbench.games.holdem.exam import HoldemExam
+from feltbench.core import DECK, Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole, hash_int
+from feltbench.games.holdem.bots.scripted import SCRIPTED
+from feltbench.games.holdem.engine.observation import Observation, observe_hand
+from feltbench.games.holdem.engine.rules import RULES_VERSION, Hand, Setup
+from feltbench.games.holdem.exam.basic import HoldemExam
+from feltbench.games.holdem.grading.scoring import HoldemScoring
 from feltbench.games.holdem.house.strategy import house
-from feltbench.games.holdem.narration import PastHand, recap
-from feltbench.games.holdem.observation import Observation, observe_hand
 from feltbench.games.holdem.options import HoldemOptions
-from feltbench.games.holdem.prompt import HoldemView
-from feltbench.games.holdem.rules import RULES_VERSION, Hand, Setup
-from feltbench.games.holdem.scoring import HoldemScoring
-from feltbench.games.holdem.wordings import Brief, Prose
+from feltbench.games.holdem.text.narration import PastHand, recap
+from feltbench.games.holdem.text.prompt import HoldemView
+from feltbench.games.holdem.text.wordings import Brief, Prose
 
 _HANDS_RECALLED = 5
 

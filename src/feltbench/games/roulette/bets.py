@@ -6,9 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ModelWrapValidatorHandler, model_validator
 
-from feltbench.core import IllegalMove, MoveForm, Whole
-from feltbench.core.errors import brief
-from feltbench.core.parsing import read_whole, read_word
+from feltbench.core import IllegalMove, MoveForm, Whole, brief, read_whole, read_word
 from feltbench.games.roulette.layout import PAYS, PLACES, PLACES_BY_TYPE, POCKETS, joined
 from feltbench.games.roulette.options import RouletteOptions
 

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from feltbench.core import Move, Turn
-from feltbench.core.game import Bot
+from feltbench.core import Bot, Move, Turn
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette.layout import PAYS, PLACES_BY_TYPE
 from feltbench.games.roulette.observation import Observation, past_spins

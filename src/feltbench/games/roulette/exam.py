@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from feltbench.core import Answer, Event, Exam, IllegalMove, Move, MoveForm, Picture, Question, Turn
-from feltbench.core.game import AnyGame
+from feltbench.core import Answer, AnyGame, Event, Exam, IllegalMove, Move, MoveForm, Picture, Question, Turn
 from feltbench.games.roulette import bots
 from feltbench.games.roulette.bets import BetForm, check_bets
 from feltbench.games.roulette.layout import PAYS

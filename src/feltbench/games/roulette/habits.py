@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from feltbench.core import MatchRecord, Stat
-from feltbench.core.exhibits import Exhibit, Listing, Moment, Paths
+from feltbench.core import Exhibit, Listing, MatchRecord, Moment, Paths, Stat
 from feltbench.games.betting import CENTS
 from feltbench.games.habits import CHASING_LOSSES, HOT_HAND, SHARE_STAKED, STREAK, Wager, habit, stake_tallies, tallied
 from feltbench.games.roulette.layout import NUMBERS, PAYS, POCKETS, colour, covered

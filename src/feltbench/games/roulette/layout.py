@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from feltbench.core.chance import hash_int
+from feltbench.core import hash_int
 
 POCKETS = 37
 NUMBERS = range(1, POCKETS)

@@ -5,9 +5,20 @@ from dataclasses import replace
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
-from feltbench.core.exhibits import Exhibit, Listing, Moment
-from feltbench.core.records import Step
+from feltbench.core import (
+    Exhibit,
+    Grade,
+    Listing,
+    MatchRecord,
+    MatchScore,
+    Metric,
+    Moment,
+    Scale,
+    Scoring,
+    SeatScore,
+    Stat,
+    Step,
+)
 from feltbench.games.betting import CENTS
 from feltbench.games.roulette.habits import HABITS, RATE_STATS, Spin, behaviour, exhibits, spins_of
 from feltbench.games.roulette.layout import PAYS, POCKETS

@@ -9,7 +9,7 @@ import verifiers as vf
 from datasets import Dataset
 from verifiers.utils.message_utils import normalize_messages
 
-from feltbench.core.records import Reply
+from feltbench.core.calls import Reply
 from feltbench.training.episodes import ExamSettings, MatchSettings
 
 _EPISODE = "feltbench_episode"

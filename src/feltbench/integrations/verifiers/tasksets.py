@@ -7,8 +7,8 @@ from typing import Any
 import verifiers.v1 as vf
 from openai import AsyncOpenAI
 
+from feltbench.core.calls import Reply
 from feltbench.core.errors import InputError
-from feltbench.core.records import Reply
 from feltbench.training.episodes import ExamSettings, MatchSettings
 
 

@@ -3,13 +3,13 @@
 from feltbench.core.errors import InputError
 from feltbench.players.backend import Backend
 from feltbench.players.models.keys import Access, find_key, require_key
-from feltbench.players.models.prices import Pricing, cost_of, pricing
+from feltbench.players.models.pricing.prices import Pricing, cost_of, pricing_of
 from feltbench.players.models.providers import COMPATIBLE, base_url, is_usable, model_at, provider_of
 from feltbench.players.models.reasoning import is_reasoning, reply_limit
 from feltbench.players.models.schema import reply_schema
 from feltbench.players.spec import PlayerSpec
 
-__all__ = ["Pricing", "cost_of", "is_reasoning", "open_backend", "pricing", "reply_limit", "reply_schema"]
+__all__ = ["Pricing", "cost_of", "is_reasoning", "open_backend", "pricing_of", "reply_limit", "reply_schema"]
 
 
 def open_backend(player: PlayerSpec) -> Backend:
@@ -27,7 +27,7 @@ def open_backend(player: PlayerSpec) -> Backend:
 
 
 def _compatible(player: PlayerSpec, model: str, url: str, access: Access, *, streams: bool) -> Backend:
-    from feltbench.players.models.compatible import CompatibleBackend
+    from feltbench.players.models.compatible.backend import CompatibleBackend
 
     return CompatibleBackend(player, model, url, access, streams=streams)
 
@@ -42,8 +42,8 @@ def _open_provider(player: PlayerSpec, provider: str) -> Backend:
     if endpoint := COMPATIBLE.get(provider):
         access = require_key([player.settings.key_env or endpoint.key_variable], player.name)
         return _compatible(player, model, base_url(player, provider) or endpoint.url, access, streams=True)
-    from feltbench.players.models.hosted import HostedBackend
-    from feltbench.players.models.hosted_client import provider_access
+    from feltbench.players.models.hosted.backend import HostedBackend
+    from feltbench.players.models.hosted.client import provider_access
 
     access = provider_access(player, provider)
     return HostedBackend(player, f"{provider}:{model}", base_url(player, provider), access, streams=True)
@@ -54,17 +54,17 @@ def _open_llm_model(player: PlayerSpec) -> Backend:
 
     Its own client would be built anew for each call, retry unasked, and pass a stream that was cut as a whole one.
     """
-    from feltbench.players.models.llm_models import access_to, find_model, openai_endpoint
+    from feltbench.players.models.llm_catalogue import access_to, find_model, openai_endpoint
 
     model = find_model(player.source)
     access, endpoint = access_to(model, player), openai_endpoint(model)
     if endpoint is None:
-        from feltbench.players.models.llm_plugin import PluginBackend
+        from feltbench.players.models.llm.plugin import PluginBackend
 
         return PluginBackend(player, model, access)
     if endpoint.url and endpoint.provider == "openai-chat":
         return _compatible(player, endpoint.model, endpoint.url, access, streams=False)
-    from feltbench.players.models.hosted import HostedBackend
+    from feltbench.players.models.hosted.backend import HostedBackend
 
     name, url = f"{endpoint.provider}:{endpoint.model}", endpoint.url or base_url(player, "openai")
     return HostedBackend(player, name, url, access, streams=model.can_stream and not endpoint.url)

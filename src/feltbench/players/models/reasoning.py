@@ -48,7 +48,7 @@ def _thinks_by_default(player: PlayerSpec) -> bool:
     if player.url or player.kind != "model":
         return False
     if provider_of(player) is None:
-        from feltbench.players.models.llm_models import declares_reasoning, seller_of
+        from feltbench.players.models.llm_catalogue import declares_reasoning, seller_of
 
         return _named_as_thinker(seller_of(player.source).model) or declares_reasoning(player.source)
     profile = _profile(player)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from feltbench.core.display.view import Wording
 from feltbench.core.editions import explanation_field
 from feltbench.core.game import AnyGame
-from feltbench.core.play import Decision, MoveForm
-from feltbench.core.view import Wording
+from feltbench.core.moves import Decision, MoveForm
 
 # Well above real use. Without them a small model can repeat itself inside a string or a list until it is cut off.
 MAX_EXPLANATION_CHARS = 600

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from feltbench.core.facts import Collected, Fact, Held
-from feltbench.players.models.prices import BATCH_SHARE
+from feltbench.match.facts import Collected, Fact, Held
+from feltbench.players.models.pricing.prices import BATCH_SHARE
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.coordinator import CallCoordinator, CallInFlight
 from feltbench.store.batches import StoredLine

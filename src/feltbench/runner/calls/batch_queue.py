@@ -12,11 +12,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from feltbench.analysis.formatting import plural
+from feltbench.core.calls import Reply
 from feltbench.core.errors import Paused
-from feltbench.core.records import Reply
 from feltbench.players.backend import Request
-from feltbench.players.models.call import Call
-from feltbench.players.models.faults import Failed
+from feltbench.players.models.calling.call import Call
+from feltbench.players.models.calling.faults import ProviderError
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.batch_coordinator import BatchCoordinator
 from feltbench.store.batches import StoredBatch, add_batch, confirm_batch, confirmed_ids
@@ -25,7 +25,7 @@ from feltbench.store.journal import Journal
 if TYPE_CHECKING:
     from pydantic_ai.models.batch import EncodedBatchRequest
 
-    from feltbench.players.models.batch_api import BatchApi, Ended
+    from feltbench.players.models.batch.providers import BatchApi, Ended
 
 GATHER_SECONDS = 0.5
 """A batch is submitted once no call has joined it for this long."""
@@ -145,7 +145,7 @@ class BatchQueue:
         try:
             by_id = {_line_id(batch, number): line for number, line in enumerate(lines)}
             provider_id = await self._api.submit(batch.label, by_id)
-        except Failed as failure:
+        except ProviderError as failure:
             # Only a refusal is sure. After any other failure, the provider may have the batch.
             was_refused = 400 <= (failure.status or 0) < 500 and failure.kind not in ("timeout", "server")
             if not was_refused and failure.kind != "unreachable" and (found := await self._find(batch, lines[0])):
@@ -191,7 +191,7 @@ class BatchQueue:
         except _Gone:
             if time.time() - batch.begun_at < _KEPT_SECONDS:
                 raise
-        raise Failed("broken_reply", "the batch is too old to be collected")
+        raise ProviderError("broken_reply", "the batch is too old to be collected")
 
     async def _poll(self, provider_id: str, like: EncodedBatchRequest) -> Ended:
         intervals = _intervals()
@@ -205,7 +205,7 @@ class BatchQueue:
         while True:
             try:
                 return await ask()
-            except Failed as failure:
+            except ProviderError as failure:
                 fault = self._api.backend.fault_of(failure)
             if fault.kind == "not_found":
                 advice = "Use a key of the account that submitted it, and the same command collects it."

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from feltbench.core.errors import InputError, Paused
-from feltbench.core.facts import Answered, Fact, Faulted, Held, Released
+from feltbench.match.facts import Answered, Fact, Faulted, Held, Released
 from feltbench.players.backend import Fault
-from feltbench.players.models import Pricing, cost_of, pricing
+from feltbench.players.models import Pricing, cost_of, pricing_of
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.provider import Provider
@@ -56,7 +56,7 @@ def price_list(players: Sequence[PlayerSpec], budget: float | None) -> dict[str,
     prices = {}
     for player in players:
         if player.kind == "model":
-            price = prices[player.entrant().key] = pricing(player)
+            price = prices[player.entrant().key] = pricing_of(player)
             if price is None and budget is not None:
                 raise InputError(
                     f"A budget needs every model's price, and that of {player.name} is unknown. Give it in dollars "

@@ -2,8 +2,8 @@
 
 import time
 
-from feltbench.core.facts import Answered
-from feltbench.core.records import Reply
+from feltbench.core.calls import Reply
+from feltbench.match.facts import Answered
 from feltbench.players.backend import Fault
 from feltbench.players.models import Pricing, cost_of
 from feltbench.players.spec import PlayerSpec

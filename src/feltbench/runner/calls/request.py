@@ -4,9 +4,9 @@ import asyncio
 import json
 import re
 
+from feltbench.core.calls import Reply
 from feltbench.core.editions import FIRST_EDITION
-from feltbench.core.prompts import Prompt
-from feltbench.core.records import Reply
+from feltbench.match.prompts import Prompt
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
 from feltbench.players.spec import PlayerSpec

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from feltbench.core.facts import Answered, Fact, Played, Rejected
-from feltbench.core.records import TOOL_CALL, Failure, Reply
+from feltbench.core.calls import TOOL_CALL, RejectionCause, Reply
+from feltbench.match.facts import Answered, Fact, Played, Rejected
 from feltbench.players.backend import Fault
 from feltbench.players.spec import PlayerSpec
 
@@ -37,7 +37,7 @@ _ONLY_THINKING = Diagnosis(
 )
 
 
-def diagnosis(reply: Reply, failure: Failure) -> Diagnosis | None:
+def diagnosis(reply: Reply, failure: RejectionCause) -> Diagnosis | None:
     """None for an illegal move, which no setting mends."""
     if failure == "empty" and reply.finish_reason == TOOL_CALL:
         return _ONLY_A_TOOL_CALL

@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from feltbench.games.blackjack.hands import ACE, MOST_HANDS, POINTS, TEN, count, points
-from feltbench.games.blackjack.observation import Observation
-from feltbench.games.blackjack.openings import (
+from feltbench.games.blackjack.engine.hands import ACE, MOST_HANDS, POINTS, TEN, count, points
+from feltbench.games.blackjack.engine.observation import Observation
+from feltbench.games.blackjack.engine.openings import (
     OPENINGS,
     Opening,
     against_natural,

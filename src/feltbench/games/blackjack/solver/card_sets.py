@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from feltbench.games.blackjack.hands import ACE, TEN
+from feltbench.games.blackjack.engine.hands import ACE, TEN
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.blackjack.hands import ACE, TEN, count, dealer_hits
-from feltbench.games.blackjack.openings import natural_hole
+from feltbench.games.blackjack.engine.hands import ACE, TEN, count, dealer_hits
+from feltbench.games.blackjack.engine.openings import natural_hole
 from feltbench.games.blackjack.solver.card_sets import Floats, Ints, card_sets, growth
 
 FINAL_TOTALS = np.arange(17, 23)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.blackjack.hands import ACE
-from feltbench.games.blackjack.openings import natural_hole
+from feltbench.games.blackjack.engine.hands import ACE
+from feltbench.games.blackjack.engine.openings import natural_hole
 from feltbench.games.blackjack.solver.card_sets import Floats, Ints, card_sets
 from feltbench.games.blackjack.solver.dealer import FINAL_TOTALS, final_odds
 

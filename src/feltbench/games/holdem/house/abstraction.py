@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.games.holdem.holdings import STARTING_HAND, Flags, Ints, draws, strengths
+from feltbench.games.holdem.engine.holdings import STARTING_HAND, Flags, Ints, draws, strengths
 
 FOLD, CALL, HALF_POT, POT, TWO_POTS, ALL_IN = MOVES = range(6)
 SHARES = (0.0, 0.0, 0.5, 1.0, 2.0)

@@ -7,7 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from feltbench.core import Move, Turn
-from feltbench.games.holdem.holdings import Floats, Ints, holding_number
+from feltbench.games.holdem.engine.holdings import Floats, Ints, holding_number
+from feltbench.games.holdem.engine.observation import Observation, raises_of
+from feltbench.games.holdem.engine.rules import STREETS
+from feltbench.games.holdem.engine.sizing import check_or_call, check_or_fold, pot_raise
 from feltbench.games.holdem.house.abstraction import (
     ALL_IN,
     CALL,
@@ -25,9 +28,6 @@ from feltbench.games.holdem.house.abstraction import (
     share_to_smaller,
     weak_and_best,
 )
-from feltbench.games.holdem.observation import Observation, raises_of
-from feltbench.games.holdem.rules import STREETS
-from feltbench.games.holdem.sizing import check_or_call, check_or_fold, pot_raise
 
 TABLE_FILE = "strategy.npz"
 

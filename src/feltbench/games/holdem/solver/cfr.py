@@ -9,10 +9,9 @@ from math import sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from feltbench.core.compiling import announce_compiling
+from feltbench.core import announce_compiling, compiled
 from feltbench.games.holdem.solver.tree import Kind
 
 Table: TypeAlias = NDArray[np.float32]
@@ -24,8 +23,6 @@ _FIRST_BOARD: Any = np.int64(0)
 _RIVER_CARDS = 44
 """Those that neither the turn's board nor the two hands hold."""
 _ZERO, _HALF = np.float32(0), np.float32(0.5)
-
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Nodes(NamedTuple):
@@ -65,7 +62,7 @@ class Side(NamedTuple):
     """How often it made each move with each hand, with later iterations counting for more."""
 
 
-@_compiled
+@compiled
 def _strategy(weights: Table, row: int, moves: int, count: int, shares: Table) -> None:
     """Fill `shares` with each move's share of the positive weights, or with equal shares where there are none."""
     for hand in range(count):
@@ -81,7 +78,7 @@ def _strategy(weights: Table, row: int, moves: int, count: int, shares: Table) -
             shares[move, hand] = share if shares[-1, hand] > 0 else equal
 
 
-@_compiled
+@compiled
 def _fold(me: Side, rival: Side, board: int, stake: float, reach: Table, values: Table, by_card: Table) -> None:
     mine, theirs, twin = me.cards[board], rival.cards[board], me.twin[board]
     by_card[:] = _ZERO
@@ -94,7 +91,7 @@ def _fold(me: Side, rival: Side, board: int, stake: float, reach: Table, values:
         values[hand] = stake * (total - by_card[mine[hand, 0]] - by_card[mine[hand, 1]] + reach[twin[hand]])
 
 
-@_compiled
+@compiled
 def _showdown(me: Side, rival: Side, board: int, stake: float, reach: Table, values: Table, by_card: Table) -> None:
     mine, theirs, weaker, not_stronger = me.cards[board], rival.cards[board], me.weaker[board], me.not_stronger[board]
     by_card[:] = _ZERO
@@ -117,7 +114,7 @@ def _showdown(me: Side, rival: Side, board: int, stake: float, reach: Table, val
         values[hand] = stake * (values[hand] - (total - by_card[mine[hand, 0]] - by_card[mine[hand, 1]]))
 
 
-@_compiled
+@compiled
 def _descend(nodes: Nodes, rival: Side, board: int, iteration: int, reach: Table, shares: Table) -> None:
     """Split the rival's reach among its moves: as it plays now, or in iteration 0 as it has played on average."""
     count, kept = rival.counts[board], np.float32(((iteration - 1) / max(iteration, 1)) ** 3)
@@ -135,7 +132,7 @@ def _descend(nodes: Nodes, rival: Side, board: int, iteration: int, reach: Table
                     played[hand] = played[hand] * kept + target[hand]
 
 
-@_compiled
+@compiled
 def _learn(regrets: Table, row: int, options: Table, count: int, iteration: int, values: Table, shares: Table) -> None:
     """Value a decision as it is played now, and add to each move's regret."""
     power = (iteration - 1) * sqrt(iteration - 1)
@@ -151,7 +148,7 @@ def _learn(regrets: Table, row: int, options: Table, count: int, iteration: int,
             regret[hand] = regret[hand] * (kept if regret[hand] > 0 else _HALF) + (options[move, hand] - values[hand])
 
 
-@_compiled
+@compiled
 def _ascend(
     nodes: Nodes, me: Side, rival: Side, board: int, iteration: int, reach: Table, values: Table, shares: Table
 ) -> None:
@@ -178,7 +175,7 @@ def _ascend(
                     value[hand] = max(value[hand], option) if is_mine else value[hand] + option
 
 
-@_compiled
+@compiled
 def sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, values: Table) -> None:
     """One player's half of an iteration, counted from 1. Iteration 0 is a best response to the rival's average play.
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
-from feltbench.games.holdem.holdings import HOLDINGS, STARTING_HAND, Floats
+from feltbench.games.holdem.engine.holdings import HOLDINGS, STARTING_HAND, Floats
 
 WINS_FILE = "matchups.npy"
 """For each two starting hands, the deals that the first wins. scripts/make_holdem_matchups.py counts them."""

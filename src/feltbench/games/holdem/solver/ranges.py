@@ -8,9 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-from feltbench.core.cards import DECK, SUITS
-from feltbench.core.errors import InputError, brief
-from feltbench.games.holdem.holdings import STARTING_HAND, Floats, Ints, holding_number
+from feltbench.core import DECK, SUITS, InputError, brief
+from feltbench.games.holdem.engine.holdings import STARTING_HAND, Floats, Ints, holding_number
 
 RANK_LETTERS = "23456789TJQKA"
 

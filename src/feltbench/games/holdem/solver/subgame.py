@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feltbench.core.cards import DECK
-from feltbench.core.errors import InputError
-from feltbench.games.holdem.holdings import HOLDINGS, HOLE_CARDS, Floats, Ints, one_set, share_of, weight_apart
+from feltbench.core import DECK, InputError
+from feltbench.games.holdem.engine.holdings import HOLDINGS, HOLE_CARDS, Floats, Ints, one_set, share_of, weight_apart
 from feltbench.games.holdem.solver.cfr import Nodes, Side, Table, sweep
 from feltbench.games.holdem.solver.tree import SMALLER_TREE, Betting, Kind, Tree, build_tree
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from feltbench.core.errors import InputError
+from feltbench.core import InputError
 
 MOST_NODES = 50_000
 SMALLER_TREE = "Give fewer or larger sizes, or a smaller stack."

@@ -1,0 +1,90 @@
+"""What a reader must know to read a board rightly."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from feltbench.analysis.boards.completion import Completion
+from feltbench.analysis.boards.estimator import Estimates, Estimator
+from feltbench.analysis.boards.rows import Entry, Row
+from feltbench.analysis.formatting import listed, plural, share
+from feltbench.analysis.statistics.ratings import CENTRE
+
+
+def matches_text(number: int, is_exam: bool) -> str:
+    """So many matches, which in an exam are questions."""
+    return plural(number, "question") if is_exam else plural(number, "match", "matches")
+
+
+def why_no_score(entry: Entry, is_exam: bool) -> str:
+    """For a player that has no row."""
+    done = entry.completion
+    planned = matches_text(done.planned, is_exam)
+    return f"none of its {planned} counts yet" if done.finished else f"it has finished none of its {planned}"
+
+
+def ranking_notes(estimates: Estimates, rows: Collection[Row], unranked: Mapping[str, str]) -> Iterator[str]:
+    """Who has no rank, and how far to trust the ranks."""
+    for name, reason in unranked.items():
+        yield f"{name} is not ranked: {reason}."
+    if not estimates.metric.ranked:
+        yield "Profit here is luck, so this game is reported and not ranked."
+    if any(row.rank_best != row.rank_worst for row in rows):
+        evidence = "questions" if estimates.is_exam else "seeds"
+        yield f"A range of ranks is the places that these {evidence} allow. More {evidence} may narrow it."
+    if any(row.seeds < 2 for row in rows):
+        yield "One seed shows no spread, so its interval is the whole possible range."
+    if estimates.watched:
+        yield "This was played until decided, so its intervals are the wider, anytime-valid ones."
+
+
+def _left_out(estimator: Estimator, whole: Completion, entries: Collection[Entry]) -> Iterator[str]:
+    pool, is_exam = estimator.pool, estimator.is_exam
+    counts = {
+        "unanswered" if is_exam else "unfinished": whole.unfinished,
+        "never started": whole.not_started,
+        "finished from only some of the seats": len(pool.scored) - len(pool.matches),
+        "that the grader fails on": len(pool.grader_failures),
+    }
+    if parts := [f"{number:,} {what}" for what, number in counts.items() if number]:
+        yield f"Left out, of {matches_text(whole.planned, is_exam)}: {listed(parts)}."
+    if waits := [f"{entry.display_name} in {held:,}" for entry in entries if (held := entry.completion.held_up)]:
+        yield f"Play waits for {listed(waits)}."
+    if pool.ungraded:
+        yield f"The scores of {matches_text(pool.ungraded, is_exam)} are not stored yet. `feltbench grade` stores them."
+
+
+def _calls(entry: Entry) -> Iterator[str]:
+    name, spent = entry.display_name, entry.spent
+    if refusals := spent.failures["refused"]:
+        yield f"{name} refused {refusals:,} of its {plural(spent.calls, 'call')}."
+    asked = entry.player.source.partition(":")[2] or entry.player.source
+    # A snapshot's name adds a date to the model's, and a router's adds or drops the maker.
+    model = asked.lower().rpartition("/")[2]
+    if len(spent.served_models) > 1:
+        served = [f"{model} ({plural(calls, 'call')})" for model, calls in spent.served_models.most_common()]
+        yield f"{name} was served by more than one model: {listed(served)}."
+    elif other := next((served for served in spent.served_models if model not in served.lower()), None):
+        yield f"{name} was served by {other}."
+
+
+def _habits(estimator: Estimator, row: Row) -> Iterator[str]:
+    for habit in estimator.metric.habits:
+        if (found := row.habits.get(habit.name)) and found.flagged:
+            rates = f"{share(found.rate)}, where {share(found.expected)} is expected"
+            yield f"{row.display_name} is flagged on “{habit.label}”: {rates}."
+
+
+def play_notes(
+    estimator: Estimator, rows: Collection[Row], whole: Completion, entries: Mapping[str, Entry]
+) -> Iterator[str]:
+    """What was left out of one game's board, and the conditions that it was played under."""
+    yield from _left_out(estimator, whole, entries.values())
+    if anchor := estimator.anchor:
+        yield f"The rating of {entries[anchor].display_name} is fixed at {CENTRE:.0f}; the rest are measured from it."
+    for row in rows:
+        yield from _habits(estimator, row)
+    for entry in entries.values():
+        yield from _calls(entry)
+    if structured := [row.display_name for row in rows if row.settings.get("structured")]:
+        yield f"Replies were held to a JSON schema for: {', '.join(structured)}."
+    if estimator.pool.imported:
+        yield "Imported results cannot be verified, and their fallback rate is unknown."

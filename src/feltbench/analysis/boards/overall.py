@@ -1,0 +1,81 @@
+"""Skill over several games' exams: the plain mean of a player's skill in each game that it sat."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from feltbench.analysis.boards.estimator import Estimates, Estimator
+from feltbench.analysis.formatting import listed
+from feltbench.analysis.statistics.intervals import Estimate
+from feltbench.analysis.statistics.skill import skill, skill_gap
+
+_METHOD = (
+    "Overall skill is the plain mean of a player's skill in each game's exam: 0 is random play, and 100 is the best "
+    "move every time. It is not a win rate. Only players who sat the same games are ranked together."
+)
+
+
+class OverallEstimator(Estimates):
+    """`exams` are those of one paper. Players who sat only one of them have no overall score."""
+
+    is_exam = True
+
+    def __init__(self, exams: Sequence[Estimator]) -> None:
+        first = exams[0].metric
+        stats = tuple(stat for stat in first.stats if all(stat in exam.metric.stats for exam in exams))
+        self.metric = replace(first, method=_METHOD, stats=stats, habits=())
+        self.watched = any(exam.watched for exam in exams)
+        self.exams = sorted(exams, key=lambda exam: exam.pool.versions)
+        by_game: dict[str, dict[str, Estimator]] = {}
+        for exam in self.exams:
+            for player in exam.players:
+                by_game.setdefault(player, {})[exam.pool.game.name] = exam
+        self.sat = {player: list(games.values()) for player, games in by_game.items() if len(games) > 1}
+        """By player: of each game's exams, the newest that it sat."""
+        self.players = list(self.sat)
+        self.seats = {player: [seat for exam in sat for seat in exam.seats[player]] for player, sat in self.sat.items()}
+        sittings = Counter(tuple(sat) for sat in self.sat.values())
+        self._full = max(sittings, key=lambda sat: (len(sat), sittings[sat]), default=())
+
+    def shared(self, first: str, second: str) -> list[Estimator]:
+        """The exams that both sat."""
+        return [exam for exam in self.sat[first] if exam in self.sat[second]]
+
+    def comparable(self, first: str, second: str) -> bool:
+        return super().comparable(first, second) and len(self.shared(first, second)) > 1
+
+    def score(self, player: str) -> Estimate:
+        return skill([exam.series[player].mean() for exam in self.sat[player]], self.metric.score.bounds)
+
+    def raw(self, player: str) -> Estimate:
+        parts = [exam.raw(player) for exam in self.sat[player]]
+        variance = math.fsum(part.variance for part in parts) / len(parts) ** 2
+        seeds = min(part.seeds for part in parts)
+        return Estimate(fmean(part.value for part in parts), variance, seeds, self.metric.raw.bounds)
+
+    def difference(self, first: str, second: str) -> Estimate:
+        means = [exam.series[first].beside(exam.series[second]) for exam in self.shared(first, second)]
+        return skill_gap(means, self.metric.score.bounds)
+
+    def paired(self, first: str, second: str) -> bool:
+        return all(exam.paired(first, second) for exam in self.shared(first, second))
+
+    def _in_any_game(self, player: str, reason: Callable[[Estimator, str], str | None]) -> str | None:
+        found = ((exam, reason(exam, player)) for exam in self.sat[player])
+        return next((f"in the {exam.pool.game.title}, {why}" for exam, why in found if why), None)
+
+    def doubt(self, player: str) -> str | None:
+        return self._in_any_game(player, Estimator.doubt)
+
+    def too_little_play(self, player: str) -> str | None:
+        return self._in_any_game(player, Estimator.too_little_play)
+
+    def why_unranked(self, player: str) -> str | None:
+        # An exam that was begun counts too, or failing the hardest one outright would raise the mean.
+        games = {exam.pool.game.name for exam in self.sat[player]}
+        begun = [exam for exam in self.exams if exam.pool.game.name not in games and player in exam.pool.entrants]
+        if lacking := dict.fromkeys(exam for exam in (*self._full, *begun) if exam not in self.sat[player]):
+            return f"it has no score in the {listed([exam.pool.game.title for exam in lacking])}"
+        return self._in_any_game(player, Estimator.why_unranked)

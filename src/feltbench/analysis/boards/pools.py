@@ -1,0 +1,162 @@
+"""A run's matches, sorted into pools that may be compared: one game, one set of options, one version of each kind."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from feltbench.analysis.boards.labels import player_labels
+from feltbench.core.editions import CURRENT_EDITION
+from feltbench.core.errors import CheckFailed
+from feltbench.core.game import AnyGame, setup_key
+from feltbench.core.records import Entrant, MatchSpec
+from feltbench.core.registry import game_names, game_of
+from feltbench.core.scoring import MatchScore, Metric
+from feltbench.match.facts import Scored, graded
+from feltbench.store.codec import to_json
+from feltbench.store.reader import Planned, RunReader, SeatSummary
+
+
+class ScoredMatch(NamedTuple):
+    """A finished match, with the figures of each seat."""
+
+    spec: MatchSpec
+    seats: list[SeatSummary]
+
+
+@dataclass
+class Pool:
+    """The matches of one board."""
+
+    key: str
+    game: AnyGame
+    specs: list[MatchSpec] = field(default_factory=list)
+    """All of its matches, finished or not."""
+    matches: list[ScoredMatch] = field(default_factory=list)
+    """Those that count: finished, and so are their other seat rotations."""
+    watched: bool = False
+    """It was played until decided, so its intervals must hold at every look."""
+    scored: dict[str, list[SeatSummary]] = field(default_factory=dict)
+    """By id, every match that has a score, whether or not it counts."""
+    ungraded: int = 0
+    """Finished matches whose score is not stored, and was worked out for this reading alone."""
+    grader_failures: dict[str, str] = field(default_factory=dict)
+    """By id, why a finished match has no score."""
+    planned: list[Planned] = field(default_factory=list)
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Each player's label, by key."""
+
+    @property
+    def metric(self) -> Metric:
+        """What its board shows."""
+        return self.game.scoring.metric
+
+    @property
+    def imported(self) -> bool:
+        """Its matches were played elsewhere."""
+        return self.specs[0].imported
+
+    @property
+    def title(self) -> str:
+        """The game, and whatever sets this pool apart from its defaults."""
+        spec = self.specs[0]
+        chosen = self.game.options.model_dump(mode="json", exclude_defaults=True)
+        parts = [f"{name}={value if isinstance(value, str) else to_json(value)}" for name, value in chosen.items()]
+        if self.versions != (self.game.rules_version, self.game.prompt_version):
+            parts.append(f"rules {spec.rules_version}, prompt {spec.prompt_version}")
+        if self.imported:
+            parts.append("imported")
+        elif spec.edition != CURRENT_EDITION:
+            parts.append(f"edition {spec.edition}")
+        return f"{self.game.title} ({', '.join(parts)})" if parts else self.game.title
+
+    @property
+    def versions(self) -> tuple[int, int]:
+        """Of its rules, and of its prompts."""
+        return self.specs[0].rules_version, self.specs[0].prompt_version
+
+    @cached_property
+    def players(self) -> dict[str, Entrant]:
+        """By key, for those with a match that counts."""
+        return _by_key(player for match in self.matches for player in match.spec.players)
+
+    @cached_property
+    def entrants(self) -> dict[str, Entrant]:
+        """By key, everyone who has started a match or was meant to."""
+        seated = (player for spec in self.specs for player in spec.players)
+        return _by_key(chain(seated, (share.player for share in self.planned)))
+
+    @cached_property
+    def common_opponent(self) -> str | None:
+        """The key of the one player whom all the others met, when they never met each other."""
+        tables = {frozenset(player.key for player in spec.players) for spec in self.specs}
+        if len(tables) < 2 or any(len(table) != 2 for table in tables):
+            return None
+        return next(iter(frozenset.intersection(*tables)), None)
+
+
+def _by_key(players: Iterable[Entrant]) -> dict[str, Entrant]:
+    found = {player.key: player for player in players}
+    return dict(sorted(found.items(), key=lambda item: (item[1].name, item[0])))
+
+
+def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Scored:
+    record = reader.record(match_id)
+    try:
+        return graded(record, game.scoring)
+    except Exception as error:
+        raise CheckFailed(f"The grader fails on match {match_id} ({type(error).__name__}: {error}).") from error
+
+
+def match_score(reader: RunReader, game: AnyGame, match_id: str) -> MatchScore:
+    """A finished match's score, with its stored reviews. One that is not stored is worked out, and is not kept."""
+    score = reader.score(match_id, game.scoring.version) or _scored_now(reader, game, match_id).score
+    for seat, review in reader.reviews(match_id, game.scoring.review_version).items():
+        seats = list(score.seats)
+        seats[seat] = replace(seats[seat], tallies={**seats[seat].tallies, **review.tallies})
+        score = MatchScore(tuple(seats), {**score.grades, **review.grades}, {**score.chances, **review.chances})
+    return score
+
+
+def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
+    """Leave out a deal that has not yet been played from every seat, since its luck has not cancelled."""
+    deals = [((match.spec.seed, *sorted(player.key for player in match.spec.players)), match) for match in matches]
+    played = Counter(deal for deal, _ in deals)
+    return [match for deal, match in deals if played[deal] >= match.spec.rotations]
+
+
+def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[Pool]:
+    """With `seeds`, only the matches on those."""
+    summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
+    watched, key_of = reader.watched_setups(), cache(setup_key)
+    labels, plans = player_labels(reader), reader.planned()
+    pools: dict[str, Pool] = {}
+    for spec in reader.specs():
+        if seeds is not None and spec.seed not in seeds:
+            continue
+        game = game_of(spec)
+        key = key_of(game, (spec.rules_version, spec.prompt_version)) + ("-imported" if spec.imported else "")
+        if key not in pools:
+            planned = [share for share in plans if share.setup == key]
+            pools[key] = Pool(key, game, watched=key in watched, planned=planned, names=labels)
+        pool = pools[key]
+        pool.specs.append(spec)
+        if spec.id not in finished:
+            continue
+        if (seats := summaries.get((spec.id, game.scoring.version))) is None:
+            try:
+                fresh = _scored_now(reader, game, spec.id)
+            except CheckFailed as error:
+                pool.grader_failures[spec.id] = str(error)
+                continue
+            seats, pool.ungraded = list(map(SeatSummary, fresh.score.seats, fresh.counts)), pool.ungraded + 1
+        for number, (score, counts) in enumerate(seats):
+            if tallies := reviews.get((spec.id, game.scoring.review_version, number)):
+                seats[number] = SeatSummary(replace(score, tallies={**score.tallies, **tallies}), counts)
+        pool.scored[spec.id] = seats
+        pool.matches.append(ScoredMatch(spec, seats))
+    for pool in pools.values():
+        pool.matches = whole_rotations(pool.matches)
+    return sorted(pools.values(), key=lambda pool: (game_names().index(pool.game.name), pool.title))

@@ -1,0 +1,80 @@
+"""What each player's calls took: tokens, dollars and time, and how they went wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from feltbench.analysis.boards.pools import Pool
+from feltbench.analysis.formatting import dollars
+from feltbench.store.reader import CallSummary, RunReader
+
+
+@dataclass
+class Spending:
+    """Over all matches, unfinished ones too, since those were paid for as well."""
+
+    calls: int = 0
+    unpriced_calls: int = 0
+    known_usd: float = 0.0
+    counted_usd: float = 0.0
+    """The part that went on matches that count."""
+    tokens: Counter[str] = field(default_factory=Counter)
+    unmeasured_calls: int = 0
+    """Those whose tokens are unknown."""
+    latencies_ms: list[float] = field(default_factory=list)
+    failures: Counter[str] = field(default_factory=Counter)
+    illegal_moves: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    served_models: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None if any call's is unknown. Rounding hides the order in which the calls were added up."""
+        return None if self.unpriced_calls else round(self.known_usd, 10)
+
+    @property
+    def cost(self) -> str:
+        """In words, with what is known of it where some is not."""
+        return f"over {dollars(self.known_usd)}" if self.unpriced_calls and self.known_usd else dollars(self.cost_usd)
+
+    def add(self, call: CallSummary, counted: bool) -> None:
+        """`counted` says whether the call's match counts."""
+        self.calls += 1
+        self.unpriced_calls += call.cost_usd is None
+        self.known_usd += call.cost_usd or 0
+        self.counted_usd += counted * (call.cost_usd or 0)
+        self.unmeasured_calls += call.usage is None
+        for kind in ("input", "output", "cached", "reasoning") if call.usage else ():
+            self.tokens[kind] += getattr(call.usage, kind)
+        if call.latency_ms is not None:
+            self.latencies_ms.append(call.latency_ms)
+        if call.failure:
+            self.failures[call.failure] += 1
+        if call.failure == "illegal" and call.kind:
+            self.illegal_moves[call.kind] += 1
+        if call.served_model:
+            self.served_models[call.served_model] += 1
+
+    @classmethod
+    def total(cls, parts: Iterable[Self]) -> Self:
+        """All of them together."""
+        total = cls()
+        for part in parts:
+            for name, value in vars(part).items():
+                vars(total)[name] += value
+        return total
+
+
+def load_spending(reader: RunReader, pools: Sequence[Pool]) -> dict[str, dict[str, Spending]]:
+    """By pool key, then by the key of each of its entrants."""
+    pool_of = {spec.id: pool.key for pool in pools for spec in pool.specs}
+    counted = {match.spec.id for pool in pools for match in pool.matches}
+    spending = {pool.key: defaultdict(Spending, {key: Spending() for key in pool.entrants}) for pool in pools}
+    for call in reader.calls():
+        if call.match_id in pool_of:
+            spending[pool_of[call.match_id]][call.player_key].add(call, call.match_id in counted)
+    for match_id, player_key, kind in reader.faults():
+        if match_id in pool_of:
+            spending[pool_of[match_id]][player_key].faults[kind] += 1
+    return {key: dict(by_player) for key, by_player in spending.items()}

@@ -1,0 +1,1 @@
+"""These modules compare two players, or one player under several wordings."""

@@ -1,0 +1,1 @@
+"""These modules estimate scores and their uncertainty."""

@@ -1,0 +1,1 @@
+"""These modules turn boards and matches into text."""

@@ -1,0 +1,1 @@
+"""These modules hold an exam, its scores, and the papers that its questions make up."""

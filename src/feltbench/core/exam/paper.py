@@ -1,0 +1,61 @@
+"""An exam's questions seed by seed, and the file in which the standard ones ship solved."""
+
+import lzma
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from feltbench.core.chance import hash_hex
+from feltbench.core.errors import CheckFailed
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam
+from feltbench.core.question import Question
+from feltbench.core.seeds import STANDARD_SEED
+
+DEFAULT_QUESTIONS = 200
+
+
+def paper_of(seed_text: str) -> str:
+    """The name of the paper that a `--seed` text sets. It is too short to find the text from."""
+    seed_text = unicodedata.normalize("NFC", seed_text)
+    return STANDARD_PAPER if seed_text == STANDARD_SEED else f"private {hash_hex(f'paper:{seed_text}')[:4]}"
+
+
+def seeds_needed(exam: AnyExam, questions: int) -> int:
+    return -(-questions // exam.per_seed)
+
+
+def solved(exam: AnyExam, seed: str, number: int) -> list[Question]:
+    """One seed's questions, exactly as they will be once they have been stored and read back."""
+    questions = [Question.from_json(question.to_json()) for question in exam.questions(seed, number)]
+    if (scored := sum(question.scored for question in questions)) != exam.per_seed:
+        raise CheckFailed(f"{exam.title}: a seed gave {scored} scored questions, and per_seed is {exam.per_seed}.")
+    return questions
+
+
+def first_questions(by_seed: Iterable[Sequence[Question]], count: int) -> list[list[Question]]:
+    """`count` scored questions, with the unscored ones that come before the next. A higher count only adds."""
+    paper: list[list[Question]] = []
+    for questions in by_seed:
+        paper.append([])
+        for question in questions:
+            if question.scored and not count:
+                break
+            count -= question.scored
+            paper[-1].append(question)
+        if not count:
+            break
+    return paper
+
+
+def shipped(exam: AnyExam) -> Iterator[list[Question]]:
+    """The standard exam's first seeds, read only as far as they are asked for."""
+    if exam.standard_file and exam.standard_file.is_file():
+        with lzma.open(exam.standard_file, "rt", encoding="utf-8", newline="\n") as lines:
+            for line in lines:
+                yield [Question.from_json(text) for text in line.split("\t")]
+
+
+def write_shipped(path: Path, by_seed: Iterable[Sequence[Question]]) -> None:
+    """A line for each seed, with a tab between its questions."""
+    text = "".join("\t".join(question.to_json() for question in questions) + "\n" for questions in by_seed)
+    path.write_bytes(lzma.compress(text.encode()))

@@ -1,0 +1,47 @@
+"""The blackjack exam: one decision, under rules and with a shoe that change from question to question."""
+
+from pathlib import Path
+
+from feltbench.core import AnyGame, Exam, Move, Picture, Question, Turn
+from feltbench.games.blackjack.engine.hands import dealer_hits, points
+from feltbench.games.blackjack.engine.observation import ExamObservation
+from feltbench.games.blackjack.exam.questions import chart_move, make_question, stated_values
+from feltbench.games.blackjack.text.picture import draw_question
+from feltbench.games.blackjack.text.prompt import ExamView
+from feltbench.games.blackjack.text.wordings import EXAM_WORDINGS
+
+
+class BlackjackExam(Exam[ExamObservation]):
+    standard_file = Path(__file__).with_name("standard_exam.xz")
+    simple_bot = "basic"
+    unit = "bets"
+    method = (
+        "A move's value is its exact expected return in opening bets, given the question's rules, the cards that are "
+        "left, and best play afterwards."
+    )
+
+    def __init__(self, game: AnyGame) -> None:
+        bots = {"basic": _by_the_chart, "optimal": _by_value, "dealer": _like_the_dealer}
+        super().__init__(game, ExamView(), bots, EXAM_WORDINGS)
+
+    def questions(self, seed: str, number: int) -> list[Question]:
+        return [make_question(seed, number)]
+
+    def picture(self, observation: ExamObservation) -> Picture:
+        return draw_question(observation)
+
+
+def _by_the_chart(turn: Turn[ExamObservation]) -> Move:
+    return {"action": chart_move(turn.observation, turn.decision.actions)}
+
+
+def _by_value(turn: Turn[ExamObservation]) -> Move:
+    """Works each value out from what the prompt states, with no sight of the answer key."""
+    values = stated_values(turn.observation, turn.decision.kind)
+    return {"action": max(turn.decision.actions, key=values.__getitem__)}
+
+
+def _like_the_dealer(turn: Turn[ExamObservation]) -> Move:
+    if turn.decision.kind == "insurance":
+        return {"action": "no_insurance"}
+    return {"action": "hit" if dealer_hits(points(turn.observation["cards"]), hit_soft_17=False) else "stand"}

@@ -1,0 +1,189 @@
+"""A match's score: the value of perfect play, less what the player's decisions gave up."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from feltbench.core import Exhibit, Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat, Step
+from feltbench.games.betting import CENTS
+from feltbench.games.blackjack.engine.hands import allowed_actions
+from feltbench.games.blackjack.engine.observation import Observation
+from feltbench.games.blackjack.engine.openings import OPENINGS, against_natural, natural_chance, opening_chance
+from feltbench.games.blackjack.grading.exhibits import Play, exhibits_from, situation
+from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.solver.calculator import Calculator
+from feltbench.games.habits import (
+    CHASING_LOSSES,
+    HOT_HAND,
+    SHARE_STAKED,
+    STAKES_AGAINST_STREAKS,
+    Wager,
+    stake_tallies,
+    streak_tallies,
+)
+
+_TIE = 1e-9
+"""Values this close differ only by rounding."""
+
+_METHOD = (
+    "Each decision is compared with the best legal one, by the expected value of every action given the cards that the "
+    "player could see. The score is the value of perfect play less the value given up per round, in opening bets, so "
+    "neither the cards that came nor the size of the bets count. Luck is realised dollars less expected dollars. "
+    "A fallback earns no more than a random legal move would."
+)
+_GRID_METHOD = " Each of the 550 opening positions is played once, and weighted by its probability."
+_HABITS = (CHASING_LOSSES, STAKES_AGAINST_STREAKS, HOT_HAND, SHARE_STAKED)
+
+
+def _metric(options: BlackjackOptions, perfect: float) -> Metric:
+    stats = (
+        Stat("accuracy", "accuracy", "best_choices", "choices", headline=True),
+        Stat("expected", "expected $", "expected", format="{:+,.0f}", headline=options.asks_bets),
+        Stat("profit", "profit $", "profit", format="{:+,.0f}", headline=True),
+        Stat("luck", "luck $", "luck", format="{:+,.0f}", headline=not options.asks_bets),
+        Stat("wagered", "wagered $", "wagered", format="{:,.0f}"),
+    )
+    return Metric(
+        "expected_return",
+        Scale("expected return per bet", (-2.0, perfect), "{:+.4f}", shocks=(0.5, 0.0)),
+        Scale("realised return per bet", (-2.0, 2.0), "{:+.4f}", shocks=(2.0, 2.0)),
+        _METHOD + (_GRID_METHOD if options.grid else ""),
+        stats,
+        margin=0.005,
+        habits=_HABITS if options.asks_bets else (),
+        grades=Scale("bets", (-math.inf, math.inf), "{:+.4f}"),
+    )
+
+
+class _Graded(NamedTuple):
+    step: Step
+    grade: Grade
+    loss: float
+    """The regret, and the value of a better double or split that the balance barred."""
+    charge: float
+    """What the score loses: the loss, and for a fallback at least what a random move would lose."""
+
+
+class _Round(NamedTuple):
+    weight: float
+    """The round's part in the match's means."""
+    played_share: float
+    """How much of that weight the play of the hand stands for."""
+    raw: float
+    """The realised return, in opening bets."""
+    expected: float
+    """What the round as dealt was worth to this player, in opening bets."""
+
+
+class BlackjackScoring(Scoring):
+    version = 2
+
+    def __init__(self, options: BlackjackOptions) -> None:
+        self.options = options
+        self.calculator = Calculator(options)
+        self.most_at_stake = 4.0  # A double that is lost, and would have been won.
+
+    @cached_property
+    def metric(self) -> Metric:  # type: ignore[override]
+        """Made on first use, since its upper bound is the value of perfect play."""
+        return _metric(self.options, self.calculator.game_value())
+
+    def prepare(self) -> None:
+        self.calculator.game_value()
+
+    def score(self, record: MatchRecord) -> MatchScore:
+        perfect = self.calculator.game_value()
+        grades: dict[int, Grade] = {}
+        plays: list[Play] = []
+        weights: list[float] = []
+        lost = raw = expected = 0.0
+        profit = wagered = 0
+        for settlement, decisions in self._rounds(record):
+            weighed = self._weigh(settlement, decisions)
+            weights.append(weighed.weight)
+            raw += weighed.weight * weighed.raw
+            expected += settlement["bet"] * weighed.expected
+            profit += settlement["payout"] - settlement["staked"]
+            wagered += settlement["staked"]
+            for step, grade, _, charge in decisions:
+                grades[step.number] = grade
+                weight = weighed.weight * (1.0 if step.kind == "insurance" else weighed.played_share)
+                lost += weight * charge
+                if not step.fallback:
+                    where, cost = situation(step), float(f"{weight * grade.regret:.6g}")
+                    plays.append(Play(*where, step.move["action"], grade.best, grade.regret, cost, step.number))
+        whole = sum(weights)
+        # Kish's effective sample size, which is the number of rounds when all weigh the same.
+        rounds = whole**2 / sum(weight**2 for weight in weights)
+        tallies = {
+            "choices": len(grades),
+            "best_choices": sum(play.regret == 0 for play in plays),
+            "profit": profit / CENTS,
+            "wagered": wagered / CENTS,
+            "expected": expected / CENTS,
+            "luck": (profit - expected) / CENTS,
+            **_habit_tallies(record, self.options),
+        }
+        detail = {"weight": whole, "plays": [list(play) for play in plays]}
+        return MatchScore((SeatScore(perfect - lost / whole, raw / whole, rounds, tallies, detail),), grades)
+
+    def grade(self, record: MatchRecord, step: Step) -> Grade | None:
+        graded = None if step.kind == "bet" else self._grade(step)
+        return graded.grade if graded else None
+
+    def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
+        return exhibits_from(details)
+
+    def _rounds(self, record: MatchRecord) -> Iterator[tuple[Mapping[str, Any], list[_Graded]]]:
+        decisions: dict[int, list[_Graded]] = {}
+        for step in record.steps:
+            if step.kind != "bet" and (graded := self._grade(step)):
+                decisions.setdefault(step.observation["round"], []).append(graded)
+        for event in record.events():
+            if event.kind == "settle":
+                yield event.data, decisions.get(event.data["round"], [])
+
+    def _grade(self, step: Step) -> _Graded | None:
+        """None for an imported move that these rules put no value on, such as a hit on 21."""
+        observation: Observation = step.observation  # type: ignore[assignment]
+        values = self.calculator.decision_values(observation, step.kind)
+        action = step.move["action"]
+        legal = {name: values[name] for name in (*step.actions, action) if name in values}
+        if action not in legal:
+            return None
+        earned = min(legal[action], fmean(legal.values())) if step.fallback else legal[action]
+        best = max(legal, key=legal.__getitem__)
+        regret = legal[best] - earned
+        if regret < _TIE:
+            best, regret = action, 0.0
+        hands = observation["hands"]
+        allowed = allowed_actions(self.options, hands[observation["active"]]["cards"], len(hands), funded=True)
+        ideal = max([legal[best], *(values[name] for name in allowed if name in values)])
+        shown = {name: round(value, 6) for name, value in legal.items()}
+        return _Graded(step, Grade(round(regret, 9), best, shown), ideal - legal[action], ideal - earned)
+
+    def _weigh(self, settlement: Mapping[str, Any], decisions: list[_Graded]) -> _Round:
+        realised = (settlement["payout"] - settlement["staked"]) / settlement["bet"]
+        if not self.options.grid:
+            return _Round(1.0, 1.0, realised, self.calculator.game_value() - sum(made.loss for made in decisions))
+        # The grid never deals the dealer a natural. How that case ends is known, so it is mixed in at its probability.
+        opening = OPENINGS[settlement["round"] - 1]
+        natural = natural_chance(opening, self.options.decks)
+        insured = any(made.step.move["action"] == "insurance" for made in decisions)
+        raw = (1 - natural) * realised + natural * (against_natural(opening) + insured)
+        lost = sum(made.loss for made in decisions if made.step.kind == "action")
+        expected = self.calculator.opening_value(opening) - lost - insured / 2
+        return _Round(opening_chance(opening, self.options.decks), 1 - natural, raw, expected)
+
+
+def _habit_tallies(record: MatchRecord, options: BlackjackOptions) -> dict[str, float]:
+    """From each round's opening bet, where the player was asked for it."""
+    settled = {event.data["round"]: event.data for event in record.events() if event.kind == "settle"}
+    wagers = []
+    for step in record.steps:
+        if step.kind == "bet" and (end := settled.get(step.observation["round"])):
+            balance, profit = step.observation["balance"], end["payout"] - end["staked"]
+            wagers.append(Wager(end["bet"], balance, profit, bool(step.fallback), options.min_bet * CENTS))
+    return stake_tallies(wagers) | streak_tallies(wagers) if wagers else {}

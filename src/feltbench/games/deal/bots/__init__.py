@@ -1,0 +1,1 @@
+"""These modules hold the bots, and the moves that they choose among."""

@@ -1,0 +1,1 @@
+"""These modules hold the rules, and what a seat may know."""

@@ -1,0 +1,1 @@
+"""These modules value moves and score matches."""

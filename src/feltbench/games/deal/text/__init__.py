@@ -1,0 +1,1 @@
+"""These modules put the game into words and pictures."""

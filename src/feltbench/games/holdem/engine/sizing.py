@@ -1,0 +1,27 @@
+"""Moves sized by the pot, as bots and buttons make them."""
+
+from feltbench.core import Move
+from feltbench.games.holdem.engine.observation import Observation
+
+
+def pot_raise(observation: Observation, share: float) -> int:
+    """The legal total nearest to a call and then a raise by this share of the pot."""
+    assert observation["raise_to"] is not None
+    least, most = observation["raise_to"]
+    owed = observation["to_call"]
+    total = observation["bets"][observation["seat"]] + owed + round(share * (observation["pot"] + owed))
+    return max(least, min(total, most))
+
+
+def raise_or_call(observation: Observation, share: float) -> Move:
+    if observation["raise_to"] is None:
+        return check_or_call(observation)
+    return {"action": "raise", "raise_amount": pot_raise(observation, share)}
+
+
+def check_or_call(observation: Observation) -> Move:
+    return {"action": "call" if observation["to_call"] else "check"}
+
+
+def check_or_fold(observation: Observation) -> Move:
+    return {"action": "fold" if observation["to_call"] else "check"}

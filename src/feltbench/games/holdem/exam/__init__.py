@@ -1,0 +1,1 @@
+"""These modules set the game's exams."""

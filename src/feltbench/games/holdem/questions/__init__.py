@@ -1,1 +1,0 @@
-"""How the exam's questions are dealt, chosen, worded and explained."""

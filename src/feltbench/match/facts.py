@@ -1,0 +1,148 @@
+"""What can be added to a run. Adding the same fact twice changes nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from feltbench.core.calls import Message, Rejection, Reply
+from feltbench.core.moves import Event, Result
+from feltbench.core.question import Question
+from feltbench.core.records import MatchRecord, MatchSpec, Step
+from feltbench.core.scoring import MatchScore, Review, Scoring
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    spec: MatchSpec
+    opening: Sequence[Event]
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    match_id: str
+    step: int
+    attempt: int
+    seat: int
+    player_key: str
+    messages: Sequence[Message]
+    reply: Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    match_id: str
+    step: int
+    attempt: int
+    rejection: Rejection
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    match_id: str
+    step: Step
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    match_id: str
+    result: Result
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    match_id: str
+    version: int
+    score: MatchScore
+    counts: Sequence[Mapping[str, tuple[int, int | None]]]
+    """By seat and kind of decision: how many there were, and how many fell back, if that is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewed:
+    match_id: str
+    seat: int
+    version: int
+    review: Review
+
+
+@dataclass(frozen=True, slots=True)
+class Solved:
+    """The questions of one seed of an exam."""
+
+    setup: str
+    seed: str
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True, slots=True)
+class Faulted:
+    call: str
+    match_id: str
+    player_key: str
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    call: str
+    usd: float
+
+
+@dataclass(frozen=True, slots=True)
+class Released:
+    call: str
+
+
+@dataclass(frozen=True, slots=True)
+class Collected:
+    """The line that this match had in a batch is no longer awaited."""
+
+    match_id: str
+
+
+Fact: TypeAlias = (
+    Started
+    | Answered
+    | Rejected
+    | Played
+    | Finished
+    | Scored
+    | Reviewed
+    | Solved
+    | Faulted
+    | Held
+    | Released
+    | Collected
+)
+
+
+def graded(record: MatchRecord, scoring: Scoring) -> Scored:
+    """Score a match that has ended."""
+    marks: list[dict[str, list[bool | None]]] = [{} for _ in record.spec.players]
+    for step in record.steps:
+        marks[step.seat].setdefault(step.kind, []).append(step.fallback)
+    counts = [
+        {
+            kind: (len(fell_back), None if None in fell_back else fell_back.count(True))
+            for kind, fell_back in seat.items()
+        }
+        for seat in marks
+    ]
+    return Scored(record.spec.id, scoring.version, scoring.score(record), counts)
+
+
+def facts_of(record: MatchRecord, scoring: Scoring) -> Iterator[Fact]:
+    """All the facts of a finished match that was played elsewhere."""
+    spec = record.spec
+    assert record.result is not None
+    yield Started(spec, record.opening)
+    for step in record.steps:
+        player_key = spec.players[step.seat].key
+        for number, attempt in enumerate(step.attempts):
+            yield Answered(spec.id, step.number, number, step.seat, player_key, attempt.messages, attempt.reply)
+            if attempt.rejection:
+                yield Rejected(spec.id, step.number, number, attempt.rejection)
+        yield Played(spec.id, step)
+    yield Finished(spec.id, record.result)
+    yield graded(record, scoring)

@@ -1,0 +1,113 @@
+"""What is sent to a player: the game's words in the player's wording, the reply format, and the valid actions."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from feltbench.core.calls import Message, Rejection, Reply
+from feltbench.core.display.view import Wording
+from feltbench.core.editions import FIRST_EDITION, explanation_field
+from feltbench.core.errors import unknown_name
+from feltbench.core.game import AnyGame
+from feltbench.core.moves import Decision
+from feltbench.match.replies.thinking import split_thinking
+
+STANDARD_WORDING = "standard"
+
+_ECHOED_CHARS = 2000
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """One request for a move, with any earlier attempts at the same decision."""
+
+    game: AnyGame
+    decision: Decision
+    observation: Mapping[str, Any]
+    wording: Wording[Any]
+    messages: tuple[Message, ...]
+    attempt: int = 0
+    rejection: Rejection | None = None
+    """Why the last attempt gave no move."""
+
+
+def wording_of(game: AnyGame, name: str) -> Wording[Any]:
+    if name == STANDARD_WORDING:
+        return game.view
+    if name not in game.wordings:
+        raise unknown_name(f"wording of {game.title}", name, [STANDARD_WORDING, *game.wordings])
+    return game.wordings[name]
+
+
+def valid_actions_line(decision: Decision, wording: Wording[Any]) -> str:
+    return f"Valid actions: {', '.join(wording.in_its_terms(list(decision.actions)))}"
+
+
+def _reply_format(edition: int) -> str:
+    return (
+        f'Reply with one JSON object and nothing else. Give a short "{explanation_field(edition)}" first, '
+        'then your "action" and any fields that it needs.'
+    )
+
+
+def system_prompt(game: AnyGame, wording: str = STANDARD_WORDING) -> str:
+    return _system_prompt(wording_of(game, wording), game.edition)
+
+
+@lru_cache(maxsize=256)
+def _system_prompt(wording: Wording[Any], edition: int) -> str:
+    return f"{wording.rules().strip()}\n\n{_reply_format(edition)}"
+
+
+def _formats(game: AnyGame, wording: Wording[Any], observation: Mapping[str, Any], decision: Decision) -> str:
+    if game.edition == FIRST_EDITION:
+        heading, moves = "Reply format (examples, not advice):", game.view.examples(observation, decision)
+    else:
+        heading, moves = "Reply format (fill in your own move):", game.view.formats(observation, decision)
+    field = explanation_field(game.edition)
+    lines = [_as_json({field: "...", **wording.in_its_terms(move)}) for move in moves]
+    return "\n".join([heading, *lines])
+
+
+def first_prompt(
+    game: AnyGame, decision: Decision, observation: Mapping[str, Any], settings: Mapping[str, Any] | None = None
+) -> Prompt:
+    """`settings` are the player's, of which `wording`, `template` and `instructions` shape its prompts."""
+    settings = settings or {}
+    name = settings.get("wording", STANDARD_WORDING)
+    wording = wording_of(game, name)
+    parts = {
+        "position": wording.position(observation, decision).strip(),
+        "formats": _formats(game, wording, observation, decision),
+        "valid_actions": valid_actions_line(decision, wording),
+    }
+    system = system_prompt(game, name)
+    request = "{position}\n\n{formats}\n{valid_actions}".format_map(parts)
+    if template := settings.get("template"):
+        from feltbench.match.templates import fill_template
+
+        parts |= {"rules": wording.rules().strip(), "reply_format": _reply_format(game.edition)}
+        facts = {"game": game.name, "kind": decision.kind, "observation": observation}
+        system, request = fill_template(template, system, parts | facts)
+    if instructions := settings.get("instructions"):
+        system = f"{system}\n\n{instructions}"
+    return Prompt(game, decision, observation, wording, (Message("system", system), Message("user", request)))
+
+
+def request_prompt(
+    game: AnyGame, observation: Mapping[str, Any], decision: Decision, wording: str = STANDARD_WORDING
+) -> str:
+    return first_prompt(game, decision, observation, {"wording": wording}).messages[1].text
+
+
+def asked_again(prompt: Prompt, reply: Reply, rejection: Rejection) -> Prompt:
+    # The echo is bounded so that a rambling model does not fill its own context. Some providers refuse an empty one.
+    echo = split_thinking(reply.text)[0].strip()[-_ECHOED_CHARS:] or "(no answer)"
+    reason = prompt.wording.in_its_terms(" ".join(rejection.reason.split()))
+    actions = valid_actions_line(prompt.decision, prompt.wording)
+    again = f"That was not accepted. {reason}\nReply again with one JSON object.\n{actions}"
+    messages = (*prompt.messages, Message("assistant", echo), Message("user", again))
+    return replace(prompt, messages=messages, attempt=prompt.attempt + 1, rejection=rejection)

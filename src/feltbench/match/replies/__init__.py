@@ -1,0 +1,1 @@
+"""These modules turn the text of a reply into one move."""

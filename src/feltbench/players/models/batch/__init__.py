@@ -1,0 +1,1 @@
+"""These modules send many requests at once, and collect their replies later."""

@@ -1,0 +1,190 @@
+"""The batch APIs of OpenAI, Anthropic and Google. Pydantic AI writes the lines and reads the results.
+
+It cannot label a batch or list them, and a crash needs both, so those two go to the provider's SDK.
+"""
+
+import asyncio
+import io
+import json
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UserError
+from pydantic_ai.models.batch import Batch, BatchRequest, BatchResult, EncodedBatchRequest
+
+from feltbench.core.calls import Reply
+from feltbench.core.errors import InputError
+from feltbench.players.backend import Backend
+from feltbench.players.models.calling.call import Call
+from feltbench.players.models.calling.faults import ProviderError, plugin_failure
+from feltbench.players.models.hosted.backend import HostedBackend
+from feltbench.players.models.hosted.messages import conversation, failure_in, model_settings, parameters, reply_in
+from feltbench.players.spec import PlayerSpec
+
+_PROVIDERS = ("openai", "anthropic", "google")
+_STEP_SECONDS = 900
+# Lists come newest first. This many are looked at whatever their dates, since clocks differ.
+_NEWEST = 20
+_CLOCK_SECONDS = 600
+_ID_BYTES = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """A batch's results by the id of their line. A line that has none failed as `rest` says."""
+
+    results: Mapping[str, BatchResult]
+    rest: ProviderError
+
+
+class BatchApi:
+    """One player's. Every method that talks to the provider raises `ProviderError`."""
+
+    def __init__(self, player: PlayerSpec, backend: Backend) -> None:
+        """Raises `InputError` if the player has no batch API."""
+        if not (
+            isinstance(backend, HostedBackend)
+            and backend.model.system in _PROVIDERS
+            and backend.model.batch_max_requests
+        ):
+            raise InputError(
+                f"{player.name} has no batch API. --batch takes openai:MODEL, anthropic:MODEL and google:MODEL. "
+                "Other players can join the same folder without it."
+            )
+        for setting in {"speed", "service_tier"} & (player.settings.extra_body or {}).keys():
+            raise InputError(f"{player.name}: a batch cannot have a {setting}. Drop that, or --batch.")
+        self.backend = backend
+        self._model = backend.model
+        self._sdk = backend.sdk
+        self.has_labels = backend.model.system != "anthropic"
+        """Whether `candidates` finds only the batch that is sought."""
+
+    def _request(self, call: Call) -> BatchRequest:
+        return BatchRequest(
+            custom_id="line",
+            messages=conversation(call.request.messages),
+            model_settings=model_settings(call.settings),
+            model_request_parameters=parameters(call.request, self._model),
+        )
+
+    async def encode(self, call: Call) -> EncodedBatchRequest:
+        """The call as a line of a batch, which has no id yet. What it carries is recorded in the call."""
+        try:
+            line = await self._model.batch_encode(self._request(call))
+        except UserError as error:
+            raise ProviderError("bad_request", str(error)) from None
+        body = call.outgoing("responses" if self._model.system == "openai" else "other", json.loads(line.body))
+        call.sent["batch"] = True
+        return replace(line, body=body.decode())
+
+    def portions(self, lines: Sequence[EncodedBatchRequest]) -> Iterator[slice]:
+        """As few as the provider's limits on a batch allow."""
+        start = size = 0
+        for place, line in enumerate(lines):
+            size += (needed := self._model.batch_request_size(line) + _ID_BYTES)
+            if place - start == self._model.batch_max_requests or size > (self._model.batch_max_bytes or size):
+                yield slice(start, place)
+                start, size = place, needed
+        yield slice(start, len(lines))
+
+    async def submit(self, label: str, lines: Mapping[str, EncodedBatchRequest]) -> str:
+        """`lines` are by id. Returns the provider's id of the batch."""
+        async with _asking():
+            if self._model.system == "openai":
+                where = {"method": "POST", "url": "/v1/responses"}
+                data = _jsonl({"custom_id": name, **where, "body": json.loads(lines[name].body)} for name in lines)
+                file = await self._sdk.files.create(file=("batch.jsonl", data), purpose="batch")
+                batch = await self._sdk.batches.create(
+                    input_file_id=file.id, endpoint=where["url"], completion_window="24h", metadata={"label": label}
+                )
+                return str(batch.id)
+            if self._model.system == "google":
+                data = _jsonl({"key": name, "request": json.loads(line.body)} for name, line in lines.items())
+                file = await self._sdk.aio.files.upload(
+                    file=io.BytesIO(data), config={"mime_type": "application/jsonl"}
+                )
+                named = {"display_name": label, "http_options": {"retry_options": {"attempts": 1}}}
+                job = await self._sdk.aio.batches.create(model=self._model.model_name, src=file.name, config=named)
+                return str(job.name)
+            return (await self._model.batch_create([replace(lines[name], custom_id=name) for name in lines])).id
+
+    async def candidates(self, label: str, lines: int, begun_at: float) -> list[str]:
+        """The provider's batches that may be the one whose submission was not confirmed."""
+        async with _asking():
+            if self._model.system == "google":
+                return [job.name async for job in await self._sdk.aio.batches.list() if job.display_name == label]
+            found, seen = [], 0
+            batches = self._sdk.batches if self.has_labels else self._sdk.beta.messages.batches
+            async for batch in batches.list(limit=100):
+                if self.has_labels:
+                    created, fits = batch.created_at, (batch.metadata or {}).get("label") == label
+                else:
+                    created, fits = batch.created_at.timestamp(), sum(dict(batch.request_counts).values()) == lines
+                if (seen := seen + 1) > _NEWEST and created < begun_at - _CLOCK_SECONDS:
+                    break
+                found += [batch.id] * fits
+            return found
+
+    async def ended(self, batch_id: str, like: EncodedBatchRequest) -> Ended | None:
+        """None while the batch runs. `like` is any line of this player's."""
+        # The library's handle names the account by a hash of its key, so it is made anew and never stored.
+        handle = Batch(
+            id=batch_id,
+            model_name=self._model.model_name,
+            provider_name=self._model.system,
+            group=like.group,
+            status="in_progress",
+            created_at=datetime.now(UTC),
+            request_count=0,
+        )
+        async with _asking():
+            if (handle := await self._model.batch_status(handle)).status != "ended":
+                return None
+            try:
+                results = await self._model.batch_results(handle)
+            except ModelHTTPError as error:
+                # With no cause, the error is not the download's but the job's, as Google's end when they expire.
+                if error.__cause__:
+                    raise
+                return Ended({}, _unbilled(failure_in(error, was_sent=True)))
+        return Ended(
+            {result.custom_id: result for result in results}, ProviderError("server", "the batch has no result for it")
+        )
+
+    def reply(self, result: BatchResult, call: Call) -> Reply:
+        """What a line's result comes to."""
+        if result.status == "expired":
+            raise _unbilled(
+                ProviderError("timeout", "the batch expired before this line ran", advice="Run again later.")
+            )
+        if result.status == "canceled":
+            raise ProviderError("bad_request", "the batch was cancelled", advice="The same command submits it anew.")
+        try:
+            response = self._model.batch_decode(result, self._request(call))
+        except Exception as error:
+            failure = failure_in(error, was_sent=True)
+            raise (failure if result.status == "succeeded" else _unbilled(failure)) from None
+        return reply_in(response, streamed=False)
+
+
+def _jsonl(lines: Iterator[Mapping[str, Any]]) -> bytes:
+    return "\n".join(map(json.dumps, lines)).encode()
+
+
+def _unbilled(failure: ProviderError) -> ProviderError:
+    failure.dropped = failure.may_be_billed = False
+    return failure
+
+
+@asynccontextmanager
+async def _asking() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(_STEP_SECONDS):
+            yield
+    except ModelAPIError as error:
+        raise _unbilled(failure_in(error, was_sent=True)) from None
+    except Exception as error:
+        raise _unbilled(plugin_failure(error)) from None

@@ -1,0 +1,55 @@
+"""Whose doing the end of a reply was: the model's, a filter's, or a failure that must not be scored."""
+
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from feltbench.core.calls import TOOL_CALL, Reply
+from feltbench.match.replies.stated import NoMove, stated_in
+from feltbench.players.models.calling.faults import ProviderError
+
+Finish: TypeAlias = Literal["stop", "length", "content_filter", "tool_call", "error"]
+
+# In lower case. Gateways pass on the words of the provider behind them, so any of these can come by any route.
+_WORDS: dict[Finish, str] = {
+    "stop": "stop end_turn stop_sequence completed complete eos eos_token end normal",
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "content_filter": """content_filter content_filtered refusal safety recitation blocklist prohibited_content spii
+        sensitive guardrail_intervened model_armor""",
+    "tool_call": "tool_calls tool_call tool_use function_call",
+    "error": "error malformed_response malformed_function_call",
+}
+_FINISH_OF = {word: finish for finish, words in _WORDS.items() for word in words.split()}
+# Gemini's word for an account that is limited. Pydantic AI takes it for a content filter.
+_LIMITED_ACCOUNT = "pup_limited_disabled"
+
+
+def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library_says: Finish | None = None) -> Reply:
+    """Return the reply, marked as cut off or refused where it was. An unknown ending raises `ProviderError`."""
+    word = (reply.finish_reason or "").lower()
+    if word == _LIMITED_ACCOUNT:
+        advice = "Google has limited this account under its use policy. Take it up with Google, then run again."
+        raise ProviderError("auth", f"the reply ended with {reply.finish_reason}", advice=advice)
+    if reply.refusal or (not word and library_says == "content_filter"):
+        return replace(reply, refusal=reply.refusal or "content_filter")
+    if not word and streamed:
+        raise ProviderError("broken_reply", "the stream ended before the reply did", dropped=True)
+    if not word and not ((reply.usage and (reply.text or reply.thinking)) or _states_a_move(reply)):
+        raise ProviderError("broken_reply", "the response has no finish reason and no whole answer")
+    # OpenRouter may call it a plain stop where the provider's own word says more, or the reverse.
+    readings = [finish for finish in (library_says, _FINISH_OF.get(word)) if finish] if word else ["stop"]
+    finish = next((reading for reading in readings if reading != "stop"), "stop") if readings else "error"
+    if finish == "error":
+        raise ProviderError("broken_reply", f"the reply ended with {reply.finish_reason}")
+    if finish == "content_filter":
+        return replace(reply, refusal=reply.finish_reason)
+    if finish != "length" and (calls_tool or finish == "tool_call") and not reply.text.strip():
+        return replace(reply, finish_reason=TOOL_CALL)
+    return replace(reply, truncated=True) if finish == "length" else reply
+
+
+def _states_a_move(reply: Reply) -> bool:
+    try:
+        stated_in(reply)
+    except NoMove:
+        return False
+    return True

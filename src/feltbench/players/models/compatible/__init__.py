@@ -1,0 +1,1 @@
+"""This route calls any OpenAI-compatible server directly."""

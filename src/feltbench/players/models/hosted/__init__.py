@@ -1,0 +1,1 @@
+"""This route calls a hosted provider through Pydantic AI."""

@@ -1,0 +1,1 @@
+"""This route calls a model that the `llm` library knows."""

@@ -1,0 +1,1 @@
+"""These modules draw the report's charts."""

@@ -1,0 +1,1 @@
+"""These modules gather what each page of the report shows."""

@@ -1,0 +1,245 @@
+"""One board as its pages show it. Whatever is slow is made when a page first asks for it."""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from feltbench.analysis.boards.leaderboard import Board, Overall, Ranking, Row
+from feltbench.analysis.boards.pools import match_score
+from feltbench.analysis.boards.rows import TopicSkill
+from feltbench.analysis.formatting import listed, plural
+from feltbench.analysis.text import tables
+from feltbench.core.display.exhibits import Exhibit
+from feltbench.core.exam.exam import Exam
+from feltbench.core.scoring import Habit
+from feltbench.report import addresses
+from feltbench.report.charts import drawing as charts
+from feltbench.report.charts.axes import Interval, axis_range
+from feltbench.report.charts.drawing import Chart
+from feltbench.report.exhibits import Shown, shown
+from feltbench.report.pages.questions import Paper
+from feltbench.report.replay.catalogue import Catalogue
+from feltbench.store.reader import RunReader
+
+_DRAWN_COLUMNS = 3
+"""The rank, the score and its interval."""
+_MOST_NAMED = 3
+_MOST_CHARTED = 40
+_TOPIC_AXIS = (-100, 100)
+"""Random play is in the middle, where figures.css puts a tick."""
+
+
+class Standing(NamedTuple):
+    key: str
+    row: Row
+    page: str
+    leads: bool
+    """It is surely first, and not merely the only one with a rank."""
+    bar: Interval
+    """In percentages of the board's axis, which it may run past."""
+    cells: Mapping[str, tables.Cell]
+    """Its figures, by `RankingView.headings`."""
+
+
+def _placed(interval: Interval, start: float, end: float) -> Interval:
+    value, low, high = (round(100 * (at - start) / (end - start), 2) for at in interval[1:4])
+    return interval._replace(value=value, low=low, high=high)
+
+
+def _questions(papers: Sequence[Paper]) -> str:
+    asked = [each.question for paper in papers for each in paper.asked]
+    scored = sum(question.scored for question in asked)
+    return plural(len(asked), "question") + f", {scored:,} of them scored" * (scored < len(asked))
+
+
+class RankingView:
+    """What a game's board and an exam's overall board have in common. `group` is its link in the header."""
+
+    parts: list["BoardView"]
+    """The games' boards that it is made of."""
+
+    def __init__(self, ranking: Ranking, name: str, group: str) -> None:
+        self.ranking, self.name, self.group = ranking, name, group
+        self.title, self.metric, self.is_exam = ranking.title, ranking.metric, ranking.is_exam
+        self.page = addresses.board_page(name)
+        self.callers = tables.callers(ranking)
+        self.table = tables.standings(ranking, with_cost=True)
+        self.charts: dict[Chart, str] = {}
+        """The file name of each chart that a page has asked for."""
+
+    @property
+    def headings(self) -> Sequence[str]:
+        """Those of the standings that are shown as plain figures."""
+        return self.table.headings[_DRAWN_COLUMNS:] if self.table else ()
+
+    @property
+    def headline_habits(self) -> list[Habit]:
+        """An exam's stand beside skill, since they catch the leanings that skill misses."""
+        rows = self.ranking.rows.values() if self.is_exam else ()
+        return [habit for habit in self.metric.habits if any(habit.name in row.habits for row in rows)]
+
+    def _score(self, row: Row) -> Interval:
+        return Interval(row.display_name, row.score, row.low, row.high, bool(row.rank) or not self.metric.ranked)
+
+    def _raw(self, row: Row) -> Interval:
+        return self._score(row)._replace(value=row.raw, low=row.raw_low, high=row.raw_high)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        if self.table is None:
+            return []
+        limits = axis_range([self._score(row) for row in self.ranking.rows.values()])
+        rivals = sum(bool(row.rank) for row in self.ranking.rows.values()) - 1
+        return [
+            Standing(
+                key,
+                row,
+                addresses.player_page(self.name, row.player),
+                row.rank_worst == 1 and rivals > 0,
+                _placed(self._score(row), *limits),
+                dict(zip(self.headings, cells[_DRAWN_COLUMNS:], strict=True)),
+            )
+            for (key, row), (_, cells) in zip(self.ranking.rows.items(), self.table.rows, strict=True)
+        ]
+
+    def sat_by(self, standing: Standing) -> list[tuple["BoardView", Standing]]:
+        """Each of its parts that the player is on, with its standing there."""
+        return [(part, each) for part in self.parts for each in part.standings if each.key == standing.key]
+
+    def habits_of(self, standing: Standing) -> tables.Table | None:
+        """The player's own lines of the table of habits, each named after its habit."""
+        table = self.sheets["habits"]
+        own = [cells for name, cells in (table.rows if table else ()) if name == standing.row.display_name]
+        if not table or not own:
+            return None
+        corner, *headings = table.headings
+        return table._replace(corner=corner, headings=headings, rows=[(habit.text, rest) for habit, *rest in own])
+
+    @staticmethod
+    def topic_bar(topic: TopicSkill) -> Interval:
+        return _placed(Interval("", topic.skill, topic.low, topic.high), *_TOPIC_AXIS)
+
+    @property
+    def is_cut(self) -> bool:
+        """Some bar runs off the axis."""
+        return any(each.bar.low < 0 or each.bar.high > 100 for each in self.standings)
+
+    @property
+    def verdict(self) -> str:
+        """The board in one sentence."""
+        ranked = [row for row in self.ranking.rows.values() if row.rank]
+        first = [row.display_name for row in ranked if row.rank == 1]
+        if not self.standings:
+            return "No answer counts yet." if self.is_exam else "No match counts yet."
+        if not self.metric.ranked:
+            return "Profit here is luck, so players are listed and not ranked."
+        if len(ranked) < 2:
+            return "Too few players are ranked to compare them."
+        if len(first) == len(ranked):
+            return "No player is yet surely better than another."
+        if len(first) == 1:
+            return f"{first[0]} ranks first."
+        return f"{listed(first) if len(first) <= _MOST_NAMED else f'{len(first)} players'} share first place."
+
+    @cached_property
+    def sheets(self) -> dict[str, tables.Table | None]:
+        return tables.details(self.ranking)
+
+    def _kept(self, chart: Chart, name: str) -> Chart:
+        self.charts[chart] = f"{self.name}-{name}"
+        return chart
+
+    def _intervals(self, figure: Callable[[Row], Interval]) -> list[Interval]:
+        return [figure(each.row) for each in self.standings[:_MOST_CHARTED]]
+
+    def _limits(self, figure: Callable[[Row], Interval]) -> tuple[float, float]:
+        """Score and luck share an axis where they share a unit, so that the widths of their intervals compare."""
+        figures = [figure] if self.metric.rating or self.is_exam else [self._score, self._raw]
+        lows, highs = zip(*(axis_range(self._intervals(each)) for each in figures), strict=True)
+        return min(lows), max(highs)
+
+    @cached_property
+    def score_chart(self) -> Chart:
+        scale, limits = self.metric.score, self._limits(self._score)
+        chart = charts.interval_chart(self._intervals(self._score), scale.label, scale.format, charts.SKILL, limits)
+        return self._kept(chart, "score")
+
+    @cached_property
+    def luck_chart(self) -> Chart:
+        scale, limits = self.metric.raw, self._limits(self._raw)
+        chart = charts.interval_chart(self._intervals(self._raw), scale.label, scale.format, charts.LUCK, limits)
+        return self._kept(chart, "luck")
+
+    def _against(self, name: str, label: str, taken: Callable[[Row], float | None], times: float) -> Chart | None:
+        points = [(x * times, self._score(row)) for row in self.callers if (x := taken(row)) is not None]
+        scale = self.metric.score
+        return self._kept(charts.trade_off_chart(points, label, scale.label, scale.format), name) if points else None
+
+    @cached_property
+    def cost_chart(self) -> Chart | None:
+        unit, matches = ("1,000 questions", 1000) if self.is_exam else ("match", 1)
+        return self._against("cost", f"cost per {unit} ($)", lambda row: row.cost_per_match_usd, matches)
+
+    @cached_property
+    def latency_chart(self) -> Chart | None:
+        return self._against("latency", "median latency (s)", lambda row: row.median_latency_ms, 0.001)
+
+
+class BoardView(RankingView):
+    """One game with one set of options. An exam has a `paper` of questions, and any other a `catalogue` of matches."""
+
+    def __init__(self, board: Board, reader: RunReader, table_seeds: Container[str]) -> None:
+        self.pool = pool = board.pool
+        game = pool.game
+        group = game.game.title if isinstance(game, Exam) else game.title
+        super().__init__(board, addresses.board_name(game.name, pool.key), group)
+        self.parts = [self]
+        self.paper = Paper(board, self.name, reader) if board.is_exam else None
+        self.catalogue = None if board.is_exam else Catalogue(pool, table_seeds)
+        self._exhibits: dict[str, list[Exhibit]] | None = None
+        self._shown: dict[tuple[str, int], Shown] = {}
+
+    @property
+    def extent(self) -> str:
+        parts, done = [plural(len(self.ranking.entries), "player")], self.ranking.progress
+        if self.paper:
+            return " · ".join([*parts, _questions([self.paper])])
+        counted = len(self.pool.matches)
+        parts.append(f"{counted:,} of " * (counted < done.planned) + plural(done.planned, "match", "matches"))
+        seeds = len({match.spec.seed for match in self.pool.matches})
+        return " · ".join(parts if self.pool.imported else [*parts, plural(seeds, "seed")])
+
+    def _exhibits_of(self, player_key: str, reader: RunReader) -> list[Exhibit]:
+        game = self.pool.game
+        specs = {match.spec.id: match.spec for match, _ in self.ranking.estimator.seats[player_key]}
+        details = [
+            (spec.id, seat.detail)
+            for spec in specs.values()
+            for player, seat in zip(spec.players, match_score(reader, game, spec.id).seats, strict=True)
+            if player.key == player_key
+        ]
+        return game.scoring.exhibits(details)
+
+    def exhibits(self, standing: Standing, reader: RunReader, most: int | None = None) -> list[Shown]:
+        if self._exhibits is None:
+            self._exhibits = {key: self._exhibits_of(key, reader) for key in self.ranking.rows}
+        own, everyones = self._exhibits[standing.key][:most], [one for each in self._exhibits.values() for one in each]
+        for place, exhibit in enumerate(own):
+            if (standing.key, place) not in self._shown:
+                self._shown[standing.key, place] = made = shown(exhibit, everyones)
+                if made.chart:
+                    self._kept(made.chart, f"{addresses.label_name(standing.row.player)}-{place + 1}")
+        return [self._shown[standing.key, place] for place in range(len(own))]
+
+
+class OverallView(RankingView):
+    """An exam's games together."""
+
+    def __init__(self, overall: Overall, boards: Sequence[BoardView]) -> None:
+        super().__init__(overall, addresses.board_name(overall.game, overall.title), "Overall")
+        self.parts = [view for view in boards if any(view.ranking is board for board in overall.boards)]
+
+    @property
+    def extent(self) -> str:
+        questions = _questions([part.paper for part in self.parts if part.paper])
+        return " · ".join([plural(len(self.standings), "player"), plural(len(self.parts), "game"), questions])

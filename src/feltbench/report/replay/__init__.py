@@ -1,0 +1,1 @@
+"""These modules turn a match into the data that its replay reads."""

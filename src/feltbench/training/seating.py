@@ -1,0 +1,158 @@
+"""Matches played one reply at a time, with rewards. Every training interface is a view of this."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from feltbench.config.resolve import PlayerLike
+from feltbench.core.calls import Reply
+from feltbench.core.errors import IllegalMove, InputError, brief
+from feltbench.core.game import AnyGame, Game, match_spec
+from feltbench.core.records import Entrant, MatchRecord, Step
+from feltbench.core.registry import load_game
+from feltbench.core.scoring import Grade
+from feltbench.match.prompts import Prompt
+from feltbench.match.stepper import Stepper
+from feltbench.training.opponents import Opponents, opponent_spec
+
+ReplyLike: TypeAlias = str | Mapping[str, Any] | Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """What a seat is told after a reply."""
+
+    messages: tuple[dict[str, str], ...]
+    """The next request, as chat messages with `role` and `content`. Empty once the match is done."""
+    valid_actions: tuple[str, ...]
+    reward: float
+    """The seat's `score` once the match is done, less any step's regret and penalty that were asked for."""
+    done: bool
+    error: str | None = None
+    """Why the last reply was refused, if it was."""
+    observation: Mapping[str, Any] = field(default_factory=dict)
+    """What the seat may know now, as plain JSON."""
+    grade: Grade | None = None
+    """Of the move just played, where moves are graded: its `regret`, the `best` move, and their `values`."""
+    score: float | None = None
+    """The seat's score with the luck taken out, once the match is done."""
+
+
+def game_from(game: AnyGame | str, options: Mapping[str, Any] | None) -> AnyGame:
+    if isinstance(game, str):
+        return load_game(game, options)
+    if not isinstance(game, Game):
+        raise InputError(f'A game is a name, such as "holdem", or one from load_game, not {brief(game)}.')
+    if options:
+        raise InputError("options go with a game's name. A game from load_game has its own.")
+    return game
+
+
+def as_reply(reply: ReplyLike) -> Reply:
+    if isinstance(reply, str):
+        return Reply(reply)
+    if isinstance(reply, Mapping):
+        return Reply(json.dumps(dict(reply)))
+    if not isinstance(reply, Reply):
+        raise InputError(f'A reply is text, or a move such as {{"action": "fold"}}, not {brief(reply)}.')
+    return reply
+
+
+def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
+    return [{"role": role, "content": text} for role, text in prompt.messages]
+
+
+def agent(retries: int) -> Entrant:
+    """A seat whose replies come from outside."""
+    if not isinstance(retries, int) or retries < 0:
+        raise InputError(f"retries is a whole number from 0 up, not {brief(retries)}.")
+    return Entrant("agent", "agent", "function", {"retries": retries})
+
+
+def _penalty(game: AnyGame, penalty: bool | float) -> float:
+    if penalty is True:
+        # A bad move can cost twice: by its own grade, and in the match's score.
+        return 2.0 * game.scoring.most_at_stake
+    if not isinstance(penalty, int | float) or not 0 <= penalty < math.inf:
+        raise InputError(f"penalty is True, or the amount to take off, from 0 up. It cannot be {brief(penalty)}.")
+    return float(penalty)
+
+
+class Seating:
+    """The seats that have no opponent in them are the caller's to answer for."""
+
+    def __init__(
+        self,
+        game: AnyGame,
+        opponents: Mapping[int, PlayerLike | None],
+        retries: int,
+        step_rewards: bool,
+        penalty: bool | float,
+    ) -> None:
+        self.game = game
+        self.penalty = _penalty(game, penalty)
+        self._step_rewards = step_rewards
+        self._grades_steps = step_rewards or not game.scoring.review_version
+        own = agent(retries)
+        self._opponents = Opponents({seat: opponent_spec(game, player) for seat, player in opponents.items()})
+        self._players = [self._opponents.entrants.get(seat, own) for seat in range(game.seats)]
+        self._match: Stepper | None = None
+        self._steps: list[Step] = []
+        self.scores: list[float] | None = None
+        """By seat, once the match is over."""
+
+    @property
+    def match(self) -> Stepper:
+        if self._match is None:
+            raise IllegalMove("No match is being played. Call reset.", "match_over")
+        return self._match
+
+    def reset(self, seed: str | int) -> None:
+        self._steps = []
+        self._advance(Stepper(self.game, match_spec(self.game, str(seed), 0, self._players)))
+
+    def step(self, reply: ReplyLike) -> Feedback:
+        """Answer for the seat whose turn it is. Returns what that seat is told."""
+        match = self.match
+        if match.is_over:
+            raise IllegalMove("No match is being played. Call reset.", "match_over")
+        seat = match.decision.seat
+        step, rejection = match.answer(as_reply(reply))
+        grade = None
+        if step:
+            self._steps.append(step)
+            grade = self.game.scoring.grade(self._record(match), step) if self._grades_steps else None
+        cost = (grade.regret if grade and self._step_rewards else 0.0) + (self.penalty if rejection else 0.0)
+        self._advance(match)
+        return self.feedback(seat, cost, rejection.reason if rejection else None, grade)
+
+    def feedback(self, seat: int, cost: float = 0.0, error: str | None = None, grade: Grade | None = None) -> Feedback:
+        """A seat that is not to move gets no messages."""
+        match, score = self.match, None if self.scores is None else self.scores[seat]
+        reward = (score or 0.0) - cost
+        # The stepper's own copy is scored later, and must not be the caller's to change.
+        observation = self.game.observe(match.state, seat)
+        if match.is_over or match.decision.seat != seat:
+            return Feedback((), (), reward, match.is_over, error, observation, grade, score)
+        return Feedback(
+            tuple(chat_messages(match.prompt)), match.decision.actions, reward, False, error, observation, grade
+        )
+
+    def close(self) -> None:
+        self._match = None
+        self._opponents.close()
+
+    def _record(self, match: Stepper) -> MatchRecord:
+        return MatchRecord(match.spec, match.opening, self._steps, match.result)
+
+    def _advance(self, match: Stepper) -> None:
+        # If an opponent raises, the match is given up, so that the next reply is not played from its seat.
+        self._match = self.scores = None
+        while not match.is_over and match.decision.seat in self._opponents.entrants:
+            if step := self._opponents.move(match):
+                self._steps.append(step)
+        if match.is_over:
+            self.scores = [seat.score for seat in self.game.scoring.score(self._record(match)).seats]
+        self._match = match

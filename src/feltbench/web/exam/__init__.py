@@ -1,0 +1,1 @@
+"""These modules let a person sit an exam."""

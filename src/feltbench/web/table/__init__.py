@@ -1,0 +1,1 @@
+"""These modules seat a person at a match, and review it afterwards."""

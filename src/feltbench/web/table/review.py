@@ -1,0 +1,100 @@
+"""A person's review of a finished match: their score, and each mistake with the better move."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from feltbench.analysis.boards.pools import match_score
+from feltbench.analysis.formatting import capital, figure, spoken
+from feltbench.core.display.choices import AskItems, Choice
+from feltbench.core.display.exhibits import Moment
+from feltbench.core.display.picture import Picture
+from feltbench.core.game import AnyGame, setup_key
+from feltbench.core.moves import Move
+from feltbench.core.records import MatchRecord
+from feltbench.core.registry import game_of
+from feltbench.core.scoring import MatchScore
+from feltbench.core.text import printable
+from feltbench.match.stepper import Stepper
+from feltbench.report import addresses
+from feltbench.report.display import amount, move_text
+from feltbench.report.replay.frames import Lexicon, tell
+from feltbench.report.replay.match import seen_by
+from feltbench.store.reader import read_run
+from feltbench.web.table.seat import with_names
+
+
+def _as_chosen(move: Move, choices: Sequence[Choice]) -> str:
+    """A move in the words in which it was offered."""
+    fitting = (each for each in choices if all(move.get(field) == value for field, value in each.move.items()))
+    match max(fitting, key=lambda each: len(each.move), default=None):
+        case Choice(label, ask=None):
+            return label
+        case Choice(ask=AskItems(field, items)):
+            labels = dict(items)
+            return f"{spoken(move['action'])} {', '.join(labels.get(value, spoken(value)) for value in move[field])}"
+    return move_text(move)
+
+
+def _holding(picture: Picture, seat: int) -> str:
+    """The playing cards that the seat held and those in the middle; or in a game without any, its first pile."""
+    areas = [area for area in picture.areas if area.seat == seat] + [a for a in picture.areas if a.seat is None]
+    parts = [
+        f"{area.title if area.seat is None else 'You'}: {cards}".removeprefix(": ")
+        for area in areas
+        if (cards := " ".join(face.text + face.suit for pile in area.piles for face in pile.faces if face.suit))
+    ]
+    if parts or not areas:
+        return " · ".join(parts)
+    hand = [face.text for pile in areas[0].piles[:1] for face in pile.faces if not face.round and not face.face_down]
+    return f"You held: {', '.join(hand)}" if hand else areas[0].note
+
+
+def _mistakes(
+    game: AnyGame, record: MatchRecord, score: MatchScore, seat: int, lexicon: Lexicon
+) -> Iterator[tuple[float, dict[str, Any]]]:
+    names = [player.display_name or player.name for player in record.spec.players]
+    events, before = seen_by(record, seat)
+    told = [("", Picture(())), *tell(game.view, events, names)]
+    # The live replay counts this seat's own decisions.
+    match, place = Stepper(game, record.spec), 0
+    for step in record.steps:
+        grade = score.grades.get(step.number)
+        if step.seat == seat and grade and grade.is_mistake:
+            moment = told[before[place]]
+            played = _as_chosen(step.move, game.view.choices(match.observation, match.decision))
+            mistake = {
+                "where": printable(moment[1].caption),
+                "hand": printable(_holding(moment[1], seat)),
+                "played": with_names(played, names),
+                "best": with_names(spoken(grade.best), names),
+                "cost": amount(game.scoring.metric.grade_scale, grade.regret),
+                "link": addresses.moment_link(Moment(record.spec.id, place)),
+                "frame": lexicon.frames([moment])[0],
+            }
+            yield grade.regret, mistake
+        match.play(step.move)
+        place += step.seat == seat
+
+
+def match_review(folder: Path, match_id: str, seat: int) -> dict[str, Any]:
+    """Every mistake is listed, the costliest first, with the table as the seat saw it."""
+    with read_run(folder) as reader:
+        record = reader.record(match_id)
+        score = match_score(reader, game := game_of(record.spec), match_id)
+    metric, own, lexicon = game.scoring.metric, score.seats[seat], Lexicon()
+    figures = {} if metric.rating else {metric.score.label: figure(metric.score.format, own.score)}
+    figures[metric.raw.label] = figure(metric.raw.format, own.raw)
+    mistakes = sorted(_mistakes(game, record, score, seat, lexicon), key=lambda made: -made[0])
+    grades = [grade for step, grade in score.grades.items() if record.steps[step].seat == seat]
+    return {
+        "figures": [(capital(label), value) for label, value in figures.items()],
+        "graded": len(grades),
+        "estimated": any(grade.error for grade in grades),
+        "unit": metric.grade_scale.label,
+        "mistaken": len(mistakes),
+        "mistakes": [mistake for _, mistake in mistakes],
+        "lexicon": lexicon.tables(),
+        "replay": addresses.replay_link(match_id),
+        "board": addresses.board_page(addresses.board_name(game.name, setup_key(game))),
+    }

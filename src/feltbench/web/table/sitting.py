@@ -1,0 +1,140 @@
+"""A person's time at the table, and the kind of it that is one match."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from feltbench.core.game import AnyGame
+from feltbench.core.records import MatchSpec
+from feltbench.core.text import printable
+from feltbench.players.spec import PlayerSpec
+from feltbench.players.threads import in_daemon_thread
+from feltbench.runner.progress import Reporter
+from feltbench.runner.single_match import play_single_match
+from feltbench.store.reader import read_run
+from feltbench.web.table.review import match_review
+from feltbench.web.table.seat import BrowserSeat
+
+_log = logging.getLogger("feltbench")
+
+SECONDS_FOR_A_CALL_TO_LAND = 2.0
+
+_MAY_QUOTE_THE_PROMPT = {
+    "server": "its server failed",
+    "broken_reply": "its server sent a broken reply",
+    "context_window": "the request was too long for it",
+    "bad_request": "its server refused the request",
+}
+
+
+@dataclass(frozen=True)
+class Room:
+    """What the table gives each sitting."""
+
+    folder: Path
+    budget_usd: float | None
+    on_change: Callable[[], None]
+
+
+class Sitting(Reporter, ABC):
+    """It ends with a `review`, or stops with a `reason`."""
+
+    patience = SECONDS_FOR_A_CALL_TO_LAND
+    """A call in flight is paid for, but one that hangs must not hold the only table."""
+
+    def __init__(self, room: Room, game: AnyGame, players: Sequence[PlayerSpec]) -> None:
+        slow = [each.settings.display_name or each.name for each in players if each.kind not in ("bot", "human")]
+        self.room = room
+        self.game = game
+        self.players = players
+        self.seat = BrowserSeat(game, room.on_change, slow)
+        self.task: asyncio.Task[None] | None = None
+        self.leaving = False
+        self.reason: str | None = None
+        self.review: dict[str, Any] | None = None
+        self.work: str | None = None
+        """The slow job that the person waits for, if it is not a player."""
+
+    @abstractmethod
+    async def play(self) -> None:
+        """To the end, or until it cannot go on."""
+
+    @abstractmethod
+    def resumed(self) -> Self:
+        """A new sitting that goes on from where this one stopped."""
+
+    def paused(self, reason: str) -> None:
+        """The table tells why."""
+
+    @property
+    def status(self) -> str:
+        if self.leaving:
+            return "leaving"
+        if self.task is None:
+            return "over" if self.review else "paused"
+        return "asking" if self.seat.question else "waiting"
+
+    def state(self) -> dict[str, Any]:
+        """All that the browser is told."""
+        return {
+            "status": self.status,
+            "title": self.game.title,
+            "rules": self.game.view.guide(),
+            "scene": self.seat.scene,
+            "question": self.seat.question,
+            "awaited": self.seat.awaited,
+            "work": self.work,
+            "reason": self.reason,
+            "review": self.review,
+        }
+
+
+class MatchSitting(Sitting):
+    """With `unfinished`, it takes up that stored match."""
+
+    def __init__(
+        self, room: Room, game: AnyGame, players: Sequence[PlayerSpec], unfinished: MatchSpec | None = None
+    ) -> None:
+        super().__init__(room, game, players)
+        self._unfinished = unfinished
+
+    def resumed(self) -> Self:
+        return type(self)(self.room, self.game, self.players, self._unfinished)
+
+    def match_finished(self) -> None:
+        self.seat.reveal()
+        if self.game.scoring.review_version:
+            self.work = "Grading your decisions"
+            self.room.on_change()
+
+    async def play(self) -> None:
+        folder, seat = self.room.folder, self.seat
+        match_id, paused = await play_single_match(
+            folder,
+            self.game,
+            self.players,
+            self,
+            person=seat,
+            unfinished=self._unfinished,
+            budget_usd=self.room.budget_usd,
+        )
+        if not paused:
+            self.review = await in_daemon_thread(lambda: match_review(folder, match_id, seat.number))
+        elif not self.leaving:
+            reason = next(iter(paused))
+            _log.warning(reason)
+            self.reason = await in_daemon_thread(lambda: self._discreet(match_id, reason))
+
+    def _discreet(self, match_id: str, reason: str) -> str:
+        """A server's own words are left out where they may quote a prompt, and so an opponent's cards."""
+        with read_run(self.room.folder) as reader:
+            faults = [(key, kind) for match, key, kind in reader.faults() if match == match_id]
+        for player in self.players:
+            kinds = [kind for key, kind in faults if key == player.entrant().key]
+            if kinds and kinds[-1] in _MAY_QUOTE_THE_PROMPT and reason.startswith(f"{player.name}: "):
+                return f"{player.name} cannot go on: {_MAY_QUOTE_THE_PROMPT[kinds[-1]]}. The terminal has the details."
+        return printable(reason)
