@@ -1,0 +1,23 @@
+"""What the games' advice shares: how a flag is declared, and how the flags that were given are checked."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import typer
+
+from feltbench.core.errors import InputError
+
+Given: TypeAlias = Mapping[str, Any]
+"""The flags that were given, by their names on the command line, such as `push-fold`."""
+
+
+def flag(panel: str, metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel)
+
+
+def check_flags(given: Given, what: str, needed: str, allowed: str = "") -> None:
+    """Refuse a missing or stray flag. `needed` and `allowed` are names with spaces between them."""
+    if missing := [f"--{name}" for name in needed.split() if name not in given]:
+        raise InputError(f"Advice for {what} needs {', '.join(missing)}.")
+    if stray := [f"--{name}" for name in given if name not in f"{needed} {allowed}".split()]:
+        raise InputError(f"Advice for {what} does not take {', '.join(stray)}.")
