@@ -292,7 +292,7 @@ def test_two_players_on_one_seed_stay_on_the_same_round(page, report):
           return rounds;
         }"""
     )
-    assert {tuple(pair) for pair in rounds} == {(f"Round {number}",) * 2 for number in range(1, 5)}
+    assert {tuple(pair) for pair in rounds} == {(f"Round {number} of 4",) * 2 for number in range(1, 5)}
     page.keyboard.press("Home")
     page.keyboard.press("d")
     moves = page.locator(".decision h2").evaluate_all("all => all.map((each) => each.lastChild.textContent)")

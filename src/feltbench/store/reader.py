@@ -163,6 +163,10 @@ class RunReader:
     def finished_ids(self) -> set[str]:
         return {match_id for (match_id,) in self._query("SELECT match_id FROM results")}
 
+    def ids_by_age(self) -> list[str]:
+        """Return the id of every match, the one that was begun last first."""
+        return [match_id for (match_id,) in self._query("SELECT id FROM matches ORDER BY rowid DESC")]
+
     def unfinished_ids(self) -> set[str]:
         rows = self._query(
             "SELECT id FROM matches UNION SELECT match_id FROM spares EXCEPT SELECT match_id FROM results"

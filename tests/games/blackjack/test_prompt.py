@@ -68,4 +68,4 @@ def test_the_picture_follows_stakes_and_results(stacked):
         "hard 20 · $20 · win",
         "hard 10 · $10 · lose",
     ]
-    assert last.caption == "Round 1: +$5"
+    assert last.caption == f"Round 1 of {match.game.options.rounds}: +$5"

@@ -28,6 +28,8 @@ class Pile(NamedTuple):
 
     faces: tuple[Face, ...]
     label: str = ""
+    in_play: bool = False
+    """Whether the next move is for this hand, where a seat has several."""
 
 
 class Area(NamedTuple):

@@ -76,6 +76,10 @@ class View(Wording[ObservationT]):
         """What to ask a person who sees the picture. Here and in a choice, the table puts names for `Player 1`."""
         return self.position(observation, decision).strip().rpartition("\n")[2].replace("_", " ")
 
+    def place(self, observation: ObservationT, decision: Decision) -> str:
+        """Say where in the match a decision falls, such as "Spin 4 of 10", if the picture before it does not."""
+        return ""
+
     def choices(self, observation: ObservationT, decision: Decision) -> list[Choice]:
         """Everything that a person may do now."""
         return [Choice(move["action"].replace("_", " "), move) for move in self.examples(observation, decision)]

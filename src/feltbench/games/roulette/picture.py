@@ -55,7 +55,7 @@ def draw_table(events: Iterable[Event], options: RouletteOptions) -> Iterator[Pi
                 ball = (Pile((_POCKET_FACES[pocket],), "Ball"),)
                 earlier = (_POCKET_FACES[pocket], *earlier)[:HISTORY_ROUNDS]
         else:
-            caption, ball = "Place your bets", (_SPINNING._replace(label="Ball"),)
+            caption, ball = f"{caption}: place your bets", (_SPINNING._replace(label="Ball"),)
         yield Picture((Area(ball + board, "Wheel"), Area(_chips(bets, pocket), note=note, seat=0)), caption)
 
 

@@ -126,6 +126,9 @@ class RouletteView(View[Observation]):
     def formats(self, observation: Observation, decision: Decision) -> list[Move]:
         return _FORMATS
 
+    def place(self, observation: Observation, decision: Decision) -> str:
+        return f"Spin {observation['round']:,} of {self._options.rounds:,}"
+
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         return _choices(self._options, observation["balance"], MAX_BETS)
 

@@ -72,9 +72,10 @@ class _Seat:
         split = len(self.hands) > 1
         piles = []
         for place, hand in enumerate(self.hands):
-            status = hand.status or ("in play" if split and place == self.active else "")
+            in_play = split and place == self.active and not hand.status
+            status = "in play" if in_play else hand.status
             words = (describe(hand.cards, split) if len(hand.cards) > 1 else "", money(hand.bet), status)
-            piles.append(Pile(tuple(_FACES[card] for card in hand.cards), " · ".join(filter(None, words))))
+            piles.append(Pile(tuple(_FACES[card] for card in hand.cards), " · ".join(filter(None, words)), in_play))
         insured = f" · insurance {money(self.insurance)}" if self.insurance else ""
         return Area(tuple(piles), note=f"Balance {money(self.balance)}{insured}", seat=0)
 
@@ -88,7 +89,7 @@ def _shows(upcard: str) -> str:
     return f"shows {'an ace' if upcard.startswith('A') else total([upcard])}"
 
 
-def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Picture]:
+def draw_table(events: Iterable[Event], starting_dollars: int, rounds: int) -> Iterator[Picture]:
     seat = _Seat(starting_dollars * CENTS)
     own, dealer = seat.area(), _NO_DEALER
     dealer_cards: list[str] = []
@@ -97,7 +98,7 @@ def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Pictu
         kind, data = event.kind, event.data
         match kind:
             case "bet":
-                dealer, dealer_cards, caption = _NO_DEALER, [], f"Round {data['round']}"
+                dealer, dealer_cards, caption = _NO_DEALER, [], f"Round {data['round']} of {rounds}"
             case "deal" | "hole":
                 dealer_cards = [*dealer_cards[:1], data["card"]] if kind == "hole" else [data["upcard"]]
                 dealer = _dealer_area(dealer_cards, _shows(dealer_cards[0]))
@@ -107,7 +108,7 @@ def draw_table(events: Iterable[Event], starting_dollars: int) -> Iterator[Pictu
                 dealer_cards = data["cards"]
                 dealer = _dealer_area(dealer_cards, describe(dealer_cards))
             case "settle":
-                caption = f"Round {data['round']}: {signed_money(data['payout'] - data['staked'])}"
+                caption = f"Round {data['round']} of {rounds}: {signed_money(data['payout'] - data['staked'])}"
                 if len(dealer_cards) < 2 and data["dealer_total"] is not None:
                     dealer = dealer._replace(note=f"Finished on {data['dealer_total']}")
         if kind not in ("hole", "peek", "dealer"):

@@ -115,6 +115,11 @@ class BlackjackView(View[Observation]):
             return [{"action": "bet", "amount": "<dollars>"}]
         return super().formats(observation, decision)
 
+    def place(self, observation: Observation, decision: Decision) -> str:
+        hands = len(observation["hands"])
+        split = f", hand {observation['active'] + 1} of {hands}" if hands > 1 else ""
+        return f"Round {observation['round']} of {rounds_of(self.options)}{split}"
+
     def choices(self, observation: Observation, decision: Decision) -> list[Choice]:
         if decision.kind == "bet":
             return [Choice("bet", {"action": "bet"}, AskNumber("amount", *decision.bounds["amount"]))]
@@ -144,7 +149,7 @@ class BlackjackView(View[Observation]):
         return f"{outcome.capitalize()}: {profit}, leaving {name} with {money(data['balance'])}"
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
-        return draw_table(events, self.options.balance)
+        return draw_table(events, self.options.balance, rounds_of(self.options))
 
 
 class ExamView(View[ExamObservation]):

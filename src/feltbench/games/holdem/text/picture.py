@@ -13,7 +13,7 @@ _BUTTON = Pile((Face("D", colours=("#f4f1e8",), round=True),))
 _CHIP_COLOURS = ("#b3261e",)
 
 
-def draw(events: Iterable[Event]) -> Iterator[Picture]:
+def draw(events: Iterable[Event], hands: int) -> Iterator[Picture]:
     for event in events:
         if event.kind == "hand":
             ledger = Ledger(event)
@@ -22,7 +22,7 @@ def draw(events: Iterable[Event]) -> Iterator[Picture]:
             deeds = [""] * len(ledger.stacks)
             seats = [_seat_area(ledger, seat, "") for seat in range(len(deeds))]
             board = (Pile(_faces(ledger.board)),) if ledger.board else ()
-            caption = _caption(ledger)
+            caption = _caption(ledger, hands)
         elif "seat" in event.data:
             seat = event.data["seat"]
             if event.kind not in ("hole", "return"):
@@ -49,10 +49,12 @@ def seen_by(observation: Observation) -> Picture:
     return Picture((rival, middle, own), f"{street} · big blind {observation['big_blind']}")
 
 
-def _caption(ledger: Ledger) -> str:
+def _caption(ledger: Ledger, hands: int) -> str:
     setup = ledger.setup
     blinds = "/".join(chips(blind, ledger.decimals) for blind in sorted(setup.blinds) if blind > 0)
-    return " · ".join([f"Hand {setup.number}", STREETS[len(ledger.board)], f"blinds {blinds or 'none'}"])
+    # An imported hand is a match of its own, and keeps the number that it had in its file.
+    hand = f"Hand {setup.number} of {hands}" if hands > 1 else f"Hand {setup.number}"
+    return " · ".join([hand, STREETS[len(ledger.board)], f"blinds {blinds or 'none'}"])
 
 
 def _faces(cards: Sequence[str]) -> tuple[Face, ...]:

@@ -113,7 +113,7 @@ class HoldemView(View[Observation]):
         return narration.narrate(event, names)
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
-        return picture.draw(events)
+        return picture.draw(events, self.options.hands)
 
 
 def reply_formats(decision: Decision, amount: str) -> list[Move]:
