@@ -4,7 +4,7 @@ from feltbench.analysis.boards.leaderboard import Row
 from feltbench.analysis.comparisons.comparison import Comparison
 from feltbench.analysis.comparisons.gate import Gate
 from feltbench.analysis.comparisons.wordings import WordingStudy
-from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold
+from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold, advise_shoe
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment
 from feltbench.api.playing import (
@@ -59,6 +59,7 @@ __all__ = [
     "advise",
     "advise_holdem",
     "advise_push_fold",
+    "advise_shoe",
     "check_game",
     "check_players",
     "check_players_async",

@@ -1,12 +1,15 @@
+import csv
+from pathlib import Path
+
 import pytest
 
-from feltbench.core.errors import InputError
-from feltbench.core.registry import load_game
-from feltbench.games.blackjack.advice import Advice, advise
+from feltbench import Advice, InputError, advise, advise_shoe
+
+SHOES = list(csv.DictReader((Path(__file__).parents[2] / "data" / "blackjack_shoes.csv").read_text().splitlines()))
 
 
 def advice(hand, upcard, **options):
-    return advise(load_game("blackjack", options), hand, upcard)
+    return advise(hand, upcard, options=options)
 
 
 def test_the_legal_actions_are_valued_best_first():
@@ -50,6 +53,45 @@ def test_impossible_positions_are_refused(hand, upcard, problem):
         advice(hand, upcard, decks=1)
 
 
-def test_other_games_have_no_advice():
-    with pytest.raises(InputError, match="blackjack only"):
-        advise(load_game("roulette"), "10 6", "K")
+@pytest.mark.parametrize(
+    "row", [SHOES[2], *(pytest.param(row, marks=pytest.mark.slow) for row in SHOES[:2] + SHOES[3:])]
+)
+def test_the_edge_of_a_shoe_is_the_known_one(row):
+    edge = advise_shoe(",".join(list(row.values())[:10]), options={"hit_soft_17": row["hit_soft_17"]})
+    assert edge == pytest.approx(float(row["edge_percent"]), abs=1e-4)
+
+
+def test_a_shoe_in_which_the_dealer_can_be_sure_of_a_natural_has_an_edge():
+    # With one ace among 11 cards, the player and the dealer each get the natural 2 times in 11.
+    # Split tens catch the ace another 2 times in 11, and all else ties.
+    assert advise_shoe([1, 0, 0, 0, 0, 0, 0, 0, 0, 10]) == pytest.approx(100 * (1.5 - 1 + 1) * 2 / 11)
+    assert advise_shoe("[0 0 0 0 0 0 0 0 0 9]") == 0
+
+
+@pytest.mark.parametrize(
+    ("shoe", "problem"),
+    [
+        ("4,4,4,4,4,4,4,4,16", "has 9"),
+        ("4,4,4,4,4,4,4,4,4,4,4,4,4", "has 13"),
+        ("4,4,,4,4,4,4,4,4,16", "is not a number"),
+        ("4,4,4,4,4,4,4,4,4.5,16", "not a whole number"),
+        ("4,4,4,4,4,4,4,4,-1,16", "cannot be -1"),
+        ("0,0,0,0,0,0,0,0,0,0", "could run out"),
+        ("1,1,1,1,1,1,1,1,1,4", "add up to 85 points"),
+        ("4,4,4,4,4,4,4,4,4,1e9", "limit is 5,200"),
+        (52, "ten counts"),
+    ],
+)
+def test_impossible_shoes_are_refused(shoe, problem):
+    with pytest.raises(InputError, match=problem):
+        advise_shoe(shoe)
+
+
+def test_a_hand_is_valued_in_the_shoe_that_dealt_it():
+    # Only tens are unseen, so the dealer busts, and so does a hit.
+    found = advise("10 2", "6", shoe="0,1,0,0,0,1,0,0,0,12")
+    assert found.values == pytest.approx({"stand": 1, "surrender": -0.5, "hit": -1, "double": -2})
+    with pytest.raises(InputError, match="have 3 1 time, but the shoe has 0"):
+        advise("10 3", "6", shoe="0,1,0,0,0,1,0,0,0,12")
+    with pytest.raises(InputError, match="gives the dealer a blackjack"):
+        advise("10 10", "A", shoe="1,0,0,0,0,0,0,0,0,12")

@@ -10,7 +10,7 @@ from feltbench import load_game
 from feltbench.core.display.exhibits import Moment
 from feltbench.games.blackjack.bots import chart_action
 from feltbench.games.blackjack.engine.hands import POINTS, is_natural, points
-from feltbench.games.blackjack.engine.openings import OPENINGS, opening_chance
+from feltbench.games.blackjack.engine.openings import OPENINGS, full_shoe, opening_chance
 from feltbench.match.selfplay import play_bots
 from tests.support.runs import rows_of
 
@@ -146,7 +146,7 @@ def test_the_grid_deals_each_opening_once_on_any_balance(grid):
     assert not any(is_natural([deal["upcard"], hole]) for deal, hole in zip(deals, holes, strict=True))
     kinds = [step.kind for step in record.steps]
     assert (kinds.count("bet"), kinds.count("insurance")) == (0, 55)
-    assert math.fsum(opening_chance(opening, 6) for opening in OPENINGS) == pytest.approx(1)
+    assert math.fsum(opening_chance(opening, full_shoe(6)) for opening in OPENINGS) == pytest.approx(1)
     state, _ = game.start("grid")
     for step in record.steps:
         game.apply(state, step.move)

@@ -18,6 +18,7 @@ def command(
         str | None, typer.Option(metavar="CARDS", help='The player\'s cards, such as "10 6", or "Ah Kd" in Hold\'em.')
     ] = None,
     upcard: blackjack.Upcard = None,
+    shoe: blackjack.Shoe = None,
     options: flags.Options = None,
     board: holdem.Board = None,
     first: holdem.First = None,

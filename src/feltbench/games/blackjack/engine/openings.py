@@ -1,12 +1,18 @@
-"""The 550 opening positions: two card values against an upcard."""
+"""A round opens in one of 550 positions, each of which is two card values against an upcard."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from feltbench.games.blackjack.engine.hands import ACE, TEN
 from feltbench.games.blackjack.options import BlackjackOptions
 
+Shoe: TypeAlias = tuple[int, ...]
+"""A shoe is the number of its cards of each value, from aces to ten-value cards."""
+
+LONGEST_ROUND = 86
+"""A round with one split takes at most so many points: no more than 30 for each hand, and 26 for the dealer."""
+
 VALUES = (*range(2, TEN + 1), ACE)
-"""In the order of a strategy chart."""
+"""The values are in the order of a strategy chart."""
 
 
 class Opening(NamedTuple):
@@ -24,34 +30,38 @@ OPENINGS = tuple(
 
 
 def rounds_of(options: BlackjackOptions) -> int:
-    """The most that a match has."""
+    """Return the most rounds that a match can have."""
     return len(OPENINGS) if options.grid else options.rounds
 
 
 def in_shoe(value: int, decks: int) -> int:
-    """How many cards of a full shoe have this value."""
+    """Return how many cards of a full shoe have this value."""
     return decks * (16 if value == TEN else 4)
 
 
+def full_shoe(decks: int) -> Shoe:
+    return tuple(in_shoe(value, decks) for value in range(ACE, TEN + 1))
+
+
 def natural_hole(upcard: int) -> int | None:
-    """The value of the hole card that would give the dealer a natural."""
+    """Return the value of the hole card that would give the dealer a natural, if there is one."""
     return {ACE: TEN, TEN: ACE}.get(upcard)
 
 
-def opening_chance(opening: Opening, decks: int) -> float:
-    """The chance of being dealt it, with the player's cards in either order."""
+def opening_chance(opening: Opening, shoe: Shoe) -> float:
+    """Return the chance that this shoe deals the opening, with the player's cards in either order."""
     chance = 1.0 if opening.first == opening.second else 2.0
     for dealt, value in enumerate(opening):
-        chance *= (in_shoe(value, decks) - opening[:dealt].count(value)) / (52 * decks - dealt)
+        chance *= max(shoe[value - 1] - opening[:dealt].count(value), 0) / (sum(shoe) - dealt)
     return chance
 
 
-def natural_chance(opening: Opening, decks: int) -> float:
-    """The chance that the dealer has a natural, before the peek."""
+def natural_chance(opening: Opening, shoe: Shoe) -> float:
+    """Return the chance that the dealer has a natural, once this shoe has dealt the opening."""
     hole = natural_hole(opening.upcard)
-    return 0.0 if hole is None else (in_shoe(hole, decks) - opening.count(hole)) / (52 * decks - len(opening))
+    return 0.0 if hole is None else (shoe[hole - 1] - opening.count(hole)) / (sum(shoe) - len(opening))
 
 
 def against_natural(opening: Opening) -> float:
-    """What the opening bet returns if the dealer has a natural: only another natural saves it."""
+    """Return what the opening bet wins if the dealer has a natural. Only another natural saves it."""
     return 0.0 if {opening.first, opening.second} == {ACE, TEN} else -1.0

@@ -8,10 +8,7 @@ from feltbench.games.blackjack.bots import chart_action
 from feltbench.games.blackjack.engine.hands import ACE, POINTS, TEN, is_pair, points, total
 from feltbench.games.blackjack.engine.observation import ExamObservation, HouseRules
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.solver.calculator import Calculator
-
-MOST_EXAM_HANDS = 2
-"""With no second split, and each hand played on its own cards, the value of a split is exact."""
+from feltbench.games.blackjack.solver.calculator import one_split_calculator
 
 _DECKS = (1, 2, 4, 6, 8)
 _CARDS_LEFT = (27, 45)
@@ -177,5 +174,5 @@ def stated_values(observation: ExamObservation, kind: str) -> Mapping[str, float
     """Each action's value, from the observation alone."""
     hand, upcard = points(observation["cards"]), POINTS[observation["upcard"]]
     shoe = [left + [*hand, upcard].count(value) for value, left in enumerate(observation["unseen"], ACE)]
-    calculator = Calculator(options_of(observation["rules"]), shoe, MOST_EXAM_HANDS)
+    calculator = one_split_calculator(options_of(observation["rules"]), shoe)
     return calculator.insurance_values(hand) if kind == "insurance" else calculator.action_values(hand, upcard)

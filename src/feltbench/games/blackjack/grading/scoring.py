@@ -170,12 +170,12 @@ class BlackjackScoring(Scoring):
             return _Round(1.0, 1.0, realised, self.calculator.game_value() - sum(made.loss for made in decisions))
         # The grid never deals the dealer a natural. How that case ends is known, so it is mixed in at its probability.
         opening = OPENINGS[settlement["round"] - 1]
-        natural = natural_chance(opening, self.options.decks)
+        natural = natural_chance(opening, self.calculator.shoe)
         insured = any(made.step.move["action"] == "insurance" for made in decisions)
         raw = (1 - natural) * realised + natural * (against_natural(opening) + insured)
         lost = sum(made.loss for made in decisions if made.step.kind == "action")
         expected = self.calculator.opening_value(opening) - lost - insured / 2
-        return _Round(opening_chance(opening, self.options.decks), 1 - natural, raw, expected)
+        return _Round(opening_chance(opening, self.calculator.shoe), 1 - natural, raw, expected)
 
 
 def _habit_tallies(record: MatchRecord, options: BlackjackOptions) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""The expected value of each action, per unit of opening bet, from the cards that the player can see.
+"""The calculator finds the expected value of each action, in opening bets, from the cards that the player can see.
 
 Standing, hitting and doubling are exact, given that the dealer has peeked and that play afterwards is best. A split
 that can be split again is approximate: see `_split`. Cards are values, with an ace as 1. Every cache is bounded and
@@ -18,8 +18,9 @@ from feltbench.games.blackjack.engine.observation import Observation
 from feltbench.games.blackjack.engine.openings import (
     OPENINGS,
     Opening,
+    Shoe,
     against_natural,
-    in_shoe,
+    full_shoe,
     natural_chance,
     opening_chance,
 )
@@ -34,28 +35,27 @@ _building = Lock()
 
 
 class _Rules(NamedTuple):
-    """All that bears on the play of a hand."""
+    """These are all the rules that bear on the play of a hand."""
 
-    shoe: tuple[int, ...]
-    """How many cards of each value there are before the deal, aces first."""
+    shoe: Shoe
     hit_soft_17: bool
     double_after_split: bool
     most_hands: int
 
 
 class Calculator:
-    """For a full shoe, unless `shoe` counts the cards of each value before the deal, aces first."""
+    """It values play off a full shoe, or off `shoe`, which counts the cards of each value before the deal."""
 
     def __init__(self, options: BlackjackOptions, shoe: Sequence[int] = (), most_hands: int = MOST_HANDS) -> None:
         self.options = options
-        shoe = shoe or [in_shoe(value, options.decks) for value in range(ACE, TEN + 1)]
-        self._rules = _Rules(tuple(shoe), options.hit_soft_17, options.double_after_split, most_hands)
+        self.shoe = tuple(shoe) or full_shoe(options.decks)
+        self._rules = _Rules(self.shoe, options.hit_soft_17, options.double_after_split, most_hands)
         self._game_value: float | None = None
 
     def action_values(
         self, hand: Sequence[int], upcard: int, others: Sequence[int] = (), hands: int = 1, waiting: int = 0
     ) -> Mapping[str, float]:
-        """For a hand that is not bust, whether or not the table allows each action. At 21 there is only `stand`.
+        """Value each action of a hand that is not bust, even one that the table bars. At 21 there is only `stand`.
 
         After a split, `others` has the cards of the player's other hands, and `waiting` of its `hands` are still to
         be played. The value of a further split is then what it adds to theirs.
@@ -63,13 +63,13 @@ class Calculator:
         return _action_values(self._rules, tuple(sorted(hand)), upcard, tuple(sorted(others)), hands, waiting)
 
     def insurance_values(self, hand: Sequence[int]) -> Mapping[str, float]:
-        """Insurance is a side bet, valued on its own."""
+        """Value insurance on its own, since it is a side bet."""
         unseen = _shoe(self._rules, (ACE, *hand))
         tens = int(unseen[TEN - 1]) / int(unseen.sum())
         return {"insurance": (3 * tens - 1) / 2, "no_insurance": 0.0}
 
     def decision_values(self, observation: Observation, kind: str) -> Mapping[str, float]:
-        """The values at an `action` or `insurance` decision of a match."""
+        """Value each action at an `action` or `insurance` decision of a match."""
         hands, active = observation["hands"], observation["active"]
         hand, upcard = points(hands[active]["cards"]), POINTS[observation["upcard"]]
         if kind == "insurance":
@@ -78,7 +78,7 @@ class Calculator:
         return self.action_values(hand, upcard, others, len(hands), len(hands) - active - 1)
 
     def opening_value(self, opening: Opening) -> float:
-        """With best play, given that the dealer has no natural."""
+        """Return the value of an opening with best play, given that the dealer has no natural."""
         hand = (opening.first, opening.second)
         if count(hand)[0] == 21:
             return self.options.blackjack_pays
@@ -86,16 +86,24 @@ class Calculator:
         return max(value for action, value in values.items() if action != "surrender" or self.options.surrender)
 
     def game_value(self) -> float:
-        """The value of a round off a full shoe with best play, which never takes insurance."""
+        """Return the value of a round off this shoe with best play and no insurance."""
         with _building:
             if self._game_value is None:
-                self._game_value = sum(map(self._share_of_game, OPENINGS))
+                self._game_value = sum(map(self.share_of_game, OPENINGS))
             return self._game_value
 
-    def _share_of_game(self, opening: Opening) -> float:
-        natural = natural_chance(opening, self.options.decks)
-        value = natural * against_natural(opening) + (1 - natural) * self.opening_value(opening)
-        return opening_chance(opening, self.options.decks) * value
+    def share_of_game(self, opening: Opening) -> float:
+        """Return the value of an opening before the dealer peeks, times the chance that it is dealt."""
+        if not (chance := opening_chance(opening, self.shoe)):
+            return 0.0
+        natural = natural_chance(opening, self.shoe)
+        played = (1 - natural) * self.opening_value(opening) if natural < 1 else 0.0
+        return chance * (natural * against_natural(opening) + played)
+
+
+def one_split_calculator(options: BlackjackOptions, shoe: Sequence[int] = ()) -> Calculator:
+    """Return a calculator for the exams' rule that a pair is split only once, under which every value is exact."""
+    return Calculator(options, shoe, most_hands=2)
 
 
 def _shoe(rules: _Rules, seen: Cards) -> Ints:
@@ -108,7 +116,7 @@ def _unsplit_tree(rules: _Rules, upcard: int) -> Tree:
 
 
 def _locate(rules: _Rules, hand: Cards, upcard: int, others: Cards) -> tuple[Tree, int]:
-    """A solved tree with the hand in it, and its row. Other hands' cards change the shoe, and so need their own."""
+    """Return a solved tree that holds the hand, and its row. A split hand needs a tree for its own shoe."""
     if not others:
         return _unsplit_tree(rules, upcard), card_sets().row[hand]
     return solve(_shoe(rules, (upcard, *hand, *others)), hand, upcard, rules.hit_soft_17), 0
@@ -133,7 +141,7 @@ def _action_values(
 
 
 def _one_card_hand(rules: _Rules, card: int, upcard: int, others: Cards) -> tuple[float, float]:
-    """A split hand that is never resplit: its value before its second card, and its value if that card pairs it."""
+    """Return the value of a split hand that is never resplit: before its second card, and if that card pairs it."""
     shoe = _shoe(rules, (upcard, card, *others))
     if card == ACE:
         _, stand = standing(shoe, (ACE,), TEN, upcard, rules.hit_soft_17)
@@ -148,7 +156,7 @@ def _one_card_hand(rules: _Rules, card: int, upcard: int, others: Cards) -> tupl
 
 
 def _split(rules: _Rules, card: int, upcard: int, others: Cards, hands: int, waiting: int) -> float:
-    """What the hands made by splitting are worth, resplitting only where that gains.
+    """Return what the hands made by splitting are worth, resplitting only where that gains.
 
     Each hand is valued as if played from its own cards and those seen now, blind to what the others will draw. Cards
     that another hand draws then average out, except for the pair cards that lead to resplits. The effect of each of
@@ -162,7 +170,7 @@ def _split(rules: _Rules, card: int, upcard: int, others: Cards, hands: int, wai
     pair_cards, cards = int(shoe[card - 1]), int(shoe.sum())
 
     def worth(to_play: int, made: int, gone: int) -> float:
-        """Of so many one-card hands, when `made` hands exist and `gone` more pair cards have left the shoe."""
+        """Value so many one-card hands, when `made` hands exist and `gone` more pair cards have left the shoe."""
         if to_play == 0:
             return 0.0
         value = alone + gone * (alone - alone_before) + worth(to_play - 1, made, gone)
