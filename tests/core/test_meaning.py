@@ -84,7 +84,19 @@ def test_no_move_is_taken_from_thinking_that_never_ends(opening):
         ('{"action": "all_in"}\nThat is too much. Actually, folding is better.', None),
         ('{"action": "all_in"} Or:\n```json\n', None),
         ('{"action": "all_in"} then "action" "fold"}', None),
-        ('{"action": "call"}\nI call instead of folding. Wait for the turn; it is actually cheap.', {"action": "call"}),
+        ('{"action": "call"}\nI call. Wait for the turn; the small bet is actually cheap.', {"action": "call"}),
+        ('{"action": "fold"} Let me reconsider: I call', None),
+        ('{"action": "fold"} Bueno, mejor ALL-IN.', None),
+        ('{"action": "call"} I bet instead.', None),
+        ('{"action": "call"} Should I fold? No. {"action": "call"}', {"action": "call"}),
+        ('{"action": "call"}\nValid actions: fold, call, raise, all_in', {"action": "call"}),
+        ('{"action": "call"} as {"explanation": "...", "action": "<a valid action>"} asks', {"action": "call"}),
+        ('Not {"action": "raise", "raise_amount": "<the total>"} but {"action": "call"}', {"action": "call"}),
+        ('{"action": "call"} Or {"action": "raise", "raise_amount": "<the total>"}', None),
+        ('{"action": "fold",,} {"action": "call"}', None),
+        ('{"action": "raise", "amount": 250} Make that 1,200.', None),
+        ('{"action": "raise", "amount": 250} No, raise to 99999.', None),
+        ('{"action": "raise", "amount": 250} Raising to $250 with 99 wins 300% of 150, at 3:2.', MOVES[3]),
         ('```thinking\n{"action": "fold"}\n```\n```json\n{"action": "call"}\n```', {"action": "call"}),
         ('```thinking\n{"action": "fold"}\n```\nI call.', None),
         ('{"action": "call"} <think>Or should I', None),
@@ -190,3 +202,11 @@ def test_a_reply_in_the_form_that_was_asked_for_is_read_as_any_other(field, word
     quickly = outcome()
     with patch.object(meaning, "_move_as_asked", return_value=None):
         assert outcome() == quickly
+
+
+def test_a_move_is_taken_back_in_the_words_of_the_players_own_wording():
+    game = load_game("roulette")
+    state, neutral = game.start("seed")[0], game.wordings["neutral"]
+    assert meaning.move_meant(game, state, Reply('{"action": "pass"} It is wise.'), neutral) == {"action": "pass"}
+    with pytest.raises(FeltbenchError, match="commit"):
+        meaning.move_meant(game, state, Reply('{"action": "pass"} No, I commit.'), neutral)

@@ -9,7 +9,7 @@ RejectionCause: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal
 TOOL_CALL = "tool_calls"
 """The finish reason of a reply that is a tool call and no text, whatever its provider's word."""
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 
 

@@ -1,12 +1,14 @@
-"""Finds JSON objects in text, as models write them."""
+"""This module finds JSON objects in text, as models write them."""
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 MAX_NESTING = 32
 
+_STARTS_TRIED = 100
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|[A-Za-z_]{1,40}\s*:)""")
 _SPACE = re.compile(r"\s*")
 _STRINGS = {
@@ -17,7 +19,7 @@ _STRINGS = {
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.", re.DOTALL)
 _BARE_KEY = re.compile(r"[A-Za-z_]{1,40}")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_SCALAR = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?(?:[eE][-+]?\d{1,3})?|true|false|null|none|nan", re.IGNORECASE)
+_SCALAR = re.compile(r"[-+]?\d{1,40}(?:\.\d{1,40})?(?:[eE][-+]?\d{1,3})?|true|false|null|none|nan", re.IGNORECASE)
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "nan": float("nan")}
 
 
@@ -37,7 +39,7 @@ def _unescape(found: re.Match[str]) -> str:
 
 
 class _Reader:
-    """JSON, plus what models write by habit: single quotes, bare keys, raw newlines and trailing commas.
+    """This reads JSON, plus what models write by habit: single quotes, bare keys, raw newlines and trailing commas.
 
     Repair libraries are no use here, since they complete a cut-off object and guess at broken values.
     """
@@ -83,7 +85,7 @@ class _Reader:
         word = self._take(_SCALAR).group().lower()
         if word in _WORDS:
             return _WORDS[word]
-        return int(word) if word.lstrip("-").isdigit() else float(word)
+        return int(word) if word.lstrip("-+").isdigit() else float(word)
 
     def _string(self) -> str:
         return _ESCAPE.sub(_unescape, self._take(_STRINGS[self._peek()]).group(1))
@@ -111,20 +113,46 @@ class Found(NamedTuple):
     start: int
     end: int
     value: dict[str, Any] | None
-    """None for an object that is broken; `end` is then where it broke."""
+    """This is None for a broken object, and `end` is then where it broke."""
     repeated: list[str]
-    """Keys that it gives twice, with different values."""
+    """The object gives these keys twice, with different values."""
+
+
+def _object_at(text: str, start: int) -> Found:
+    reader = _Reader(text, start)
+    try:
+        value = reader.value()
+    except _Malformed:
+        value = None
+    return Found(start, max(reader.at, start + 1), value, reader.repeated)
 
 
 def objects_in(text: str) -> Iterator[Found]:
-    """The outermost ones, with their keys in lower case, and `camelCase` as `camel_case`."""
+    """Yield the outermost objects, with their keys in lower case, and `camelCase` as `camel_case`."""
     at = 0
     while start := _OBJECT_START.search(text, at):
-        reader = _Reader(text, start.start())
-        try:
-            value = reader.value()
-        except _Malformed:
-            value = None
+        found = _object_at(text, start.start())
         # Going on from where a broken object failed keeps the scan linear.
-        at = max(reader.at, start.start() + 1)
-        yield Found(start.start(), at, value, reader.repeated)
+        at = found.end
+        yield found
+
+
+def closing_object(text: str) -> Found | None:
+    """Return the object with which a text ends. It is sought from the end, so no broken draft before it can hide it."""
+    text = text.rstrip("` \t\r\n")
+    starts = deque((start.start() for start in _OBJECT_START.finditer(text)), _STARTS_TRIED)
+    for start in reversed(starts) if text.endswith("}") else ():
+        found = _object_at(text, start)
+        if found.value is not None and found.end == len(text):
+            is_part_of_another = text[:start].rstrip().endswith(('":', "':", "[", "},"))
+            return None if is_part_of_another else found
+    return None
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each plain value within a JSON value, with the nearest key above it."""
+    if isinstance(value, dict | list):
+        for name, child in value.items() if isinstance(value, dict) else ((key, item) for item in value):
+            yield from leaves(child, name)
+    else:
+        yield key, value

@@ -1,4 +1,4 @@
-"""The one move that a reply means. Where it could mean two, nothing is played and the player is asked again."""
+"""This module finds the one move that a reply means. Where it could mean two, the player is asked again."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,8 @@ from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Decision, Move, MoveForm
 from feltbench.core.parsing import read_word
-from feltbench.match.replies.stated import MAX_REPLY_CHARS, ambiguous, stated_in
+from feltbench.match.replies.retraction import retraction
+from feltbench.match.replies.stated import MAX_REPLY_CHARS, NoMove, ambiguous, moves_within, stated_in
 
 _USUAL_KEYS = {"action", "explanation", "reasoning"}
 _WORDS_IN_A_SENTENCE = 5
@@ -60,7 +61,7 @@ def _words(key: str) -> set[str]:
 
 @cache
 def _spellings(model: type[BaseModel]) -> dict[str, tuple[list[str], set[str]]]:
-    """For each field: the keys that it is read from, and the words by which another key may be meant as it."""
+    """Return for each field the keys that it is read from, and the words by which another key may be meant as it."""
     found = {}
     for name, field in model.model_fields.items():
         alias = field.validation_alias
@@ -69,6 +70,14 @@ def _spellings(model: type[BaseModel]) -> dict[str, tuple[list[str], set[str]]]:
         found[name] = keys, words.union(*(_NEAR_WORDS.get(word, ()) for word in words))
     found.pop("action", None)
     return found
+
+
+def _own_keys(model: type[BaseModel]) -> set[str]:
+    return {key for keys, _ in _spellings(model).values() for key in keys}
+
+
+def _action_named(game: AnyGame, decision: Decision, word: object) -> str:
+    return game.name_action(decision, read_word(str(word)))
 
 
 def _validated(model: type[BaseModel], fields: Mapping[str, Any]) -> BaseModel | None:
@@ -82,8 +91,8 @@ def _pairs(given: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def _implied_pairs(form: MoveForm, pairs: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """Fields that are said at one remove: `"params": {"amount": 5}`, or `"with": "double_rent"`."""
-    own_keys = {key for keys, _ in _spellings(type(form)).values() for key in keys}
+    """Yield the fields that are given indirectly, as in `"params": {"amount": 5}` or `"with": "double_rent"`."""
+    own_keys = _own_keys(type(form))
     for key, value in pairs:
         if isinstance(value, dict) and key in _HOLDS_FIELDS:
             yield from _pairs(value)
@@ -95,7 +104,7 @@ def _implied_pairs(form: MoveForm, pairs: list[tuple[str, Any]]) -> Iterator[tup
 
 
 def _dropped_keys(read: BaseModel, pairs: list[tuple[str, Any]], base: dict[str, Any]) -> Iterator[str]:
-    """The keys that say otherwise than what was `read` from `base`."""
+    """Yield the keys that say otherwise than what was `read` from `base`."""
     model, spellings = type(read), _spellings(type(read))
     action_words = _words(getattr(read, "action", ""))
     for name, (keys, _) in spellings.items():
@@ -129,27 +138,27 @@ def _dropped_keys(read: BaseModel, pairs: list[tuple[str, Any]], base: dict[str,
 
 
 def _other_actions(game: AnyGame, decision: Decision, form: MoveForm, pairs: list[tuple[str, Any]]) -> Iterator[str]:
-    """Those that are named beside the move's own: `"final": "fold"`, or `"all_in": true`."""
-    own_keys = {key for keys, _ in _spellings(type(form)).values() for key in keys}
+    """Yield the actions that are named beside the move's own, as in `"final": "fold"` or `"all_in": true`."""
+    own_keys = _own_keys(type(form))
     for key, value in pairs:
         named = [key] if value is True and key not in own_keys else []
-        if _words(key) <= _NAMES_THE_MOVE:
+        if _words(key) <= _NAMES_THE_MOVE and key not in own_keys:
             named += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
         for word in named:
-            if (action := game.name_action(decision, read_word(word))) in game.forms and action != form.action:
+            if (action := _action_named(game, decision, word)) in game.forms and action != form.action:
                 yield action
 
 
 def _rival_action(game: AnyGame, state: Any, decision: Decision, move: Move) -> str | None:
-    """Another action that the move's amounts make a different legal move of, as in a call with a raise's size."""
+    """Return another action for which the move's amounts make a legal move, as when a call has a raise's size."""
     amounts = {key: value for key, value in move.items() if value and isinstance(value, int | float | list)}
     for action in decision.actions if amounts else ():
         if game.forms[action] is not MoveForm:
             with suppress(IllegalMove):
-                if (
-                    game.apply(deepcopy(state), {**amounts, "action": action})[1]
-                    != game.apply(deepcopy(state), move)[1]
-                ):
+                rival, own = (game.apply(deepcopy(state), each)[1] for each in ({**amounts, "action": action}, move))
+                # An amount may only say what the move costs, as an all-in's stack does.
+                costs = [value for event in own[:1] for value in event.data.values()]
+                if rival != own and not all(amount in costs for amount in amounts.values()):
                     return action
     return None
 
@@ -162,7 +171,7 @@ def _form_or_refusal(game: AnyGame, state: Any, move: Move) -> MoveForm | str:
 
 
 def _move_as_asked(game: AnyGame, reply: Reply) -> Move | None:
-    """Most replies are just what the prompt shows, and such a one can mean nothing else. It is read far faster."""
+    """Read a reply that is just what the prompt shows. Most are, and this is far faster than the full reader."""
     found = len(reply.text) <= MAX_REPLY_CHARS and reply.refusal is None and _AS_ASKED.fullmatch(reply.text)
     if not found or (form := game.forms.get(found[1])) is None:
         return None
@@ -174,25 +183,64 @@ def _move_as_asked(game: AnyGame, reply: Reply) -> Move | None:
     return {"action": action, key: int(amount)} if is_the_only_field else None
 
 
+def _with_free_keys(value: Any) -> Any:
+    """Undo the lists of `{"key": ..., "value": ...}` that stand for objects with free keys in a strict schema."""
+    if isinstance(value, dict):
+        return {key: _with_free_keys(child) for key, child in value.items()}
+    if not isinstance(value, list):
+        return value
+    items = list(map(_with_free_keys, value))
+    if not items or not all(isinstance(item, dict) and item.keys() == {"key", "value"} for item in items):
+        return items
+    fields: dict[str, Any] = {}
+    for key, child in ((str(item["key"]).strip().lower(), item["value"]) for item in items):
+        if fields.setdefault(key, child) != child:
+            raise ambiguous(f'Your reply gives "{key[:40]}" twice, with different values.')
+    return fields
+
+
+def _contenders(game: AnyGame, state: Any, decision: Decision, moves: list[Move]) -> list[Move]:
+    """Return the moves that a reply could mean, with its last one first."""
+    *earlier, last = moves
+    # A move that another holds is a rival to it, unless it is in one of its fields, as the moves of a plan are.
+    fields = {key for action in decision.actions for key in _own_keys(game.forms[action])} | {"action"}
+    held = [inner for move in moves for inner in moves_within({key: move[key] for key in move.keys() - fields})]
+    if earlier:
+        formats = game.view.formats(game.observe(state, decision.seat), decision)
+        quoted = [{"explanation": "...", **example} for example in formats]
+        earlier = [move for move in earlier if move not in quoted]
+    if len(decision.actions) == 1:
+        earlier = [move for move in earlier if _action_named(game, decision, move["action"]) in decision.actions]
+    return [last, *earlier, *held]
+
+
 def move_meant(game: AnyGame, state: Any, reply: Reply, wording: Wording[Any], structured: bool = False) -> Move:
-    """Still to be judged by the game; or raise `NoMove` or `IllegalMove`.
+    """Return the move that a reply means, which the game has still to judge, or raise `NoMove` or `IllegalMove`.
 
     A schema makes a `structured` player write the fields of every action, so those of the others then say nothing.
     """
     if not wording.terms and (move := _move_as_asked(game, reply)):
         return move
-    stated = stated_in(reply)
-    moves = [wording.in_game_terms(move) for move in stated.moves]
-    if len(moves) == 1 and not stated.afterthoughts and moves[0].keys() <= _USUAL_KEYS:
-        return moves[0]
-    first, *others = (_form_or_refusal(game, state, move) for move in moves)
-    if any(other != first for other in others):
+    if (decision := game.pending(state)) is None:
+        raise IllegalMove("The match is over.", "match_over")
+    # A question with one action asks for a whole strategy or a figure, which takes working and drafts.
+    stated = stated_in(reply, has_working=game.is_exam and len(decision.actions) == 1)
+    moves = [wording.in_game_terms(_with_free_keys(move) if structured else move) for move in stated.moves]
+    moves = _contenders(game, state, decision, moves)
+    first = _form_or_refusal(game, state, moves[0])
+    if any(_form_or_refusal(game, state, other) != first for other in moves[1:]):
         raise ambiguous(f"Your reply had {len(moves)} moves that are not all the same.")
-    form, decision = game.read_move(state, moves[0]), game.pending(state)
-    assert decision is not None
+    form = game.read_move(state, moves[0]) if isinstance(first, str) else first
+    for word in stated.broken_actions:
+        action = _action_named(game, decision, wording.in_game_terms({"action": word})["action"])
+        if action in decision.actions and action != form.action:
+            raise NoMove("unparsable", "Your reply had a move, and also a broken one. Give exactly one.")
+    if named := retraction(game, decision, wording, form, stated.closing_words):
+        raise ambiguous(f'The words after your move name "{named}". Write nothing after the JSON object.')
     later = [pair for extra in stated.afterthoughts for pair in _pairs(wording.in_game_terms(extra))]
     for move in moves:
-        pairs = _pairs(move) + later
+        # What follows is checked against one of the equal moves, which keeps the time linear.
+        pairs, later = _pairs(move) + later, []
         pairs += list(_implied_pairs(form, pairs))
         for action in _other_actions(game, decision, form, pairs):
             raise ambiguous(f"Your reply names both {form.action} and {action}.")

@@ -1,4 +1,4 @@
-"""Finds the moves that a reply states. It forgives form and never content: it does not choose, complete or correct."""
+"""This module finds the moves that a reply states. It forgives form, but never chooses, completes or corrects."""
 
 import re
 from collections.abc import Iterator
@@ -8,21 +8,18 @@ from feltbench.core.calls import TOOL_CALL, RejectionCause, Reply
 from feltbench.core.errors import FeltbenchError, IllegalMove
 from feltbench.core.moves import Move
 from feltbench.core.parsing import read_word
-from feltbench.match.replies.loose_json import MAX_NESTING, Found, TooDeep, objects_in
+from feltbench.match.replies.loose_json import MAX_NESTING, Found, TooDeep, closing_object, leaves, objects_in
 from feltbench.match.replies.thinking import parts_of
 
 MAX_REPLY_CHARS = 1_000_000
+WORKING_CHARS = 2_000
+"""This much text before an answer counts as the working that led to it."""
 
 _COMMENT = re.compile(r"reason|explan|rationale|analysis|thought|thinking|note|comment")
 _NOT_CHOSEN = re.compile(rf"instead_of|reject|alternat|consider|^not|previous|last|opponent|history|{_COMMENT.pattern}")
-_ACTION_NAMED = re.compile(r"""\baction(["'”]?)\**\s*[:=][\s*"'“`]*([\w -]{0,40})""", re.IGNORECASE)
-_ANOTHER_TRY = re.compile(
-    r"""[{\uff5b]|["“]action["”]|```json\s*\Z|(?:\A|[.!?\n])[^\w.!?\n]{0,20}(?:(?:no|but|oh|hmm+)\W{1,3})?"""
-    r"(?:wait(?=[,.!:…])|actually|instead[,:]|on second thought|correction|"
-    r"scratch that|never ?mind|sorry|oops|i meant?\b)",
-    re.IGNORECASE,
-)
-"""What follows a move and begins another, or takes it back."""
+_PLACEHOLDER = re.compile(r"<[^<>]+>")
+_ACTION_FIELD = re.compile(r"""(?:["'“]action["'”]|\{\s*action)\s*[:=][\s"'“]*([\w -]{0,40})([^{}\n]{0,200})""", re.I)
+_LEFT_OPEN = re.compile(r"[{\uff5b][^{}\uff5b\uff5d]*+\Z|```json\s*+\Z")
 
 
 class NoMove(FeltbenchError):
@@ -39,84 +36,102 @@ def ambiguous(problem: str) -> IllegalMove:
 
 class Stated(NamedTuple):
     moves: list[Move]
-    """At least one. Whether they are all the same is for the game to say."""
+    """There is at least one. Whether they are all the same is for the game to say."""
     afterthoughts: list[dict[str, Any]]
-    """Objects that follow the first move and have no action."""
+    """These objects follow the first move and have no action."""
+    closing_words: str
+    """This is the prose that follows the last move."""
+    broken_actions: list[str]
+    """These actions are named by broken objects before the last move."""
 
 
-def _moves_within(value: Any, everywhere: bool = False) -> Iterator[Move]:
+def moves_within(value: Any) -> Iterator[Move]:
+    """Yield the outermost objects that have an action, but for those under a key such as "rejected"."""
+    if isinstance(value, dict) and "action" in value:
+        yield value
+        return
     if isinstance(value, dict):
-        if "action" in value:
-            yield value
-        value = [child for key, child in value.items() if everywhere or not _NOT_CHOSEN.search(read_word(key))]
+        value = [child for key, child in value.items() if not _NOT_CHOSEN.search(read_word(key))]
     for child in value if isinstance(value, list) else ():
-        yield from _moves_within(child, everywhere)
+        yield from moves_within(child)
 
 
-def _objects(text: str) -> list[Found]:
+def _said(value: Any) -> list[str]:
+    return [str(leaf) for key, leaf in leaves(value) if not _COMMENT.search(key)]
+
+
+def _is_blank_form(found: Found) -> bool:
+    """Tell whether an object still has a `<placeholder>`, as the prompt's reply formats do."""
+    return any(map(_PLACEHOLDER.fullmatch, _said(found.value)))
+
+
+def _prose(text: str, whole: list[Found], start: int, end: int) -> str:
+    """Return a span of the text without its whole objects. What a blank form says is kept, as prose."""
+    pieces = []
+    for found in whole:
+        if start <= found.start < end:
+            pieces += [text[start : found.start], *(_said(found.value) if _is_blank_form(found) else ())]
+            start = found.end
+    return " ".join([*pieces, text[start:end]])
+
+
+def _objects(answer: str, has_working: bool) -> tuple[str, list[Found]]:
     try:
-        return list(objects_in(text))
+        if has_working and (last := closing_object(answer)) and last.start >= WORKING_CHARS:
+            answer = answer[last.start :] if any(moves_within(last.value)) and not _is_blank_form(last) else answer
+        return answer, list(objects_in(answer))
     except TooDeep:
         raise NoMove("unparsable", f"Your reply nests JSON more than {MAX_NESTING} levels deep.") from None
 
 
-def _outside_objects(text: str, whole: list[Found], start: int, end: int) -> str:
-    edges = [edge for found in whole if start <= found.start < end for edge in (found.start, found.end)]
-    return " ".join(text[left:right] for left, right in zip([start, *edges[1::2]], [*edges[::2], end], strict=True))
+def stated_in(reply: Reply, has_working: bool = False) -> Stated:
+    """Return the moves that a reply states, or raise `NoMove` if it states none.
 
-
-def _may_say_otherwise(before: str, after: str, action: str) -> bool:
-    """Whether the text around a move, less its whole objects, holds what may be a broken try at another."""
-    if _ANOTHER_TRY.search(after):
-        return True
-    for text, follows in ((before, False), (after, True)):
-        for quote, named in _ACTION_NAMED.findall(text):
-            differs = not f"{read_word(named)}_".startswith(f"{read_word(action)}_")
-            if (quote and follows) or (differs and (quote or follows)):
-                return True
-    return False
-
-
-def stated_in(reply: Reply) -> Stated:
-    """Or raise `NoMove`."""
+    With `has_working`, a long reply that ends with a move states that move alone, whatever drafts come before it.
+    """
     if reply.refusal is not None:
         raise NoMove("refused", "Your reply was a refusal, and held no move.")
     if len(reply.text) > MAX_REPLY_CHARS:
         raise NoMove("unparsable", f"Your reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
     answer, _, ends_in_thought = parts_of(reply.text)
-    objects = _objects(answer)
+    answer, objects = _objects(answer, has_working and not reply.truncated)
     whole = [found for found in objects if found.value is not None]
-    with_moves = [(found, moves) for found in whole if (moves := list(_moves_within(found.value)))]
+    holders = [found for found in whole if any(moves_within(found.value))]
+    holders = [found for found in holders if not _is_blank_form(found)] or holders
     # Words that were cut off after an object may have been about to take it back.
-    if reply.truncated and (not with_moves or ends_in_thought or answer[with_moves[-1][0].end :].strip("` \t\r\n")):
+    if reply.truncated and (not holders or ends_in_thought or answer[holders[-1].end :].strip("` \t\r\n")):
         raise NoMove("truncated", "Your reply was cut off at the token limit. Be briefer.")
     if not reply.text.strip():
         is_tool_call = reply.finish_reason == TOOL_CALL
         raise NoMove(
             "empty", "Your reply was a tool call. Answer in text." if is_tool_call else "Your reply was empty."
         )
-    if not with_moves or ends_in_thought:
+    if not holders or ends_in_thought:
         raise NoMove("unparsable", 'Your reply had no complete, valid JSON object with an "action".')
-    first, (move, *_) = with_moves[0]
-    before, after = (_outside_objects(answer, whole, *span) for span in ((0, first.start), (first.start, len(answer))))
+    before, after = _prose(answer, whole, 0, holders[-1].start), _prose(answer, whole, holders[-1].end, len(answer))
     # An object that broke off may hold this one, as a draft that it quotes or lists.
-    is_enclosed = any(found.value is None for found in objects) and before.count("{") > before.count("}")
-    if is_enclosed or _may_say_otherwise(before, after, str(move["action"])):
+    around = before.rpartition("\n\n")[2] if after.count("}") <= after.count("{") else before
+    is_enclosed = len(whole) < len(objects) and around.count("{") > around.count("}")
+    if is_enclosed or _LEFT_OPEN.search(after) or any("<" not in rest for _, rest in _ACTION_FIELD.findall(after)):
         raise NoMove("unparsable", "Your reply had a move, and also a broken or changed one. Give exactly one.")
-    for key in (key for found, _ in with_moves for key in found.repeated if not _COMMENT.search(key)):
+    for key in (key for found in holders for key in found.repeated if not _COMMENT.search(key)):
         raise NoMove("unparsable", f'Your reply gives "{key[:40]}" twice, with different values.')
-    holders = {found.start for found, _ in with_moves}
-    later = [found.value for found in whole if found.start > first.start and found.start not in holders and found.value]
-    return Stated([move for _, moves in with_moves for move in moves], later)
+    later = [found.value for found in whole if found.start > holders[0].start and found.value]
+    return Stated(
+        [move for found in holders for move in moves_within(found.value)],
+        [value for value in later if not any(moves_within(value))],
+        after,
+        [action for action, rest in _ACTION_FIELD.findall(before) if "<" not in rest],
+    )
 
 
 def parse_reply(reply: Reply) -> Move:
-    """A reply's one move, where there is no game to read it by; or raise `NoMove`.
+    """Return a reply's one move where there is no game to read it by, or raise `NoMove`.
 
     >>> parse_reply(Reply("I would not hit. {'Action': 'stand',}"))
     {'action': 'stand'}
     """
-    moves = stated_in(reply).moves
+    moves = stated_in(reply, has_working=True).moves
     first, *others = ({key: value for key, value in move.items() if not _COMMENT.search(key)} for move in moves)
     if any(other != first for other in others):
         raise NoMove("unparsable", "Your reply had different moves. Give exactly one.")
@@ -128,6 +143,6 @@ def ever_stated(text: str) -> Iterator[Move]:
     for part in (text, *re.split(r"(?i)</?think(?:ing)?>", text)):
         try:
             for found in objects_in(part):
-                yield from _moves_within(found.value, everywhere=True)
+                yield from moves_within(found.value)
         except TooDeep:
             continue

@@ -1,4 +1,4 @@
-"""Tells a model's thinking from its answer, where a server sends both as one text."""
+"""This module tells a model's thinking from its answer, where a server sends both as one text."""
 
 import re
 from contextlib import suppress
@@ -72,7 +72,8 @@ def parts_of(text: str) -> Parts:
         answer.append(text[at : found.start()])
         closing = next((end for start, end in _PATTERNS if start.match(text, found.start())), None)
         if closing is None:
-            thinking, answer, at = thinking + answer, [], found.end()
+            thinking += answer
+            answer, at = [], found.end()
             continue
         # Only a block's own closing ends it, whatever other markers it mentions.
         end = closing.search(text, found.end())
@@ -83,5 +84,5 @@ def parts_of(text: str) -> Parts:
 
 
 def split_thinking(text: str) -> tuple[str, str]:
-    """The answer, and the thinking."""
+    """Return the answer and the thinking."""
     return parts_of(text)[:2]
