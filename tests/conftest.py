@@ -8,7 +8,7 @@ from hypothesis import settings
 from feltbench.core import registry
 from feltbench.core.scoring import Scoring
 from feltbench.games.deal.grading.scoring import DealScoring
-from feltbench.runner.calls import coordinator
+from feltbench.runner.calls import asking
 from tests.support.server import StandIn
 
 # With every provider's SDK loaded, full garbage collections would take a good part of the suite's time.
@@ -68,4 +68,4 @@ def stand_in():
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(coordinator, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(asking, "FIRST_BACKOFF", 0.001)

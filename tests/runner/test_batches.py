@@ -10,7 +10,7 @@ import pytest
 
 import feltbench
 from feltbench.core.errors import InputError
-from feltbench.runner.calls import batch_queue
+from feltbench.runner.batches import queue
 from tests.support import cli
 from tests.support.batch_exam import PROVIDERS, QUICK, answer, in_part, sit
 from tests.support.batches import BatchStandIn
@@ -28,7 +28,7 @@ each_provider = pytest.mark.parametrize("route", PROVIDERS)
 def server(monkeypatch):
     monkeypatch.setenv("PLAYER_KEY", KEY)
     for name, seconds in QUICK.items():
-        monkeypatch.setattr(batch_queue, name, seconds)
+        monkeypatch.setattr(queue, name, seconds)
     with BatchStandIn(answer) as running:
         yield running
 

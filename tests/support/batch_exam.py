@@ -16,7 +16,8 @@ from pathlib import Path
 import feltbench
 from feltbench.core import registry
 from feltbench.core.calls import Usage
-from feltbench.runner.calls import batch_queue, coordinator
+from feltbench.runner.batches import queue
+from feltbench.runner.calls import asking
 from feltbench.store.writer import RunWriter
 from tests.support.batches import EXPIRED, LEFT_OUT, BatchStandIn
 from tests.support.routes import KEY
@@ -82,8 +83,8 @@ def _killed_and_resumed(route, folder, boundary=None, step=None):
 def main(route, folder):
     os.environ["PLAYER_KEY"] = KEY
     registry._registered("feltbench.games")["red"] = EntryPoint("red", "tests.support.quiz:Red", "feltbench.games")
-    vars(batch_queue).update(QUICK)
-    coordinator.FIRST_BACKOFF = 0.001
+    vars(queue).update(QUICK)
+    asking.FIRST_BACKOFF = 0.001
     with BatchStandIn(answer) as server:
         sit(server.url, route, folder / "direct", max_tokens=200)
     for kind in ("boundary", "step"):

@@ -21,7 +21,7 @@ from feltbench.match.prompts import first_prompt
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
 from feltbench.players.models.pricing.prices import BATCH_SHARE
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.coordinator import price_list
+from feltbench.runner.calls.ledger import price_list
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import seeds_of
 from feltbench.store.database import FILE_NAME
@@ -128,7 +128,7 @@ def _costed(
 
 def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
     """For each player at each game, less what `folder` already holds."""
-    prices = price_list(plan.everyone, plan.settings.budget)
+    prices = price_list([player for player in plan.everyone if player.kind == "model"], plan.settings.budget)
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
         done = reader.finished_ids() if reader else set()

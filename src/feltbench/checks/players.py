@@ -17,8 +17,8 @@ from feltbench.players.backend import Backend, Fault
 from feltbench.players.models import cost_of, open_backend, pricing_of, reply_limit
 from feltbench.players.models.pricing.prices import listed_seller
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.coordinator import price_list
-from feltbench.runner.calls.request import call_model, request_for
+from feltbench.runner.calls.asking import Unrecorded, ask
+from feltbench.runner.calls.ledger import price_list
 from feltbench.runner.calls.waiting import WaitNotices
 from feltbench.runner.calls.warnings import diagnosis
 from feltbench.runner.progress import Reporter
@@ -85,17 +85,22 @@ def _findings(player: PlayerSpec, reply: Reply) -> Iterator[str]:
         yield f"It used {reply.usage.input:,} tokens in and {reply.usage.output:,} out, {cost}."
 
 
+async def _ask_once(player: PlayerSpec, backend: Backend, prompt: Prompt) -> Reply:
+    """A check reports the first fault, where a run would try again."""
+    return await ask(player, backend, prompt, Unrecorded(player, retries=0))
+
+
 async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: list[str]) -> str | None:
     """Returns the problem, and adds to what was `found`. Raises `Fault`."""
     # A seller refuses a prompt that is too long. A server of the user's own may cut it and say nothing.
     padding = 0 if listed_seller(player)[0] else min(reply_limit(player), _MOST_PADDING)
     try:
-        reply = await call_model(player, backend, request_for(player, _padded(prompt, padding)))
+        reply = await _ask_once(player, backend, _padded(prompt, padding))
     except Fault as fault:
         if not padding or fault.kind != "context_window":
             raise
         found.append("Its context cannot hold both a long prompt and a long reply, so replies may be cut off.")
-        reply, padding = await call_model(player, backend, request_for(player, prompt)), 0
+        reply, padding = await _ask_once(player, backend, prompt), 0
     least = padding + _size(prompt) // _MOST_CHARACTERS_PER_TOKEN
     if reply.usage and _SMALLEST_CONTEXT <= reply.usage.input < least:
         found.append(
@@ -109,7 +114,7 @@ async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: 
         if prompt.attempt >= player.settings.retries:
             break
         prompt = asked_again(prompt, reply, rejection)
-        reply = await call_model(player, backend, request_for(player, prompt))
+        reply = await _ask_once(player, backend, prompt)
     found.append(f"It answered a prompt of {prompt.game.title} in {reply.latency_ms or 0:,.0f} ms.")
     if rejection and (wrong := diagnosis(reply, rejection.failure)):
         why = f" ({reply.refusal.rstrip('.')})" if reply.refusal else ""

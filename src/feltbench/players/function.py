@@ -1,21 +1,30 @@
-"""A user's own Python function as a player."""
+"""A user's own Python function can be a player."""
 
 import inspect
 import json
 import time
 
 from feltbench.core.calls import Reply
-from feltbench.match.prompts import Prompt
+from feltbench.players.backend import Request
 from feltbench.players.spec import PlayerFunction
 from feltbench.players.threads import in_daemon_thread
 
 
-async def ask_function(function: PlayerFunction, prompt: Prompt) -> Reply:
-    """On a retry, the request is followed by each earlier answer and why it was refused."""
-    system, *conversation = (message.text for message in prompt.messages)
-    started = time.perf_counter()
-    answer = await in_daemon_thread(lambda: function(system, "\n\n".join(conversation)))
-    if inspect.isawaitable(answer):
-        answer = await answer
-    text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False, default=str)
-    return Reply(text, latency_ms=(time.perf_counter() - started) * 1000)
+class FunctionBackend:
+    """It calls the function in a thread. On a retry, the request is followed by each refused answer and the reason."""
+
+    def __init__(self, function: PlayerFunction, max_tokens: int) -> None:
+        self._function = function
+        self.max_tokens = max_tokens
+
+    async def complete(self, request: Request) -> Reply:
+        system, *conversation = (message.text for message in request.messages)
+        started = time.perf_counter()
+        answer = await in_daemon_thread(lambda: self._function(system, "\n\n".join(conversation)))
+        if inspect.isawaitable(answer):
+            answer = await answer
+        text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False, default=str)
+        return Reply(text, latency_ms=(time.perf_counter() - started) * 1000)
+
+    async def aclose(self) -> None:
+        """A function has nothing to close."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike, fspath
 from typing import Any, Literal, TypeAlias
 from urllib.parse import urlsplit
@@ -122,6 +123,16 @@ class PlayerSpec:
     @property
     def bot(self) -> str:
         return self.source.removeprefix("bot:")
+
+    @property
+    def is_called(self) -> bool:
+        """Return whether the player is sent prompts, as all but bots and people are."""
+        return self.kind not in ("bot", "human")
+
+    @cached_property
+    def key(self) -> str:
+        """Return the name under which a run stores this player."""
+        return self.entrant().key
 
     def entrant(self) -> Entrant:
         """The address is no part of who a player is, so a run resumes when its server moves."""

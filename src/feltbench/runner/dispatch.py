@@ -1,9 +1,9 @@
-"""Starts matches in the schedule's order, as their players have room."""
+"""The dispatcher starts matches in the schedule's order, as their players have room."""
 
 import asyncio
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Container, Coroutine, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from feltbench.core.records import MatchSpec
@@ -17,12 +17,15 @@ _SECONDS_BETWEEN_BREATHS = 0.02
 class _Entry(NamedTuple):
     spec: MatchSpec
     load: dict[str, float]
-    """How much of one concurrent call the match needs from each player."""
+    """This is how much of one concurrent call the match needs from each player."""
 
 
 class Dispatcher:
-    def __init__(self, players: Mapping[str, PlayerSpec]) -> None:
+    """Matches of the `batched` players all start at once, since their calls go together."""
+
+    def __init__(self, players: Mapping[str, PlayerSpec], batched: Container[str] = ()) -> None:
         self._players = players
+        self._batched = batched
         self._room = {
             key: 1 if player.kind == "human" else player.settings.concurrency for key, player in players.items()
         }
@@ -33,6 +36,8 @@ class Dispatcher:
         self.running: dict[asyncio.Task[None], _Entry] = {}
 
     def _entry(self, spec: MatchSpec) -> _Entry:
+        if spec.players[0].key in self._batched:
+            return _Entry(spec, {})
         waited_on = {player.key for player in spec.players if player.kind != "bot"}
         # Only one seat acts at a time, so a table of two models keeps each of them half busy.
         load = {key: 1 if self._players[key].kind == "human" else 1 / len(waited_on) for key in waited_on}
@@ -42,7 +47,7 @@ class Dispatcher:
         return all(self._load[key] + load <= self._room[key] + 1e-6 for key, load in entry.load.items())
 
     def _is_hungry(self, lines: Mapping[frozenset[str], object]) -> bool:
-        """Whether a match further on might start. Among bots alone, none can while one waits."""
+        """Return whether a match further on might start. Among bots alone, none can while one waits."""
         return not lines or any(player.kind != "bot" for player in self._players.values())
 
     async def play_all(
@@ -51,7 +56,9 @@ class Dispatcher:
         is_wanted: Callable[[MatchSpec], bool],
         play: Callable[[MatchSpec], Coroutine[Any, Any, None]],
     ) -> None:
-        """If this fails or is cancelled, the matches in `running` are left for the caller to wind down."""
+        """Play each match that is wanted. After an error, those in `running` are left for the caller to wind down."""
+        if self._batched:
+            specs = sorted(specs, key=lambda spec: spec.players[0].key not in self._batched)
         upcoming = iter(specs)
         # Matches that need the same players wait in one line, and only its first is looked at.
         lines: dict[frozenset[str], deque[_Entry]] = {}

@@ -1,4 +1,4 @@
-"""Drives one match's stepper: asks its players, and stores each reply before it is played."""
+"""This module drives one match's stepper: it asks the players, and stores each reply before it is played."""
 
 import asyncio
 import json
@@ -13,20 +13,18 @@ from feltbench.core.moves import Event
 from feltbench.core.records import MatchSpec, Step
 from feltbench.core.registry import game_of
 from feltbench.match.stepper import Stepper
-from feltbench.players.backend import Fault
-from feltbench.players.function import ask_function
+from feltbench.runner.calls.asking import ask
 from feltbench.runner.calls.coordinator import Coordinator
-from feltbench.runner.calls.request import call_model, most_input_tokens, request_for
 from feltbench.runner.players import OpenPlayers
 from feltbench.store.reader import SavedPlay
 
 _SECONDS_BETWEEN_BREATHS = 0.01
 
 LoadSaved: TypeAlias = Callable[[], Awaitable[SavedPlay]]
-"""What is stored of a match. It is asked at each start, as when the match's worker was lost."""
+"""This returns what is stored of a match. It is called at each start, as when the match's worker was lost."""
 
 Venue: TypeAlias = Callable[[MatchSpec, LoadSaved, Coordinator], Awaitable[None]]
-"""Plays one match, here or on a cluster."""
+"""A venue plays one match, here or on a cluster."""
 
 
 class Match:
@@ -40,7 +38,7 @@ class Match:
         self._seated_person = players.person if any(player.kind == "human" for player in spec.players) else None
 
     async def play(self) -> None:
-        """Raises `Paused` if a player cannot go on."""
+        """Play the match to its end, or raise `Paused` if a player cannot go on."""
         stepper = self._stepper
         self._announce(stepper.opening)
         self._resume()
@@ -93,7 +91,7 @@ class Match:
                 self._players.person.see(game, names, seat, [event for event in events if event.visible_to(seat)])
 
     async def _ask(self) -> Reply:
-        """A new reply, which is on disk before it is returned."""
+        """Return a new reply, once it is on disk."""
         stepper = self._stepper
         player = self._players.specs[stepper.player.key]
         is_discreet = stepper.decision.kind in (*stepper.game.secret_kinds, *stepper.game.unannounced_kinds)
@@ -101,10 +99,11 @@ class Match:
             self._seated_person.wait_for(stepper.decision.seat)
         if spare := self._saved.spare_for(stepper.number, stepper.prompt.messages):
             reply = spare
-        elif player.kind == "model":
-            return await self._ask_model()
-        elif player.function:
-            reply = await ask_function(player.function, stepper.prompt)
+        elif player.is_called:
+            backend = self._players.backends[player.key]
+            reply = await ask(player, backend, stepper.prompt, self._coordinator, stepper.spec.id)
+            await self._coordinator.answered(stepper.take_facts(), stepper.answered(reply))
+            return reply
         else:
             assert self._players.person is not None
             # So that a live report knows to hold back this seed's other replays.
@@ -113,17 +112,3 @@ class Match:
             reply = Reply(json.dumps(move, ensure_ascii=False), cost_usd=0.0)
         await self._coordinator.commit([*stepper.take_facts(), stepper.answered(reply)])
         return reply
-
-    async def _ask_model(self) -> Reply:
-        stepper, key = self._stepper, self._stepper.player.key
-        player, backend = self._players.specs[key], self._players.backends[key]
-        request = request_for(player, stepper.prompt, stepper.spec.id)
-        while True:
-            await self._coordinator.admit(stepper.spec.id, key, most_input_tokens(request), backend.max_tokens)
-            try:
-                reply = await call_model(player, backend, request)
-            except Fault as fault:
-                await self._coordinator.faulted(stepper.spec.id, fault)
-            else:
-                await self._coordinator.answered(stepper.take_facts(), stepper.answered(reply))
-                return reply

@@ -1,29 +1,35 @@
-"""The players of a run, ready to play in this process."""
+"""This module gets the players of a run ready to play in this process."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from feltbench.players.backend import Backend
+from feltbench.players.function import FunctionBackend
 from feltbench.players.models import open_backend
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 
-if TYPE_CHECKING:
-    from feltbench.players.models.batch.providers import BatchApi
-
 
 def by_key(players: Sequence[PlayerSpec]) -> dict[str, PlayerSpec]:
-    return {player.entrant().key: player for player in players}
+    return {player.key: player for player in players}
 
 
 @dataclass(frozen=True)
 class OpenPlayers:
+    """`specs` and `backends` are by player key. Bots and people have no back end."""
+
     specs: dict[str, PlayerSpec]
     backends: dict[str, Backend]
     person: Person | None
     onlooker: Onlooker | None
+
+
+def backend_for(player: PlayerSpec) -> Backend:
+    """Get ready to call a player, without calling it. Raise `InputError` for an unknown model or a missing key."""
+    if player.function:
+        return FunctionBackend(player.function, player.settings.max_tokens or 0)
+    return open_backend(player)
 
 
 @asynccontextmanager
@@ -32,18 +38,11 @@ async def open_players(
     person: Person | None = None,
     onlooker: Onlooker | None = None,
 ) -> AsyncIterator[OpenPlayers]:
-    """Raises `InputError` for an unknown model or a missing key."""
+    """Open a back end for each player that is called, and close them all at the end."""
     async with AsyncExitStack() as stack:
         backends = {}
         for key, player in by_key(players).items():
-            if player.kind == "model":
-                backends[key] = open_backend(player)
+            if player.is_called:
+                backends[key] = backend_for(player)
                 stack.push_async_callback(backends[key].aclose)
         yield OpenPlayers(by_key(players), backends, person, onlooker)
-
-
-def batch_apis(players: OpenPlayers) -> dict[str, "BatchApi"]:
-    """By player key, for the models. Raises `InputError` for one that has none."""
-    from feltbench.players.models.batch.providers import BatchApi
-
-    return {key: BatchApi(players.specs[key], backend) for key, backend in players.backends.items()}

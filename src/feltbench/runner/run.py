@@ -93,7 +93,7 @@ async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, 
             pools = {pool.key: pool for pool in load_pools(writer.reader, set(schedule.seeds[:seeds]))}
         for task in list(still_open):
             pool = pools.get(setup_key(task.game))
-            playing = [player for player in everyone[task] if not session.coordinator.why_paused(player)]
+            playing = [player for player in everyone[task] if not session.why_paused(player)]
             places = still_open[task] = open_places(Estimator(pool), playing, task.margin) if pool else set()
             if session.paused and not places:
                 del still_open[task]

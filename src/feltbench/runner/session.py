@@ -1,4 +1,4 @@
-"""A run that is open for play: its store, its limits, and the place where its matches are played."""
+"""A session is a run that is open for play, with its store, its limits and the place where it plays."""
 
 import asyncio
 from collections import Counter
@@ -17,14 +17,15 @@ from feltbench.grading.workers import Workers, local_workers
 from feltbench.players.models import cost_of
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.batch_coordinator import BatchCoordinator, all_at_once
-from feltbench.runner.calls.batch_queue import BatchQueue
+from feltbench.runner.batches.coordinator import BatchCoordinator
+from feltbench.runner.batches.queue import BatchQueue
 from feltbench.runner.calls.budget import Budget
-from feltbench.runner.calls.coordinator import CallCoordinator, Coordinator, price_list
+from feltbench.runner.calls.coordinator import Coordinator, DirectCoordinator
+from feltbench.runner.calls.ledger import Ledger, price_list
 from feltbench.runner.cluster import open_cluster
 from feltbench.runner.dispatch import Dispatcher
 from feltbench.runner.match import LoadSaved, Match, Venue
-from feltbench.runner.players import batch_apis, by_key, open_players
+from feltbench.runner.players import by_key, open_players
 from feltbench.runner.progress import Reporter
 from feltbench.store.batches import awaited_lines
 from feltbench.store.calls import first_served_models, reprice, unconfirmed_usd
@@ -37,14 +38,17 @@ class Session:
     def __init__(
         self,
         journal: Journal,
-        coordinator: CallCoordinator,
+        ledger: Ledger,
+        batches: BatchCoordinator,
         venue: Venue,
         workers: Workers,
         players: Mapping[str, PlayerSpec],
         reporter: Reporter,
     ) -> None:
         self.journal = journal
-        self.coordinator = coordinator
+        self._ledger = ledger
+        self._direct = DirectCoordinator(ledger, reporter)
+        self._batches = batches
         self.workers = workers
         self._venue = venue
         self._players = players
@@ -55,8 +59,12 @@ class Session:
 
     @property
     def paused(self) -> dict[str, int]:
-        """Each reason for a pause, with the number of matches that it holds up."""
+        """Return each reason for a pause, with the number of matches that it holds up."""
         return dict(Counter(self._paused.values()))
+
+    def why_paused(self, player_key: str) -> str | None:
+        """Return why this player cannot play on for now, or None if it can."""
+        return self._ledger.why_paused(player_key)
 
     async def play(self, specs: Iterable[MatchSpec], count: int) -> None:
         """Play those of `count` matches that are neither finished nor paused."""
@@ -67,7 +75,7 @@ class Session:
         if awaited:
             specs = list(specs)
             if lines := {spec.id: awaited[spec.id] for spec in specs if spec.id in awaited and spec.id not in done}:
-                self.coordinator.resume_lines(lines)
+                self._batches.resume_lines(lines)
         self._reporter.planned(count)
 
         def is_wanted(spec: MatchSpec) -> bool:
@@ -75,11 +83,11 @@ class Session:
                 self._reporter.planned(-1)
             return spec.id not in done
 
-        dispatcher = Dispatcher(self._players)
+        dispatcher = Dispatcher(self._players, self._batches.players)
         try:
             await dispatcher.play_all(specs, is_wanted, self._play_match)
         except BaseException as error:
-            self.coordinator.stopped = True
+            self._ledger.stopped = True
             if not isinstance(error, StorageError | KeyboardInterrupt):
                 await self._let_calls_land(
                     self._reporter.patience if isinstance(error, asyncio.CancelledError) else None
@@ -91,18 +99,18 @@ class Session:
             await asyncio.gather(*dispatcher.running, return_exceptions=True)
 
     async def grade(self, *, reviews: bool = True, bots: bool = False, only: Container[str] | None = None) -> Grading:
-        """After play, so that no call is being timed meanwhile."""
+        """Store the grades that the run lacks. This comes after play, so that it slows no call that is being timed."""
         return await grade_run(
             self.journal, self.workers, self._reporter.working, reviews=reviews, bots=bots, only=only
         )
 
     async def _let_calls_land(self, patience: float | None) -> None:
-        """They are paid for whether or not we wait."""
-        if calls := self.coordinator.calls_in_flight:
+        """Wait for the direct calls in flight, which are paid for whether or not we wait."""
+        if calls := self._direct.calls_in_flight:
             self._reporter.inform(f"Stopping once the calls in flight ({calls}) are stored. Ctrl-C gives them up.")
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                while self.coordinator.calls_in_flight:
+                while self._direct.calls_in_flight:
                     await asyncio.sleep(0.02)
 
     async def _saved_play(self, match_id: str) -> SavedPlay:
@@ -110,24 +118,26 @@ class Session:
             self._begun.add(match_id)
             return SavedPlay([], [])
         # A lost worker's call will never be answered.
-        self.coordinator.end_call(match_id)
+        self._direct.end_call(match_id)
         async with self.journal.alone() as writer:
             return writer.reader.saved_play(match_id)
 
     async def _play_match(self, spec: MatchSpec) -> None:
+        coordinator = self._batches if spec.players[0].key in self._batches.players else self._direct
         try:
-            if reason := next(filter(None, (self.coordinator.why_paused(seat.key) for seat in spec.players)), None):
-                raise Paused(reason)
-            await self._venue(spec, partial(self._saved_play, spec.id), self.coordinator)
+            if spec.id not in self._batches.awaited:
+                for player in spec.players:
+                    self._ledger.check_not_paused(player.key)
+            await self._venue(spec, partial(self._saved_play, spec.id), coordinator)
             self._reporter.match_finished()
         except Paused as pause:
             self._paused[spec.id] = reason = str(pause)
-            if reason not in self._reasons_told and not self.coordinator.stopped:
+            if reason not in self._reasons_told and not self._ledger.stopped:
                 self._reasons_told.add(reason)
                 self._reporter.paused(reason)
         finally:
             self._begun.discard(spec.id)
-            self.coordinator.end_call(spec.id)
+            coordinator.end_call(spec.id)
 
 
 @asynccontextmanager
@@ -143,11 +153,11 @@ async def open_session(
     person: Person | None = None,
     onlooker: Onlooker | None = None,
 ) -> AsyncIterator[Session]:
-    """Whatever can be known to be wrong is raised before the folder is touched."""
+    """Open a run for play. Whatever can be known to be wrong is raised before the folder is touched."""
     prices = price_list(players, budget_usd)
     if batch and cluster:
         raise InputError("--batch leaves a cluster nothing to do. Drop one of them.")
-    players = [all_at_once(player) for player in players] if batch else players
+    apis = {}
     async with AsyncExitStack() as stack:
         venue: Venue
         workers: Workers
@@ -157,7 +167,10 @@ async def open_session(
         else:
             workers = stack.enter_context(local_workers())
             here = await stack.enter_async_context(open_players(players, person, onlooker))
-            apis = batch_apis(here) if batch else {}
+            if batch:
+                from feltbench.players.models.batch.providers import BatchApi
+
+                apis = {each.key: BatchApi(each, here.backends[each.key]) for each in players if each.kind == "model"}
 
             async def venue(spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
                 await Match(spec, await saved(), here, coordinator).play()
@@ -175,10 +188,10 @@ async def open_session(
         stack.push_async_callback(journal.aclose)
         labels = labels_of([*writer.reader.players(), *(player.entrant() for player in players)])
         labelled = {key: replace(player, name=labels[key]) for key, player in by_key(players).items()}
-        coordinator = (BatchCoordinator if batch else CallCoordinator)(journal, labelled, prices, budget, reporter)
-        if isinstance(coordinator, BatchCoordinator):
-            for key, api in apis.items():
-                here.backends[key] = BatchQueue(key, labelled[key], api, journal, coordinator, reporter.inform)
-                stack.push_async_callback(here.backends[key].aclose)
-        coordinator.warnings.served_models |= first_served_models(writer)
-        yield Session(journal, coordinator, venue, workers, by_key(players), reporter)
+        ledger = Ledger(journal, labelled, prices, budget, reporter)
+        ledger.warnings.served_models |= first_served_models(writer)
+        batches = BatchCoordinator(ledger, set(apis))
+        for key, api in apis.items():
+            here.backends[key] = BatchQueue(key, labelled[key], api, journal, batches, reporter.inform)
+            stack.push_async_callback(here.backends[key].aclose)
+        yield Session(journal, ledger, batches, venue, workers, by_key(players), reporter)

@@ -1,6 +1,5 @@
-"""The players in the seats that are not being trained, asked from code that need have no event loop."""
+"""Opponents fill the seats that are not being trained. They are asked from code that needs no event loop."""
 
-import time
 import weakref
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -10,22 +9,18 @@ from anyio.from_thread import start_blocking_portal
 from feltbench.config.file import Config, Player
 from feltbench.config.plan import check_bots
 from feltbench.config.resolve import PlayerLike, resolve_players
-from feltbench.core.calls import Reply
 from feltbench.core.errors import InputError, brief, unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.records import Step
-from feltbench.match.prompts import Prompt
 from feltbench.match.stepper import Stepper
 from feltbench.players.backend import Fault
-from feltbench.players.function import ask_function
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.coordinator import FIRST_BACKOFF, LONGEST_BACKOFF, LONGEST_RETRY_AFTER
-from feltbench.runner.calls.request import call_model, request_for
+from feltbench.runner.calls.asking import Unrecorded, ask
 from feltbench.runner.players import open_players
 
 
 def opponent_spec(game: AnyGame, opponent: PlayerLike | None) -> PlayerSpec:
-    """Any player that a run takes, but a person. A bare word names a bot, and None is the game's first."""
+    """Read an opponent, who may be any player but a person. A bare word names a bot, and None is the game's first."""
     opponent = opponent or next(iter(game.bots))
     if isinstance(opponent, str):
         if (bot := opponent.removeprefix("bot:")) in game.bots:
@@ -55,22 +50,12 @@ class Opponents:
             self.close = weakref.finalize(self, stack.pop_all().close)
 
     def move(self, match: Stepper) -> Step | None:
-        """One try by the opponent whose turn it is. None if its reply was refused, and it is to be asked again."""
+        """Give the opponent whose turn it is one try. Return None if its reply was refused, and it is asked again."""
         player = self._by_seat[match.decision.seat]
         if player.kind == "bot":
             return match.play(match.bot_move())
-        if player.function:
-            return match.answer(self._portal.call(ask_function, player.function, match.prompt)).step
-        return match.answer(self._ask_model(player, match.player.key, match.prompt)).step
-
-    def _ask_model(self, player: PlayerSpec, key: str, prompt: Prompt) -> Reply:
-        retries = 0
-        while True:
-            try:
-                return self._portal.call(call_model, player, self._open.backends[key], request_for(player, prompt))
-            except Fault as fault:
-                wait = fault.retry_after or min(LONGEST_BACKOFF, FIRST_BACKOFF * 2**retries)
-                if not fault.passing or retries == player.settings.fault_retries or wait > LONGEST_RETRY_AFTER:
-                    raise Fault(fault.kind, f"{player.name}: {fault}", fault.retry_after) from None
-            time.sleep(wait)
-            retries += 1
+        backend, gate = self._open.backends[player.key], Unrecorded(player, player.settings.fault_retries)
+        try:
+            return match.answer(self._portal.call(ask, player, backend, match.prompt, gate)).step
+        except Fault as fault:
+            raise Fault(fault.kind, f"{player.name}: {fault}", fault.retry_after) from None

@@ -1,1 +1,1 @@
-"""Admitting, retrying and storing a call to a model."""
+"""These modules admit, retry and store the calls to players."""

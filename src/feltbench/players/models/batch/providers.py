@@ -77,6 +77,7 @@ class BatchApi:
         except UserError as error:
             raise ProviderError("bad_request", str(error)) from None
         body = call.outgoing("responses" if self._model.system == "openai" else "other", json.loads(line.body))
+        call.sent.pop("stream", None)
         call.sent["batch"] = True
         return replace(line, body=body.decode())
 

@@ -18,7 +18,7 @@ from feltbench.players.backend import Request
 from feltbench.players.models.calling.call import Call
 from feltbench.players.models.calling.faults import ProviderError
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.batch_coordinator import BatchCoordinator
+from feltbench.runner.batches.coordinator import BatchCoordinator
 from feltbench.store.batches import StoredBatch, add_batch, confirm_batch, confirmed_ids
 from feltbench.store.journal import Journal
 

@@ -1,4 +1,4 @@
-"""How one player's calls are faring: what they may cost, how often to try again, and when to pause it."""
+"""A standing says what one player's calls may cost, how often they are tried again, and when it is paused."""
 
 import time
 
@@ -7,7 +7,6 @@ from feltbench.match.facts import Answered
 from feltbench.players.backend import Fault
 from feltbench.players.models import Pricing, cost_of
 from feltbench.players.spec import PlayerSpec
-from feltbench.runner.calls.concurrency import ConcurrencyLimit
 
 _EXTRA_RETRIES_WHEN_RATE_LIMITED = 2
 _RETRIES_IF_NEVER_REACHED = 2
@@ -17,34 +16,32 @@ _REFUSALS_IN_A_ROW = 8
 _REFUSALS_FROM_THE_START = 4
 
 
-class Provider:
-    """With `has_budget`, a player whose listed price is only a guide makes one call at a time until it has a bill."""
+class Standing:
+    """It learns from each of the player's replies and faults. `paused` is the reason, once the player is paused."""
 
-    def __init__(self, player: PlayerSpec, pricing: Pricing | None, has_budget: bool) -> None:
+    def __init__(self, player: PlayerSpec, pricing: Pricing | None) -> None:
         self.player = player
         self.pricing = pricing
-        self.limit = ConcurrencyLimit(player.settings.concurrency)
         self.last_success: float | None = None
         self.paused: str | None = None
         self._markup = 1.0
         self._dearest = 0.0
         self._bad_requests = self._refusals = 0
         self._refusals_allowed = _REFUSALS_FROM_THE_START
-        if has_budget and pricing and pricing.is_a_guide:
-            self.limit.limit = 1
+
+    @property
+    def has_sure_price(self) -> bool:
+        """Return False where only a bill can tell what the player's calls cost."""
+        return self.pricing is not None and not self.pricing.is_a_guide
 
     def worst_case(self, most_input: int, most_output: int) -> float:
-        """At the player's price, raised by as much as any of its calls has cost more than that."""
-        if self.pricing is None:
-            return 0.0
-        return max(self.pricing.worst_case(most_input, most_output) * self._markup, self._dearest)
+        """Return the most that a call can cost, allowing for any earlier call that cost more than its price said."""
+        listed = self.pricing.worst_case(most_input, most_output) if self.pricing else 0.0
+        return max(listed * self._markup, self._dearest)
 
     def answered(self, answer: Answered) -> None:
-        """`answer` has its cost."""
-        if self.last_success is None and self.pricing and self.pricing.is_a_guide:
-            self.limit.limit = self.player.settings.concurrency
+        """Learn from a reply that has been priced."""
         self.last_success, self._bad_requests = time.monotonic(), 0
-        self.limit.succeeded()
         self._learn_price(answer.reply)
         if answer.reply.refusal is None:
             self._refusals, self._refusals_allowed = 0, _REFUSALS_IN_A_ROW
@@ -68,7 +65,7 @@ class Provider:
             self._dearest = max(self._dearest, reply.cost_usd)
 
     def retries_allowed(self, fault: Fault) -> int:
-        """How often a call that keeps failing in this way is sent again."""
+        """Return how often a call that keeps failing in this way is sent again."""
         retries = self.player.settings.fault_retries
         if not fault.passing:
             return 0
@@ -78,7 +75,7 @@ class Provider:
         return retries + _EXTRA_RETRIES_WHEN_RATE_LIMITED if fault.kind == "rate_limit" and retries else retries
 
     def is_down(self, fault: Fault, failing_since: float) -> bool:
-        """Whether a call that was given up on speaks for all of this player's calls, and not just for its match."""
+        """Return whether a call that was given up speaks for all of the player's calls, and not only its match."""
         if fault.kind in _ABOUT_ONE_PROMPT:
             self._bad_requests += 1
             return self._bad_requests >= _BAD_REQUESTS_IN_A_ROW
