@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 from feltbench.games.holdem.solver.ranges import read_cards, read_range
-from feltbench.games.holdem.solver.subgame import Solver, Subgame
+from feltbench.games.holdem.solver.solving import Solver
+from feltbench.games.holdem.solver.subgame import Subgame
 from feltbench.games.holdem.solver.tree import Betting
 
 SOLVED = Path(__file__).parents[1] / "tests" / "data" / "holdem_solved.csv"

@@ -10,8 +10,12 @@ from feltbench.core.cards import DECK
 from feltbench.games.holdem.engine.ranking import hand_value
 
 
-def exact_value(board, first, second, pot, stack, bet, raise_by):
-    """The ranges map two cards to a weight. There is one size of bet and one of raise, beside all-in."""
+def exact_value(board, first, second, pot, stack, bet, raise_by, locked=None):
+    """The ranges map two cards to a weight. There is one size of bet and one of raise, beside all-in.
+
+    `locked` maps the moves so far to a function of the hand, which gives each move's chance there. A check is "call",
+    and a bet is the total that its maker has then put in.
+    """
     payoffs, decisions = defaultdict(float), ({}, {})
 
     def street_over(hands, board, history, last, paid, chance):
@@ -27,10 +31,14 @@ def exact_value(board, first, second, pot, stack, bet, raise_by):
         owed, level = paid[1 - player] - paid[player], paid[1 - player]
         size = max(owed, (raise_by if owed else bet) * (pot + 2 * level))
         moves = ["call", *["fold"] * (owed > 0), *{min(level + size, stack), stack} - {level}]
-        decisions[player][hands[player], history] = last[player], moves
+        fixed, before = (locked or {}).get(history), chance
+        if not fixed:
+            decisions[player][hands[player], history] = last[player], moves
         for move in moves:
             made = hands[player], history, move
             now = (last[0], made) if player else (made, last[1])
+            if fixed:
+                now, chance = last, before * fixed(hands[player]).get(move, 0)
             if move == "fold":
                 payoffs[now] += chance * (pot + paid[1] if player else -paid[0])
             elif move == "call" and (owed or player):

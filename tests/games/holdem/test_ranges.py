@@ -30,6 +30,10 @@ def test_counts(text, combinations):
         ("AA: 50%", "AA:.5"),
         ("AA:0.25,KK+", "KK,AA:0.25"),
         ("KK+,AA:0", "KK"),
+        ("QQ+,[40]JJ,TT[/40],[12.5]A5s-A4s, AhKh[/12.5]", "QQ+,JJ-TT:0.4,A5s-A4s:0.125,AhKh:0.125"),
+        ("[50.00]JJ[/50.00][1]TT[/1]", "JJ:0.5,TT:0.01"),
+        ("JJ@0.4,QQ@1,TT @ 25%", "JJ:0.4,QQ,TT:0.25"),
+        ("JJ@40,QQ@100,TT@1", "JJ:0.4,QQ,TT:0.01"),
     ],
 )
 def test_notation(text, spelt_out):
@@ -52,6 +56,12 @@ def test_notation(text, spelt_out):
         "AKs-T7s",
         "AA-A5",
         "22++",
+        "[40]JJ",
+        "[40]JJ[/50]",
+        "[140]JJ[/140]",
+        "[40]JJ:0.5[/40]",
+        "JJ@40,TT@0.5",
+        "JJ@",
         "AA," * 10**5,
     ],
     ids=lambda text: text[:10],

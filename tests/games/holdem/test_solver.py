@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from feltbench import InputError, advise_holdem
+from feltbench import InputError, advise_holdem, advise_push_fold
 from feltbench.games.holdem.engine.holdings import holding_cards
 from feltbench.games.holdem.solver.ranges import read_cards, read_range
 from tests.games.holdem.sequence_form import exact_value
@@ -85,7 +85,7 @@ def test_only_the_first_use_compiles_and_says_so(tmp_path):
         ({"board": "Ks 9h 4d"}, "it has 3"),
         ({"board": "Ks 9h 4d 2c Ks"}, "has Ks twice"),
         ({"board": "Ks 9h 4d 2c 7x"}, "Cannot read the board"),
-        ({"first": "AA,KXs"}, "'kxs' in the first range"),
+        ({"first": "AA,KXs"}, "'KXs' in the first range"),
         ({"second": ""}, "second range is empty"),
         ({"second": "KsKd"}, "second range uses a card that is on the board"),
         ({"first": "AhAd", "second": "AhKh"}, "cannot both be dealt"),
@@ -97,10 +97,15 @@ def test_only_the_first_use_compiles_and_says_so(tmp_path):
         ({"stack": -1}, "stack must be from"),
         ({"stack": 10**6}, "over the limit"),
         ({"bets": "50,half"}, "'half' is not a number"),
-        ({"bets": "0.5"}, "percentage of the pot in the bets must be from 1"),
+        ({"bets": "0.5%"}, "percentage of the pot in the bets must be from 1"),
+        ({"bets": "1.5"}, "would be 1.5% of it. Did you mean 150%?"),
+        ({"bets": "50,0.75"}, "Did you mean 75%?"),
+        ({"raises": "3"}, "Did you mean 300%, or 3x"),
+        ({"bets": "2x"}, "Only a raise can be a multiple"),
+        ({"raises": "1.5x"}, "must be from 2"),
         ({"after": "bet 7"}, "Choose from: check, bet 50, all_in"),
         ({"after": "check, check"}, "nothing to decide"),
-        ({"stack": 90_000, "bets": "1,2,3", "raises": "1,2,3"}, "over 50,000 nodes"),
+        ({"stack": 90_000, "bets": "1%,2%,3%", "raises": "1%,2%,3%"}, "over 50,000 nodes"),
         ({"board": "Ks 9h 4d 2c", "first": "any", "second": "any", "stack": 9000, "raises": "50,100"}, "GB of memory"),
         ({"first": None, "pot": None}, "needs --first, --pot"),
         ({"upcard": "K"}, "does not take --upcard"),
@@ -110,6 +115,16 @@ def test_only_the_first_use_compiles_and_says_so(tmp_path):
 def test_bad_input_is_refused_with_its_cause(changes, message):
     ended = feltbench("advise", "holdem", *flags(**changes))
     assert ended.status == 2 and message in " ".join(ended.err.split())
+
+
+@pytest.mark.slow
+def test_sizes_and_moves_are_read_as_other_solvers_write_them():
+    river = POLAR | {"stack": 2000, "second": "QQ,KK:0.2"}
+    pasted = advise_holdem(**river, bets="1.5 %, 50%, a", raises="3x, A", after="bet 50, 3x")
+    assert list(pasted.frequencies) == ["fold", "call", "raise to 450", "all_in"]
+    assert pasted == advise_holdem(**river, bets=["1.5%", 50], raises=["3x"], after="bet 50, raise to 150")
+    assert list(advise_holdem(**river, bets="all in", after="a").frequencies) == ["fold", "call"]
+    assert advise_push_fold(10, after="a") == advise_push_fold(10, after="all_in")
 
 
 def test_python_callers_get_the_same_errors():

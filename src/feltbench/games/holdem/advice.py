@@ -1,8 +1,9 @@
-"""The solver's answer for a position that a person types."""
+"""These functions give the solver's answer for a position that a person types."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from feltbench.core import InputError, brief, read_number
 from feltbench.games.holdem.engine.holdings import (
@@ -11,33 +12,48 @@ from feltbench.games.holdem.engine.holdings import (
     holding_number,
     weight_apart,
 )
+from feltbench.games.holdem.solver.leanings import frequencies
+from feltbench.games.holdem.solver.names import find_decision, is_all_in, split_moves
 from feltbench.games.holdem.solver.ranges import card_letters, hand_name, read_cards, read_range, write_range
-from feltbench.games.holdem.solver.tree import Betting, Kind, Node
+from feltbench.games.holdem.solver.strategy import as_written, read_strategy
+from feltbench.games.holdem.solver.subgame import Subgame
+from feltbench.games.holdem.solver.tree import Betting
+
+if TYPE_CHECKING:
+    from feltbench.games.holdem.solver.solving import Solver
+
+Sizes: TypeAlias = str | Sequence[float | str]
 
 _CHIPS = (0.01, 10**9)
 _MOST_SIZES = 20
+_LEAST_BARE = 5
+"""A size under this, without its % sign, was more likely meant as a multiple of the pot or of a bet."""
 _DEEPEST = 1000
-"""The stack over the pot. Deeper than this, the solver's arithmetic loses the pot among the stakes."""
+"""With a stack of more pots than this, the solver's arithmetic loses the pot among the stakes."""
 
 
 @dataclass(frozen=True, slots=True)
 class HoldemAdvice:
-    """A solved game. Amounts are in chips, or in big blinds for push or fold."""
+    """This describes a solved game. Amounts are in chips, or in big blinds for push or fold."""
 
     value: float
-    """What the first player expects: of the pot in a subgame, and in all as the small blind in push or fold."""
+    """The first player expects this much of the pot. In push or fold, the small blind expects to win this much."""
     exploitability: float
-    """What a best response gains against the solution, as the mean over the two seats."""
+    """A best response gains this much against the solution, as the mean over the two seats."""
     frequencies: dict[str, float]
-    """How often the player to act makes each move, over its whole range."""
+    """The player to act makes each move this often, over its whole range."""
     values: dict[str, float] = field(default_factory=dict)
-    """With a hand: what each move brings in from here on, so that a fold is worth 0."""
+    """With a hand, each move brings in this much from here on, so that a fold is worth 0."""
     mix: dict[str, float] = field(default_factory=dict)
-    """With a hand: how often the solver makes each move."""
+    """With a hand, the solver makes each move this often."""
     best: str | None = None
-    """With a hand: the move of the highest value."""
+    """With a hand, this move has the highest value."""
     playing: str | None = None
-    """In push or fold: the hands with which the player to act goes all-in."""
+    """In push or fold, the player to act goes all-in with these hands."""
+    loss: float | None = None
+    """With a strategy, this is what it loses to an opponent who knows it."""
+    remark: str | None = None
+    """With a strategy, this sentence says how it is exploited."""
 
 
 def advise_holdem(
@@ -47,45 +63,57 @@ def advise_holdem(
     pot: float,
     stack: float,
     *,
-    bets: str | Sequence[float] = (50, 100),
-    raises: str | Sequence[float] = (),
+    bets: Sizes = (50, 100),
+    raises: Sizes = (),
     hand: str | None = None,
     after: str = "",
+    strategy: Mapping[str, Any] | None = None,
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> HoldemAdvice:
     """Solve a river or a turn, range against range. `first` acts first on each street, and each has `stack` behind.
 
-    `bets` and `raises` are percentages of the pot, and all-in is always open. `hand` is that of the player to act
-    `after` the moves so far on this street, such as "check, bet 100". `on_progress` gets a rough share of the
-    work done.
+    `bets` and `raises` are percentages of the pot, and all-in is always open. A raise may also be a multiple of the
+    bet, such as "3x". `hand` is that of the player to act `after` the moves so far on this street, such as
+    "check, bet 100". `strategy` is one player's decisions, as the advanced exam asks for them, or a whole reply.
+    `on_progress` gets a rough share of the work done.
     """
     cards = read_cards(board, "board")
     if len(cards) not in (4, 5):
         raise InputError(f"The board must be a turn of four cards or a river of five, and it has {len(cards)}.")
     ranges = read_range(first, "first range"), read_range(second, "second range")
-    betting = Betting(
-        _amount(pot, "pot", *_CHIPS), _amount(stack, "stack"), _sizes(bets, "bets"), _sizes(raises, "raises")
-    )
+    amounts = _amount(pot, "pot", *_CHIPS), _amount(stack, "stack")
+    betting = Betting(*amounts, _sizes(bets, "bets")[0], *_sizes(raises, "raises"))
     if betting.stack > _DEEPEST * betting.pot:
         raise InputError(f"The stack is over the limit of {_DEEPEST:,} times the pot.")
     holding = None if hand is None else _holding(hand, cards)
-
-    from feltbench.games.holdem.solver.subgame import Solver, Subgame
-
-    solver = Solver(Subgame(cards, ranges, betting))
-    nodes = solver.tree.nodes
-    number = _follow(nodes, after)
-    player = nodes[number].player
+    subgame = Subgame(cards, ranges, betting)
+    number = find_decision(subgame.tree, after)
+    player = subgame.tree.nodes[number].player
     if holding is not None and not ranges[player][holding]:
         raise InputError(f"The hand {brief(hand)} is not in the {('first', 'second')[player]} range. Add it there.")
-    solver.solve(on_progress=on_progress)
-    spot, labels = solver.spot(number), [nodes[child].label for child in nodes[number].children]
+    judged = None if strategy is None else read_strategy(subgame, as_written(strategy.get("decisions", strategy)))
+
+    # These import Numba, which is slow to load, so bad input is refused first.
+    from feltbench.games.holdem.solver.loss import loss_of, solution_at, target_for
+    from feltbench.games.holdem.solver.solving import Solver
+
+    solver = Solver(subgame)
+    if judged is None:
+        solver.solve(on_progress=on_progress)
+        return _at_decision(solver, number, holding)
+    solver.solve(target_for(subgame), lambda done: on_progress(done / 2))
+    advice = _at_decision(solver, number, holding)
+    loss = loss_of(subgame, solution_at(solver, judged), judged, lambda done: on_progress((1 + done) / 2))
+    return replace(advice, loss=loss.chips, remark=loss.remark)
+
+
+def _at_decision(solver: "Solver", number: int, holding: int | None) -> HoldemAdvice:
+    spot, labels = solver.spot(number), [move.label for move in solver.tree.moves(number)]
     rivals = weight_apart(spot.rival_reach)
     deals = spot.reach * rivals
     if deals.sum() <= 0 or (holding is not None and rivals[holding] <= 1e-9 * spot.rival_reach.sum()):
         raise InputError("The opponent has no hand here: the cards, or the moves so far, rule out all of its range.")
-    frequencies = (spot.mix * deals).sum(axis=1) / deals.sum()
-    advice = HoldemAdvice(solver.value, solver.exploitability, _by_move(labels, frequencies))
+    advice = HoldemAdvice(solver.value, solver.exploitability, _by_move(labels, frequencies(spot.mix, deals)))
     return advice if holding is None else _with_hand(advice, spot.values[:, holding], spot.mix[:, holding])
 
 
@@ -98,8 +126,8 @@ def advise_push_fold(stack: float, ante: float = 0, *, hand: str | None = None, 
     0.583
     """
     stack, ante = _amount(stack, "stack", _CHIPS[0], _DEEPEST), _amount(ante, "ante")
-    moves = [_plain_move(move) for move in _moves(after)]
-    if moves not in ([], ["allin"]):
+    moves = [is_all_in(move) for move in split_moves(after)]
+    if moves not in ([], [True]):
         raise InputError(f"In push or fold, the only move that leaves a decision is all_in, not {brief(after)}.")
     starting_hand = None if hand is None else _starting_hand(hand)
 
@@ -134,12 +162,28 @@ def _amount(given: object, what: str, least: float = 0, most: float = _CHIPS[1])
     return amount
 
 
-def _sizes(given: str | Sequence[float], what: str) -> tuple[float, ...]:
-    sizes = re.findall(r"[^\s,;%]+", given.lower()) if isinstance(given, str) else given
-    if len(sizes) > _MOST_SIZES:
-        raise InputError(f"The {what} have {len(sizes):,} sizes, and the limit is {_MOST_SIZES}.")
-    percentages = [size for size in sizes if _plain_move(str(size)) not in ("none", "allin")]
-    return tuple(_amount(size, f"percentage of the pot in the {what}", 1) / 100 for size in percentages)
+def _sizes(given: Sizes, what: str) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Read the sizes of the bets or the raises into shares of the pot, and multiples of the bet that is raised."""
+    if isinstance(given, str):
+        given = re.findall(r"[^\s,;%]+%?", re.sub(r"\s+(?=%|x\b)|(?<=all)\s+(?=in)", "", given.lower()))
+    if len(given) > _MOST_SIZES:
+        raise InputError(f"The {what} have {len(given):,} sizes, and the limit is {_MOST_SIZES}.")
+    shares, multiples = [], []
+    for size in (str(size).strip().lower() for size in given):
+        if size.endswith(("x", "×")):
+            if what == "bets":
+                raise InputError(f"Only a raise can be a multiple such as {brief(size)}. Give the bets as percentages.")
+            multiples.append(_amount(size[:-1], f"multiple {brief(size)} in the raises", 2))
+        elif size != "none" and not is_all_in(size):
+            percentage = _amount(size.removesuffix("%"), f"percentage of the pot in the {what}")
+            if percentage < _LEAST_BARE and not size.endswith("%"):
+                multiple = f", or {size}x for so many times the bet" if what == "raises" and percentage >= 2 else ""
+                raise InputError(
+                    f"The {what} are percentages of the pot, so {size} would be {percentage:g}% of it. Did you mean "
+                    f"{100 * percentage:g}%{multiple}? For so small a size, write {percentage:g}%."
+                )
+            shares.append(_amount(percentage, f"percentage of the pot in the {what}", 1) / 100)
+    return tuple(shares), tuple(multiples)
 
 
 def _holding(hand: str, board: Sequence[str]) -> int:
@@ -156,25 +200,3 @@ def _starting_hand(hand: str) -> int:
     names = {hand_name(number).lower(): number for number in range(169)}
     name = hand.strip().lower().replace("10", "t")
     return names[name] if name in names else int(STARTING_HAND[_holding(hand, ())])
-
-
-def _moves(text: str) -> list[str]:
-    return [move.strip() for move in re.split(r"[,;]", text) if move.strip()]
-
-
-def _plain_move(move: str) -> str:
-    return re.sub(r"[\s_-]|\bto\b", "", move.lower())
-
-
-def _follow(nodes: Sequence[Node], after: str) -> int:
-    """The decision that these moves lead to."""
-    number = 0
-    for move in _moves(after):
-        children = {_plain_move(nodes[child].label): child for child in nodes[number].children}
-        if _plain_move(move) not in children:
-            labels = ", ".join(nodes[child].label for child in children.values())
-            raise InputError(f"The move {brief(move)} is not open at that point. Choose from: {labels}.")
-        number = children[_plain_move(move)]
-        if nodes[number].kind != Kind.DECISION:
-            raise InputError(f"The move {brief(move)} ends the betting on this street, so it leaves nothing to decide.")
-    return number

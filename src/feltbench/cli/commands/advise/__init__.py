@@ -28,6 +28,7 @@ def command(
     bets: holdem.Bets = None,
     raises: holdem.Raises = None,
     after: holdem.After = None,
+    strategy: holdem.Strategy = None,
     push_fold: holdem.PushFold = False,
     ante: holdem.Ante = None,
     as_json: flags.AsJson = False,

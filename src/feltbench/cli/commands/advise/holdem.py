@@ -1,16 +1,22 @@
-"""The flags and the output of `advise holdem`."""
+"""This module holds the flags and the output of `advise holdem`."""
 
+import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from feltbench.cli.commands.advise.given import Given, check_flags, flag
+from feltbench.core.errors import InputError, brief
+from feltbench.core.parsing import read_number
+from feltbench.core.text import read_text_file
 
 if TYPE_CHECKING:
     from feltbench.api import HoldemAdvice
 
 _PANEL = "Hold'em"
+_LARGEST_FILE = 5_000_000
 
 Board = Annotated[str | None, flag(_PANEL, "CARDS", 'A turn or a river, such as "Ks 9h 4d 2c 7s".')]
 First = Annotated[str | None, flag(_PANEL, "RANGE", 'The range of the player who acts first, such as "22+,AJs+".')]
@@ -18,8 +24,11 @@ Second = Annotated[str | None, flag(_PANEL, "RANGE", "The range of the other pla
 Pot = Annotated[str | None, flag(_PANEL, "N", "The chips in the pot as the street begins.")]
 Stack = Annotated[str | None, flag(_PANEL, "N", "The chips that each player has behind.")]
 Bets = Annotated[str | None, flag(_PANEL, "SIZES", "Percentages of the pot; 50,100 by default.")]
-Raises = Annotated[str | None, flag(_PANEL, "SIZES", "The same; by default none but all-in.")]
+Raises = Annotated[str | None, flag(_PANEL, "SIZES", "Percentages, or multiples such as 3x; by default only all-in.")]
 After = Annotated[str | None, flag(_PANEL, "MOVES", 'Advise the player to act after these, such as "check, bet 100".')]
+Strategy = Annotated[
+    str | None, flag(_PANEL, "FILE", "Measure what a strategy loses. The file holds an advanced answer's decisions.")
+]
 PushFold = Annotated[
     bool, typer.Option("--push-fold", help="Solve push or fold, with --stack in big blinds.", rich_help_panel=_PANEL)
 ]
@@ -44,17 +53,45 @@ def _advise_push_fold(given: Given, as_json: bool) -> None:
 
 
 def _advise_subgame(given: Given, as_json: bool) -> None:
-    check_flags(given, "a turn or a river", needed="board first second pot stack", allowed="bets raises hand after")
+    allowed = "bets raises hand after strategy"
+    check_flags(given, "a turn or a river", needed="board first second pot stack", allowed=allowed)
+    if "strategy" in given:
+        given = {**given, "strategy": _read_strategy(Path(given["strategy"]))}
 
     from feltbench import api
     from feltbench.runner.progress_bar import ProgressBar
 
     with ProgressBar(noun=None) as bar:
         advice = api.advise_holdem(**given, on_progress=lambda done: bar.working("Solving", int(100 * done), 100))
-    line = (
+    lines = [
         f"The first player expects {advice.value:,.2f} of the pot. Exploitability: {advice.exploitability:.3g} chips."
-    )
-    _show(advice, [line], "chips", as_json)
+    ]
+    if advice.loss is not None:
+        share = advice.loss / read_number(given["pot"])
+        lines += [f"The strategy loses {advice.loss:,.2f} chips, or {share:.2%} of the pot.", advice.remark or ""]
+        lines += ["", f'The solver\'s play at "{given.get("after", "start")}":']
+    _show(advice, lines, "chips", as_json)
+
+
+def _read_strategy(path: Path) -> dict[str, Any]:
+    def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if found.setdefault(key, value) != value:
+                raise InputError(f"{path} gives {brief(key)} twice, with different values.")
+        return found
+
+    text = read_text_file(path, _LARGEST_FILE)
+    try:
+        # Numbers have no place in a strategy, and `int` raises an error of its own on a very long one.
+        strategy = json.loads(text, object_pairs_hook=each_key_once, parse_int=float)
+    except json.JSONDecodeError as fault:
+        raise InputError(f"{path}, line {fault.lineno}: This is not valid JSON. {fault.msg}.") from None
+    except RecursionError:
+        raise InputError(f"{path} nests JSON too deeply to be a strategy.") from None
+    if not isinstance(strategy, dict):
+        raise InputError(f"{path} must hold one JSON object, with a key for each decision.")
+    return strategy
 
 
 def _show(advice: "HoldemAdvice", lines: list[str], unit: str, as_json: bool) -> None:

@@ -23,7 +23,8 @@ from feltbench.games.holdem.exam.position import FIRST, pose
 from feltbench.games.holdem.exam.selection import BETTING, CALLING, RAISING, percentages, pick, pick_pair
 from feltbench.games.holdem.exam.self_play import River, deal_river
 from feltbench.games.holdem.solver.ranges import read_range
-from feltbench.games.holdem.solver.subgame import Solver, Spot, Subgame
+from feltbench.games.holdem.solver.solving import Solver, Spot
+from feltbench.games.holdem.solver.subgame import Subgame
 from feltbench.games.holdem.solver.tree import Betting, Kind, Node
 
 CLOSE = 0.01

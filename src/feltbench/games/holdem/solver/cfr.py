@@ -1,4 +1,4 @@
-"""Discounted CFR (Brown and Sandholm, 2019) over whole ranges at once, compiled by Numba.
+"""This is discounted CFR (Brown and Sandholm, 2019) over whole ranges at once, compiled by Numba.
 
 A sweep carries the rival's reach down the tree, and one player's counterfactual values back up. Board 0 is the one that
 the subgame starts on, and a turn has a further board for each river card. On each, hands lie in order of strength, so a
@@ -19,47 +19,49 @@ Places: TypeAlias = NDArray[np.uint16]
 Numbers: TypeAlias = NDArray[np.int64]
 
 _FIRST_BOARD: Any = np.int64(0)
-"""Not a plain 0, for which Numba would compile each function a second time."""
+"""With a plain 0, Numba would compile each function a second time."""
 _RIVER_CARDS = 44
-"""Those that neither the turn's board nor the two hands hold."""
+"""This many cards are in neither the turn's board nor the two hands."""
 _ZERO, _HALF = np.float32(0), np.float32(0.5)
 
 
 class Nodes(NamedTuple):
-    """The tree, with an entry for each node."""
+    """These arrays hold the tree, with an entry for each node."""
 
     kind: Numbers
     player: Numbers
     first_child: Numbers
     children: Numbers
     stake: Table
-    """What the winner gains where the hand ends, in starting pots, when each is taken to own half of that pot."""
+    """Where the hand ends, the winner gains this many starting pots, if each is taken to own half of that pot."""
+    is_locked: NDArray[np.bool_]
+    """A locked decision keeps its shares in `regrets`, and is played by them in every sweep."""
     first_street: int
 
 
 class Side(NamedTuple):
-    """One player's hands and what it has learnt. `order` and the four after it have a row for each board."""
+    """A side is one player's hands and what it has learnt. `order` and the next four have a row for each board."""
 
     player: int
     weights: Table
     counts: Numbers
-    """How many of its hands each board leaves possible."""
+    """Each board leaves this many of its hands possible."""
     order: Places
-    """Each hand's place on board 0."""
+    """This gives each hand's place on board 0."""
     cards: NDArray[np.uint8]
     weaker: Places
-    """How many of the rival's hands are weaker."""
+    """This many of the rival's hands are weaker than each hand."""
     not_stronger: Places
     twin: Places
-    """The place of the same two cards among the rival's hands, or one past the longest range."""
+    """This is the place of the same two cards among the rival's hands, or one past the longest range."""
     reach_row: Numbers
-    """For each node, the one that holds this player's reach: where it last acted, or where the street began."""
+    """This player's reach at each node is kept at the node where it last acted, or where the street began."""
     first_row: Numbers
-    """For each of its decisions, the first of its moves' rows in `regrets` and `played`, on boards 0 and 1."""
+    """For each of its decisions, this is the first of its moves' rows in `regrets` and `played`, on boards 0 and 1."""
     rows_a_river: int
     regrets: Table
     played: Table
-    """How often it made each move with each hand, with later iterations counting for more."""
+    """This sums how often it made each move with each hand, with later iterations counting for more."""
 
 
 @compiled
@@ -122,7 +124,8 @@ def _descend(nodes: Nodes, rival: Side, board: int, iteration: int, reach: Table
         if nodes.kind[node] != Kind.DECISION or nodes.player[node] != rival.player:
             continue
         row, before = rival.first_row[node] + max(board - 1, 0) * rival.rows_a_river, rival.reach_row[node]
-        _strategy(rival.regrets if iteration else rival.played, row, nodes.children[node], count, shares)
+        weights = rival.regrets if iteration or nodes.is_locked[node] else rival.played
+        _strategy(weights, row, nodes.children[node], count, shares)
         for move in range(nodes.children[node]):
             source, target, played = reach[before], reach[nodes.first_child[node] + move], rival.played[row + move]
             for hand in range(count):
@@ -133,15 +136,20 @@ def _descend(nodes: Nodes, rival: Side, board: int, iteration: int, reach: Table
 
 
 @compiled
-def _learn(regrets: Table, row: int, options: Table, count: int, iteration: int, values: Table, shares: Table) -> None:
-    """Value a decision as it is played now, and add to each move's regret."""
-    power = (iteration - 1) * sqrt(iteration - 1)
-    kept = np.float32(power / (power + 1))
+def _play(regrets: Table, row: int, options: Table, count: int, values: Table, shares: Table) -> None:
+    """Value a decision as it is played now."""
     _strategy(regrets, row, len(options), count, shares)
     values[:count] = _ZERO
     for move in range(len(options)):
         for hand in range(count):
             values[hand] += shares[move, hand] * options[move, hand]
+
+
+@compiled
+def _learn(regrets: Table, row: int, options: Table, count: int, iteration: int, values: Table) -> None:
+    """Add to each move's regret what it would have gained over the decision's value."""
+    power = (iteration - 1) * sqrt(iteration - 1)
+    kept = np.float32(power / (power + 1))
     for move in range(len(options)):
         regret = regrets[row + move]
         for hand in range(count):
@@ -152,7 +160,7 @@ def _learn(regrets: Table, row: int, options: Table, count: int, iteration: int,
 def _ascend(
     nodes: Nodes, me: Side, rival: Side, board: int, iteration: int, reach: Table, values: Table, shares: Table
 ) -> None:
-    """Value each node from its children. In iteration 0 the player takes its best move, and learns nothing."""
+    """Value each node from its children. In iteration 0 the player takes its best move where it is free to."""
     count, by_card = me.counts[board], np.empty(52, np.float32)
     start, stop = (nodes.first_street, len(nodes.kind)) if board else (0, nodes.first_street)
     for node in range(stop - 1, start - 1, -1):
@@ -164,9 +172,11 @@ def _ascend(
             _showdown(me, rival, board, nodes.stake[node], reach[rival.reach_row[node]], value, by_card)
         elif kind == Kind.DECISION:
             options = values[nodes.first_child[node] : nodes.first_child[node] + nodes.children[node]]
-            if is_mine and iteration:
+            if is_mine and (iteration or nodes.is_locked[node]):
                 row = me.first_row[node] + max(board - 1, 0) * me.rows_a_river
-                _learn(me.regrets, row, options, count, iteration, value, shares)
+                _play(me.regrets, row, options, count, value, shares)
+                if not nodes.is_locked[node]:
+                    _learn(me.regrets, row, options, count, iteration, value)
                 continue
             value[:count] = -np.inf if is_mine else 0
             for move in range(len(options)):
@@ -177,7 +187,7 @@ def _ascend(
 
 @compiled
 def sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, values: Table) -> None:
-    """One player's half of an iteration, counted from 1. Iteration 0 is a best response to the rival's average play.
+    """Run one player's half of an iteration, counted from 1. Iteration 0 is a best response to the average play.
 
     It leaves the rival's reach and the player's values at each node of the first street.
     """

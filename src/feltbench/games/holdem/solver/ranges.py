@@ -1,25 +1,29 @@
-"""Cards and ranges in poker's usual notation. A range is a weight from 0 to 1 for each of the 1,326 holdings."""
+"""Cards and ranges are read and written in poker's usual notation. A range weighs each of the 1,326 holdings."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 import numpy as np
 
 from feltbench.core import DECK, SUITS, InputError, brief
-from feltbench.games.holdem.engine.holdings import STARTING_HAND, Floats, Ints, holding_number
+from feltbench.games.holdem.engine.holdings import STARTING_HAND, Flags, Floats, Ints, holding_cards, holding_number
 
 RANK_LETTERS = "23456789TJQKA"
 
 _LONGEST = 30_000
-"""In characters: room for every holding with a weight of its own."""
+"""So many characters leave room for every holding with a weight of its own."""
 _SUIT_LETTERS = "cdhs"
 _PLAIN = str.maketrans("♣♦♥♠♧♢♡♤–—−", "cdhscdhs---", "\ufe0f\ufeff")
 _CARD = "([2-9tjqka])([cdhs])"
 _HAND = "([2-9tjqka])([2-9tjqka])([so]?)"
 _EVERYTHING = ("any", "random", "100%")
+_GROUP = re.compile(r"\[ ?([\d.]+)%? ?\]([^\[\]]*)\[ ?/ ?([\d.]+)%? ?\]")
+"""Flopzilla and GTO+ write hands that share a percentage as `[40]JJ,TT[/40]`."""
+_TERM = re.compile(r"[^\s,;]+")
+_DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?")
 _FORMS = "Write terms such as QQ+, 99-66, AK, A2s+, KQo-K9o, AhKh or JTs:0.5, with commas between them."
 
 
@@ -57,33 +61,63 @@ def card_letters(card: str) -> str:
 
 
 def read_range(text: str, what: str = "range") -> Floats:
-    """Where terms overlap, the narrower one sets the weight.
+    """Read a range that holds some hand. Where terms overlap, the narrower one sets the weight.
 
-    >>> float(read_range("QQ+, AKs:0.5").sum())
-    20.0
+    >>> float(read_range("QQ+, AKs:0.5").sum()), float(read_range("[50]JJ,TT[/50], 99@0.5").sum())
+    (20.0, 9.0)
     """
-    plain = re.sub(r" ?([-:]) ?", r"\1", " ".join(_plain(text, what).split()))
-    terms = []
-    for term in re.findall(r"[^\s,;]+", plain):
-        hands, colon, weight = term.partition(":")
-        try:
-            terms.append((_holdings(hands), _weight(weight) if colon else 1.0))
-        except ValueError as fault:
-            raise InputError(f"Cannot read {brief(term)} in the {what}: {fault}. {_FORMS}") from None
-    weights = np.zeros(len(STARTING_HAND))
-    for holdings, share in sorted(terms, key=lambda term: -len(term[0])):
-        weights[holdings] = share
+    weights = read_weights(text, what)
     if not weights.any():
         raise InputError(f"The {what} is empty. {_FORMS}")
     return weights
 
 
+def read_weights(text: str, what: str) -> Floats:
+    """Read a range as `read_range` does, but allow it to be empty."""
+    plain = re.sub(r" ?([-:@]) ?", r"\1", " ".join(_plain(text, what).split()))
+    if "[" in plain:
+        plain = _GROUP.sub(lambda group: _ungrouped(group, what), plain)
+    if "@" in plain:
+        plain = _with_colons(plain, what)
+    terms = []
+    for term in _TERM.findall(plain):
+        try:
+            terms.append(_term(term))
+        except ValueError as fault:
+            # The term is quoted as it was typed, so that its writer can find it.
+            typed = re.search(re.escape(term[:100]), text, re.IGNORECASE)
+            raise InputError(
+                f"Cannot read {brief(typed[0] if typed else term)} in the {what}: {fault}. {_FORMS}"
+            ) from None
+    weights = np.zeros(len(STARTING_HAND))
+    for holdings, share in sorted(terms, key=lambda term: -len(term[0])):
+        weights[holdings] = share
+    return weights
+
+
 def write_range(weights: Sequence[float]) -> str:
-    """The shortest usual notation for a weight for each of the 169 starting hands."""
+    """Write a weight for each of the 169 starting hands in the shortest usual notation."""
     lines = [[14 * rank for rank in reversed(range(13))]]
     lines += [[13 * high + low for low in reversed(range(high))] for high in reversed(range(1, 13))]
     lines += [[13 * low + high for low in reversed(range(high))] for high in reversed(range(1, 13))]
     return ",".join(term for line in lines for term in _runs(line, weights))
+
+
+def write_holdings(weights: Floats, among: Flags) -> str:
+    """Write the weights of the holdings `among` these. A holding is named alone only where its suits matter."""
+    by_hand, alone = [0.0] * 169, []
+    for hand in np.unique(STARTING_HAND[among & (weights > 0)]):
+        holdings = np.flatnonzero(among & (hand == STARTING_HAND))
+        shares = weights[holdings].tolist()
+        by_hand[hand] = usual = Counter(shares).most_common(1)[0][0]
+        for holding, share in zip(holdings.tolist(), shares, strict=True):
+            if share != usual:
+                alone.append(_weighted("".join(map(card_letters, holding_cards(holding))), share))
+    return ",".join(filter(None, [write_range(by_hand), *alone]))
+
+
+def _weighted(hands: str, weight: float) -> str:
+    return hands if weight == 1 else f"{hands}:{weight:g}"
 
 
 def _runs(line: list[int], weights: Sequence[float]) -> Iterator[str]:
@@ -92,7 +126,7 @@ def _runs(line: list[int], weights: Sequence[float]) -> Iterator[str]:
         top, bottom = hand_name(run[0]), hand_name(run[-1])
         hands = top if top == bottom else f"{bottom}+" if run[0] == line[0] else f"{top}-{bottom}"
         if weight:
-            yield hands if weight == 1 else f"{hands}:{weight:g}"
+            yield _weighted(hands, weight)
 
 
 def _plain(text: str, what: str) -> str:
@@ -105,14 +139,44 @@ def _card(rank: str, suit: str) -> str:
     return DECK[13 * _SUIT_LETTERS.index(suit) + RANK_LETTERS.index(rank.upper())]
 
 
+def _ungrouped(group: re.Match[str], what: str) -> str:
+    opening, terms, closing = group.groups()
+    if opening != closing:
+        raise InputError(
+            f"In the {what}, {brief(f'[{opening}]')} is closed by {brief(f'[/{closing}]')}. Make them alike."
+        )
+    return "".join(f",{term}:{opening}%," for term in _TERM.findall(terms))
+
+
+def _with_colons(plain: str, what: str) -> str:
+    """Rewrite weights that follow `@`, which some solvers give as shares of 1 and others as percentages."""
+    bare = re.compile(r"@(\d+\.?\d*|\.\d+)(?![^\s,;])")
+    weights = [float(weight) for weight in bare.findall(plain)]
+    if max(weights, default=0) > 1:
+        if small := [weight for weight in weights if 0 < weight < 1]:
+            raise InputError(
+                f"The {what} has both @{max(weights):g} and @{small[0]:g}, so its weights may be percentages or shares "
+                "of 1. Write % after each percentage."
+            )
+        plain = bare.sub(r":\1%", plain)
+    return plain.replace("@", ":")
+
+
+def _term(term: str) -> tuple[Ints, float]:
+    if "[" in term or "]" in term:
+        raise ValueError("a group of hands opens and closes with its percentage, as in [40]JJ,TT[/40]")
+    hands, colon, weight = term.partition(":")
+    return _holdings(hands), _weight(weight) if colon else 1.0
+
+
 def _weight(text: str) -> float:
-    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-\d+)?%?", text):
-        weight = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-        if weight <= 1:
-            return weight
-    raise ValueError("a weight is a number from 0 to 1")
+    number = text.removesuffix("%")
+    if _DECIMAL.fullmatch(number) and (weight := float(number) / (1 if number == text else 100)) <= 1:
+        return weight
+    raise ValueError("a weight is a number from 0 to 1, or a percentage such as 40%")
 
 
+@lru_cache(maxsize=4096)
 def _holdings(term: str) -> Ints:
     if term in _EVERYTHING:
         return np.arange(len(STARTING_HAND))

@@ -1,4 +1,4 @@
-"""The betting of a subgame, with a menu of sizes."""
+"""The betting of a subgame is a tree, built from a menu of sizes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,26 +23,28 @@ class Kind(IntEnum):
 class Betting(NamedTuple):
     pot: float
     stack: float
-    """What each player has behind."""
+    """Each player has this much behind."""
     bets: tuple[float, ...]
     raises: tuple[float, ...]
-    """Shares of the pot, as `bets` are. A raise is by its share of the pot once the bet is called."""
+    """These are shares of the pot, as `bets` are. A raise is by its share of the pot once the bet is called."""
+    multiples: tuple[float, ...] = ()
+    """These are further raises, each to so many times the bet that it raises."""
 
 
 @dataclass(slots=True)
 class Node:
-    """A point in the betting. Nodes name each other by their places in the tree's list."""
+    """A node is a point in the betting. Nodes name each other by their places in the tree's list."""
 
     kind: Kind
     player: int
-    """Who is to act, or who has folded."""
+    """This player is to act, or has folded."""
     paid: tuple[float, float]
-    """By each player, in the subgame."""
+    """Each player has put in this much during the subgame."""
     parent: int = -1
     action: str = ""
-    """What led here: check, fold, call, bet, raise or all_in."""
+    """The move that led here is check, fold, call, bet, raise or all_in."""
     level: float = 0
-    """The bet to match on this street."""
+    """This is the bet to match on this street."""
     children: range = field(default=range(0))
 
     @property
@@ -56,7 +58,20 @@ class Tree(NamedTuple):
 
     nodes: list[Node]
     first_street: int
-    """How many of the nodes come before a river card is dealt."""
+    """This many of the nodes come before a river card is dealt."""
+
+    def moves(self, number: int) -> list[Node]:
+        """Return the nodes that the moves of a decision lead to, from the meekest to the all-in."""
+        return [self.nodes[child] for child in self.nodes[number].children]
+
+    def path(self, number: int) -> list[int]:
+        """Return the nodes on the way to this one, without the root and with this one."""
+        return [*self.path(self.nodes[number].parent), number] if number else []
+
+    def decisions(self, player: int) -> list[int]:
+        """Return a player's decisions on the first street."""
+        street = self.nodes[: self.first_street]
+        return [number for number, node in enumerate(street) if node.kind == Kind.DECISION and node.player == player]
 
 
 def build_tree(betting: Betting, card_to_come: bool) -> Tree:
@@ -92,10 +107,10 @@ def _children(node: Node, number: int, betting: Betting, ending: Kind) -> Iterat
     else:
         yield Node(ending if player else Kind.DECISION, rival, node.paid, number, "check")
     pot, behind = betting.pot + 2 * matched, round(betting.stack - matched, _DECIMALS)
+    wanted = [share * pot for share in (betting.raises if owed else betting.bets)]
+    wanted += [(times - 1) * node.level for times in betting.multiples if owed]
     # A raise is at least as large as the bet that it raises.
-    sizes = {
-        min(max(round(share * pot, _DECIMALS), owed), behind) for share in (betting.raises if owed else betting.bets)
-    }
+    sizes = {min(max(round(size, _DECIMALS), owed), behind) for size in wanted}
     for size in sorted({*sizes, behind} - {0}):
         total = betting.stack if size == behind else matched + size
         action = "all_in" if size == behind else "raise" if owed else "bet"
