@@ -9,6 +9,7 @@ from feltbench.core import Chance
 from feltbench.games.deal.bots.simple import greedy_policy
 from feltbench.games.deal.engine import rules
 from feltbench.games.deal.grading.grader import Grader
+from feltbench.match.facts import reviewed
 from feltbench.match.selfplay import play_bots
 
 LEAST_ROLLOUTS = 10_000
@@ -46,7 +47,7 @@ def grading_seconds(game, number):
     record = play_bots(game, f"grading:{number}", ["greedy", "house"])
     started = time.process_time()
     for seat in range(game.seats):
-        game.scoring.review(record, seat)
+        reviewed(record, game, seat)
     return time.process_time() - started, len(record.steps)
 
 

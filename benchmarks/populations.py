@@ -8,7 +8,6 @@ from feltbench.analysis.boards.pools import Pool, ScoredMatch
 from feltbench.analysis.statistics.means import Mean, Sample
 from feltbench.core.chance import hash_hex
 from feltbench.core.exam.paper import seeds_needed, shipped, solved
-from feltbench.match.facts import graded
 from feltbench.match.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
@@ -24,7 +23,7 @@ def population(game, tables, seeds):
 
     def scored(seed, bots):
         record = play_bots(game, seed, bots)
-        end = graded(record, game.scoring)
+        end = scored(record, game)
         counts = zip(end.score.seats, end.counts, strict=True)
         return ScoredMatch(record.spec, [SeatSummary(replace(seat, detail={}), kinds) for seat, kinds in counts])
 

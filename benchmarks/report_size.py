@@ -61,7 +61,7 @@ def store_run(folder: Path) -> None:
         for game in map(load_game, BOTS):
             for number, seed in enumerate(seeds_from_text("report", SEEDS)):
                 for player in range(PLAYERS):
-                    writer.add(facts_of(played_as_a_model(game, seed, number, player), game.scoring))
+                    writer.add(facts_of(played_as_a_model(game, seed, number, player), game))
         writer.commit()
 
 

@@ -1,4 +1,4 @@
-"""Solves the standard exam that a game ships: python -m scripts.make_standard_exam GAME [QUESTIONS]"""
+"""Solves the standard exam that a game ships: python -m scripts.make_standard_exam GAME [QUESTIONS] [--advanced]"""
 
 import argparse
 import asyncio
@@ -10,8 +10,8 @@ from feltbench.grading.questions import solve_seed
 from feltbench.grading.workers import local_workers, work_through
 
 
-async def remake(game, questions):
-    exam = load_exam(game)
+async def remake(game, questions, advanced):
+    exam = load_exam(game, advanced=advanced)
     count = seeds_needed(exam, questions) if questions else sum(1 for _ in shipped(exam))
     jobs = [(Recipe.of(exam), seed, number) for number, seed in enumerate(seeds_from_text(STANDARD_SEED, count))]
     found = {}
@@ -27,4 +27,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game")
     parser.add_argument("questions", type=int, nargs="?", help="by default, as many as ship now")
+    parser.add_argument("--advanced", action="store_true")
     asyncio.run(remake(**vars(parser.parse_args())))

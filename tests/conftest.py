@@ -5,9 +5,9 @@ from importlib.metadata import EntryPoint
 import pytest
 from hypothesis import settings
 
-from feltbench.core import registry
-from feltbench.core.scoring import Scoring
-from feltbench.games.deal.grading.scoring import DealScoring
+from feltbench.core import Game, Grader, registry
+from feltbench.games.deal import Deal
+from feltbench.games.deal.grading.review import DealGrader
 from feltbench.runner.calls import asking
 from tests.support.server import StandIn
 
@@ -28,19 +28,18 @@ def no_real_provider(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_deal_reviews():
-    """They compile, and take seconds for each game. Gives what `deal_reviews` puts back."""
-    real = {"review_version": DealScoring.review_version, "grade": DealScoring.grade}
+    """They compile, and take seconds for each game."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in real:
-            patch.setattr(DealScoring, name, getattr(Scoring, name))
-        yield real
+        patch.setattr(Deal, "review_version", 0)
+        patch.setattr(DealGrader, "grade", lambda grader, step: None)
+        yield
 
 
 @pytest.fixture
 def deal_reviews(_no_deal_reviews, monkeypatch):
     """Deal's decisions are graded, as they are outside the tests. Mark the test as slow."""
-    for name, value in _no_deal_reviews.items():
-        monkeypatch.setattr(DealScoring, name, value)
+    monkeypatch.setattr(Deal, "review_version", Game.review_version)
+    monkeypatch.setattr(DealGrader, "grade", Grader.grade)
 
 
 def installed(**games):

@@ -16,7 +16,7 @@ def seeds_in(folder):
 @pytest.mark.parametrize("seed", [None, "a secret"])
 def test_a_checkpoint_pairs_with_a_board_in_another_folder(seed, tmp_path):
     board, checkpoint = tmp_path / "board", tmp_path / "ci"
-    feltbench.run("blackjack", "bot:basic", out=board, seeds=4, seed=seed, options=SHORT, edition=1)
+    feltbench.run("blackjack", "bot:basic", out=board, seeds=4, seed=seed, options=SHORT)
     run = feltbench.run("blackjack", "bot:dealer", out=checkpoint, seeds_from=board, options=SHORT)
     assert seeds_in(checkpoint) == seeds_in(board) and run.verify().matches == 4
     assert command("merge", checkpoint, "-o", board).status == 0

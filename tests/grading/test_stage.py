@@ -6,7 +6,7 @@ import pytest
 from feltbench_kuhn import Kuhn
 
 import feltbench
-from feltbench.core import Grade, Review, Scoring
+from feltbench.core import Appraisal, Grader, Scoring
 from feltbench.core.registry import build
 from feltbench.grading import matches
 from tests.conftest import installed
@@ -15,7 +15,6 @@ from tests.support.runs import rows_of, sql
 
 
 class Watched(Scoring):
-    review_version = 1
     scored, reviewed = [], []
 
     def before_scoring(self):
@@ -26,9 +25,16 @@ class Watched(Scoring):
         self.scored.append(record.spec.id)
         return super().score(record)
 
-    def review(self, record, seat):
+    def review_tallies(self, record, seat, appraisals):
         self.reviewed.append(record.spec.players[seat].name)
-        return Review({step.number: Grade(0.5, "bet") for step in record.steps if step.seat == seat})
+        return {"graded": len(appraisals)}
+
+
+class Slow(Grader):
+    is_slow = True
+
+    def appraise(self, decision, observation, move):
+        return Appraisal({}, "bet", move["action"], 0.5, 0.5)
 
 
 class Scored(Kuhn):
@@ -37,6 +43,7 @@ class Scored(Kuhn):
     def __init__(self, options):
         super().__init__(options)
         self.scoring = Watched(self.scoring.metric)
+        self.grader = Slow()
 
 
 @pytest.fixture(autouse=True)

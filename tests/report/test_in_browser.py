@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from feltbench.analysis.boards.pools import match_score
+from feltbench.core.grader import Grade
 from feltbench.core.registry import load_game
-from feltbench.core.scoring import Grade, Review
+from feltbench.core.scoring import Review
 from feltbench.match.facts import Reviewed, facts_of
 from feltbench.match.selfplay import play_bots
 from feltbench.report import write_report
@@ -210,9 +211,9 @@ def reviewed(tmp_path, deal_reviews):
     grades = dict.fromkeys(own, Grade(0, "as played"))
     grades |= {own[1]: Grade(0.02, "a close call", error=0.05), own[3]: Grade(0.25, "the better move", error=0.01)}
     chances = {number: (0.6, 0.4) if number < own[3] else (0.35, 0.65) for number in own}
-    review = Reviewed(record.spec.id, 0, game.scoring.review_version, Review(grades, {}, chances))
+    review = Reviewed(record.spec.id, 0, game.review_version, Review(grades, {}, chances))
     with write_run(tmp_path) as writer:
-        writer.add([*facts_of(record, game.scoring), review])
+        writer.add([*facts_of(record, game), review])
         writer.commit()
     replay = write_report(tmp_path, tmp_path).parent / "site/replay.html"
     return f"{replay.as_uri()}#match={record.spec.id}", own

@@ -41,7 +41,7 @@ def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path,
     play_run(tmp_path, "kuhn", ["bot:sound", "bot:random"], seeds=3, options={"hands": 2})
     game = load_game("kuhn", {"hands": 3})
     finished, waiting = (play_bots(game, seed, ["sound", "random"]) for seed in "ab")
-    store(tmp_path, [*facts_of(finished, game.scoring), *unfinished(waiting)])
+    store(tmp_path, [*facts_of(finished, game), *unfinished(waiting)])
 
     index = write_report(tmp_path, tmp_path)
 

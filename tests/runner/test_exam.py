@@ -112,7 +112,6 @@ def test_a_dry_run_says_the_cost_and_the_gap_and_writes_nothing(stand_in, tmp_pa
         (("--questions", 10**9), "100000"),
         (("-p", "bot:sound"), "bot:sound cannot sit"),
         (("--seed", ""), "seed"),
-        (("--edition", 1), "had no exam"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(flags, message, stand_in, tmp_path):

@@ -23,7 +23,7 @@ def test_a_match_comes_back_as_it_went_in_and_long_text_is_stored_once(tmp_path)
     record = replace(record, steps=[replace(step, attempts=[attempt, attempt]) for step in record.steps])
     with writer.write_run(tmp_path) as run:
         for _ in range(2):
-            run.add(facts_of(record, game.scoring))
+            run.add(facts_of(record, game))
         run.commit()
     with read_run(tmp_path) as reader:
         assert reader.record(record.spec.id) == record
@@ -96,7 +96,11 @@ def test_results_are_read_without_the_rules_and_other_versions_are_kept_apart(tm
         patch.setattr(roulette, "start", None)
         assert run.leaderboard() == before
         assert "Roulette" in run.transcript(run.match_ids()[0]).title()
-    feltbench.run("roulette", "bot:random", out=tmp_path, seeds=2)
+    with pytest.raises(
+        feltbench.InputError, match=r"no longer has the rules of its Roulette.*Feltbench 2\.\S+ can finish"
+    ):
+        feltbench.run("roulette", "bot:random", out=tmp_path, seeds=2)
+    feltbench.merge([feltbench.run("roulette", "bot:random", out=tmp_path / "new", seeds=2).folder], tmp_path)
     assert sorted((row.rules_version, row.matches) for row in run.leaderboard()) == [(1, 2), (2, 2)]
     assert (run.verify().matches, run.verify().other_versions) == (2, 2)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from feltbench.store.database import FORMAT_VERSION, migrate
+from feltbench.store.migrating import FORMAT_VERSION, migrate
 from tests.support.cli import feltbench as command
 from tests.support.runs import sql
 
@@ -82,10 +82,3 @@ def test_a_kill_at_any_statement_of_a_migration_loses_nothing(folder):
     assert statement > 10 and sql(folder, "PRAGMA user_version") == [(FORMAT_VERSION,)]
     assert sql(folder, "SELECT rowid, match_id, step FROM attempts") == replies
     assert command("verify", folder).status == 0
-
-
-def test_a_new_folder_gets_the_current_edition_unless_it_asks(stand_in, tmp_path):
-    for folder, flags, field in (("new", (), "explanation"), ("old", ("--edition", 1), "reasoning")):
-        arguments = ("run", "roulette", "-p", f"m@{stand_in.url}", "--seeds", 1, "--set", "rounds=1")
-        assert command(*arguments, *flags, "-o", tmp_path / folder).status == 0
-        assert f'"{field}"' in stand_in.calls[-1].messages[0][1]

@@ -4,9 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from feltbench import load_game
 from feltbench.core.chance import hash_hex
-from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.match.prompts import request_prompt, system_prompt
 from feltbench.match.selfplay import play_bots
 
@@ -38,10 +36,7 @@ def playthrough(game, bots):
 
 
 def assert_playthrough(name, game, bots):
-    for edition in range(FIRST_EDITION, CURRENT_EDITION + 1):
-        path = FOLDER / f"{name}.txt" if edition == FIRST_EDITION else FOLDER / f"edition-{edition}" / f"{name}.txt"
-        now = playthrough(load_game(game.name, game.options.model_dump(), edition=edition), bots)
-        if os.environ.get("UPDATE_GOLDEN") and not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(now, encoding="utf-8", newline="\n")
-        assert now == path.read_text(encoding="utf-8")
+    path, now = FOLDER / f"{name}.txt", playthrough(game, bots)
+    if os.environ.get("UPDATE_GOLDEN") and not path.exists():
+        path.write_text(now, encoding="utf-8", newline="\n")
+    assert now == path.read_text(encoding="utf-8")

@@ -82,13 +82,3 @@ def test_a_models_address_is_asked_for_again_only_after_a_restart(folder, stand_
             assert "begun against rival" in served.ask("/table/continue", {"match": left["match"], "typed": typed})[1]
         state = served.act("continue", match=left["match"], typed={key: f"smol@{stand_in.url}"})
         assert (move(served, state, {"action": "call"})["status"], stand_in.count > 0) == ("asking", True)
-
-
-def test_a_match_begun_in_an_earlier_edition_is_taken_up_by_the_same_choices(served, folder):
-    play_run(folder, "blackjack", "bot:basic", seeds=1, options={"rounds": 2}, edition=1)
-    assert cli.feltbench(
-        "play", "blackjack", "-p", "Ada=human", "--set", "rounds=2", "-o", folder, typed="1\nq\n"
-    ).status
-    (left,) = get(served, "/table/lobby")["unfinished"]
-    assert left["match"] in play_on(served, served.act("sit", **BLACKJACK))["review"]["replay"]
-    assert feltbench.open_run(folder).match(left["match"]).spec.edition == 1

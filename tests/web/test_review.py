@@ -5,8 +5,8 @@ import threading
 import pytest
 
 import feltbench
-from feltbench.core.scoring import Grade, Review
-from feltbench.games.blackjack.grading.scoring import BlackjackScoring
+from feltbench.core import Appraisal, Grader
+from feltbench.games.blackjack import Blackjack
 from feltbench.web.table.sitting import Sitting
 from tests.support.runs import wait_until
 from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, play_on
@@ -55,14 +55,15 @@ def slow_grader(monkeypatch):
     """Its grades are ready once the event is set. Only the second bet is worse than the best by more than the error."""
     ready = threading.Event()
 
-    def review(self, record, seat):
-        ready.wait(60)
-        first, second = (step.number for step in record.steps if step.kind == "bet")
-        others = {step.number: Grade(0, "") for step in record.steps}
-        return Review(others | {first: Grade(0.05, "bet 1", error=0.03), second: Grade(0.2, "bet 2", error=0.03)})
+    class Slow(Grader):
+        is_slow = True
 
-    monkeypatch.setattr(BlackjackScoring, "review_version", 1)
-    monkeypatch.setattr(BlackjackScoring, "review", review)
+        def appraise(self, decision, observation, move):
+            ready.wait(60)
+            loss = (0.05, 0.2)[observation["round"] - 1] if decision.kind == "bet" else 0.0
+            return Appraisal({}, f"bet {observation['round']}", "", loss, loss, error=0.03)
+
+    monkeypatch.setattr(Blackjack, "grader", property(lambda game: Slow(), lambda game, grader: None))
     return ready
 
 

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Unpack
 
 from feltbench.api.playing import blocking, finished_run, folder_for, reporter_for
-from feltbench.api.stored import PathLike, Run, as_path
+from feltbench.api.stored import PathLike, Run
 from feltbench.config.plan import RunSettings, numbered_apart
 from feltbench.config.prompting import check_prompts
 from feltbench.config.resolve import PlayerLike, RunOptions, listed, load_config, options_by_game, resolve_players
-from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchRecord
@@ -18,18 +17,15 @@ from feltbench.players.spec import PlayerSpec, parse_player
 from feltbench.players.terminal import TerminalPerson, print_events
 from feltbench.runner.progress import Reporter
 from feltbench.runner.single_match import play_single_match
-from feltbench.store.reader import stored_edition
 
 
-def _seated_game(name: str, players: Sequence[PlayerSpec], arguments: RunOptions, out: PathLike | None) -> AnyGame:
+def _seated_game(name: str, players: Sequence[PlayerSpec], arguments: RunOptions) -> AnyGame:
     """A game that has a `seats` option gets as many as there are players, unless it was set."""
     kind = game_type(name)
     options = options_by_game([kind.name], arguments.get("options") or {})[kind.name]
     if "seats" in kind.options_type.model_fields and len(players) > 1:
         options.setdefault("seats", len(players))
-    asked = RunSettings.read({"edition": arguments.get("edition")}, "setting").edition
-    edition = asked or stored_edition(as_path(out) if out else None, kind.name, exam=False) or CURRENT_EDITION
-    return load_game(name, options, edition=edition)
+    return load_game(name, options)
 
 
 def _with_seats_filled(game: AnyGame, players: Sequence[PlayerSpec], reporter: Reporter) -> list[PlayerSpec]:
@@ -52,7 +48,7 @@ async def play_async(
             raise InputError(f"{name} is for a run of many matches, and this is one match.")
     specs = resolve_players(listed(players), arguments, load_config(arguments))
     settings = RunSettings.read({"seed": arguments.get("seed"), "budget": arguments.get("budget")}, "setting")
-    table = _seated_game(game, specs, arguments, out)
+    table = _seated_game(game, specs, arguments)
     check_prompts(table, specs)
     folder = folder_for(out, table.name)
     with reporter_for(progress=True, live=False) as reporter:

@@ -13,6 +13,7 @@ from feltbench.core.registry import game_of
 from feltbench.store.database import FILE_NAME, DamagedRun
 from feltbench.store.reader import RunReader, read_run
 from feltbench.store.salvage import copy_readable, forget_incomplete_papers, keep_only, restore_seeds
+from feltbench.store.versions import score_version
 from feltbench.store.writer import locked, write_run
 
 
@@ -34,16 +35,16 @@ def _is_damaged(folder: Path) -> bool:
             reader.check_pages()
             for spec in reader.specs():
                 reader.record(spec.id)
-                reader.score(spec.id, game_of(spec).scoring.version)
+                reader.score(spec.id, game_of(spec).score_version)
     except DamagedRun:
         return True
     return False
 
 
 def _has_its_score(reader: RunReader, record: MatchRecord) -> bool:
-    scoring = game_of(record.spec).scoring
-    reader.reviews(record.spec.id, scoring.review_version)
-    score = reader.score(record.spec.id, scoring.version)
+    game = game_of(record.spec)
+    reader.reviews(record.spec.id, game.review_version)
+    score = reader.score(record.spec.id, score_version(reader, game, record.spec))
     return score is not None and len(score.seats) == len(record.spec.players)
 
 

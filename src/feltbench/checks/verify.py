@@ -3,23 +3,21 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from feltbench.analysis.boards.labels import player_labels
-from feltbench.core.calls import READER_VERSION, Attempt
+from feltbench.core.calls import READER_VERSION
 from feltbench.core.errors import CheckFailed, IllegalMove
-from feltbench.core.game import AnyGame, match_spec
+from feltbench.core.game import AnyGame, match_id, outdated_bots, outdated_parts
 from feltbench.core.moves import Event
 from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.registry import game_of
 from feltbench.core.scoring import MatchScore
 from feltbench.core.seeds import TEXT_SERIES, commitment, seeds_from_text
-from feltbench.match.facts import graded
-from feltbench.match.replies.stated import ever_stated
-from feltbench.match.stepper import Stepper, Verdict
+from feltbench.match.facts import scored
+from feltbench.match.stepper import Stepper
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.reader import RunReader, SeatSummary
 
@@ -38,7 +36,11 @@ class Verification:
     imported: int
     """Matches that cannot be verified, since they have no seed."""
     other_versions: int
-    """Matches played under rules or prompts that this release cannot replay."""
+    """These matches were played under rules that this release no longer has, so they cannot be replayed."""
+    earlier_prompts: int = 0
+    """These matches were replayed, but their prompts are an earlier release's, so those could not be compared."""
+    earlier_reader: int = 0
+    """These replies were read by an earlier release, whose verdict on each was taken as it stands."""
 
 
 class Differs(Exception):
@@ -76,28 +78,20 @@ def _same_events(where: str, stored: Sequence[Event], replayed: Sequence[Event])
         _same(f"{where}, event {number} ({ours.kind}), seen by", ours.seen_by, theirs.seen_by)
 
 
-def _stored_verdict(match: Stepper, step: Step, attempt: Attempt) -> Verdict:
-    """An earlier reader's verdict stands, so long as the reply does state the move that was played."""
-    if attempt.rejection:
-        return match.refuse(attempt.reply, attempt.rejection)
-    for move in ever_stated(attempt.reply.text):
-        with suppress(IllegalMove):
-            if match.game.read_move(match.state, move) == match.game.read_move(match.state, step.move):
-                return Verdict(match.play(move))
-    return match.answer(attempt.reply)
-
-
-def _replay_replies(match: Stepper, step: Step) -> Step:
+def _replay_replies(match: Stepper, step: Step, same_prompts: bool) -> Step:
     for number, attempt in enumerate(step.attempts, 1):
-        where = f"step {step.number}, attempt {number}"
-        if attempt.reader_version == READER_VERSION:
-            _same(f"{where}, prompt", attempt.messages, match.prompt.messages)
-            played, rejection = match.answer(attempt.reply)
-        else:
+        where, same_reader = f"step {step.number}, attempt {number}", attempt.reader_version == READER_VERSION
+        if same_prompts:
             # What is echoed of a refused reply depends on the reader too.
-            asked = ([said for said in side.messages if said.role != "assistant"] for side in (attempt, match.prompt))
+            sides = (attempt.messages, match.prompt.messages)
+            asked = ([said for said in side if same_reader or said.role != "assistant"] for side in sides)
             _same(f"{where}, prompt", *asked)
-            played, rejection = _stored_verdict(match, step, attempt)
+        if same_reader and same_prompts:
+            played, rejection = match.answer(attempt.reply)
+        elif attempt.rejection:
+            played, rejection = match.refuse(attempt.reply, attempt.rejection)
+        else:
+            played, rejection = match.play(step.move), None
         _same(f"{where}, failure", attempt.rejection and attempt.rejection.failure, rejection and rejection.failure)
         if played:
             return played
@@ -107,8 +101,8 @@ def _replay_replies(match: Stepper, step: Step) -> Step:
 def replay(game: AnyGame, record: MatchRecord) -> None:
     """Raises `Differs` at the first stored fact that does not follow from the seed and the replies."""
     spec = record.spec
-    _same("its id", spec.id, match_spec(game, spec.seed, spec.seed_number, spec.players, question=spec.question).id)
-    match = Stepper(game, spec)
+    _same("its id", spec.id, match_id(game, spec))
+    match, same_prompts = Stepper(game, spec), "prompts" not in outdated_parts(game, spec)
     _same_events("the opening", record.opening, match.opening)
     for number, step in enumerate(record.steps):
         where = f"step {number}"
@@ -118,7 +112,7 @@ def replay(game: AnyGame, record: MatchRecord) -> None:
         _same(f"{where}, decision", (step.seat, step.kind, step.actions), (asked.seat, asked.kind, asked.actions))
         _same(f"{where}, observation", step.observation, match.observation)
         try:
-            played = match.play(step.move) if match.player.kind == "bot" else _replay_replies(match, step)
+            played = match.play(step.move) if match.player.kind == "bot" else _replay_replies(match, step, same_prompts)
         except IllegalMove as error:
             raise Differs(f"{where}: the move {_shown(step.move)} is illegal. {error}") from None
         _same(f"{where}, move", step.move, played.move)
@@ -131,7 +125,7 @@ def replay(game: AnyGame, record: MatchRecord) -> None:
 
 
 def _rescore(game: AnyGame, record: MatchRecord, stored: MatchScore, summaries: Sequence[SeatSummary]) -> None:
-    fresh = graded(record, game.scoring)
+    fresh = scored(record, game)
 
     def figures(score: MatchScore) -> dict[str, Any]:
         seats = [{"score": s.score, "raw": s.raw, "weight": s.weight, "tallies": s.tallies} for s in score.seats]
@@ -167,24 +161,36 @@ def verify_run(reader: RunReader, published: str | None = None) -> Verification:
     committed = _committed_seeds(reader)
     summaries, specs, finished = reader.seat_summaries(), reader.specs(), reader.finished_ids()
     played = [spec for spec in specs if not spec.imported]
-    matches = decisions = 0
+    matches = decisions = earlier_prompts = earlier_reader = 0
     for spec in played:
         game = game_of(spec)
         try:
             if (spec.seed_number, spec.seed) not in committed:
                 raise Differs("its seed is not one that the run committed to")
-            if (spec.rules_version, spec.prompt_version) != (game.rules_version, game.prompt_version):
+            # An exam's question is stored, so it needs no earlier paper to be replayed.
+            if "rules" in (outdated := outdated_parts(game, spec)):
                 continue
             with explained(reader.folder):
-                record, score = reader.record(spec.id), reader.score(spec.id, game.scoring.version)
+                record, score = reader.record(spec.id), reader.score(spec.id, game.score_version)
             replay(game, record)
-            if score:
-                _rescore(game, record, score, summaries.get((spec.id, game.scoring.version), []))
+            if score and not outdated_bots(game, spec):
+                _rescore(game, record, score, summaries.get((spec.id, game.score_version), []))
         except (Differs, DamagedRun) as difference:
             raise CheckFailed(f"{_named(spec, player_labels(reader))}: {str(difference).rstrip('.')}.") from None
         matches, decisions = matches + 1, decisions + len(record.steps)
+        earlier_prompts += "prompts" in outdated
+        earlier_reader += sum(each.reader_version != READER_VERSION for step in record.steps for each in step.attempts)
     if specs and not matches:
         why = "was played under other versions of the rules" if played else "was imported, and has no seeds"
         raise CheckFailed(f"This run is not verifiable: it {why}.")
     unplayed = {seed for _, seed in committed} - {spec.seed for spec in played if spec.id in finished}
-    return Verification(digests, matches, decisions, len(unplayed), len(specs) - len(played), len(played) - matches)
+    return Verification(
+        digests,
+        matches,
+        decisions,
+        len(unplayed),
+        len(specs) - len(played),
+        len(played) - matches,
+        earlier_prompts,
+        earlier_reader,
+    )

@@ -137,11 +137,8 @@ ReasoningEffort = Annotated[
 Concurrency = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Calls in flight for each player; 8 by default.")
 ]
-Edition = Annotated[
-    int | None,
-    typer.Option(
-        parser=whole, metavar="N", help="Earlier prompts and bots' dice. By default the folder's, or the latest."
-    ),
+Advanced = Annotated[
+    bool | None, typer.Option("--advanced", help="The advanced exam, which asks for whole strategies.")
 ]
 Batch = Annotated[
     bool, typer.Option("--batch", help="Use the batch API of OpenAI, Anthropic or Google: half price, within a day.")

@@ -26,7 +26,6 @@ class BorrowedSeeds:
     seeds: tuple[str, ...]
     text: str | None = None
     """The `--seed` that they come from, if they do. There are then as many more as are wanted."""
-    run: Path | None = None
 
 
 def borrow_seeds(source: Path, games: Collection[str], exam: bool) -> BorrowedSeeds:
@@ -37,7 +36,7 @@ def borrow_seeds(source: Path, games: Collection[str], exam: bool) -> BorrowedSe
     with read_run(folder) as reader:
         series, seeds = _series_of(reader, games, exam)
     text = series.removeprefix(TEXT_SERIES) if series.startswith(TEXT_SERIES) else None
-    return BorrowedSeeds(source, tuple(seeds), text, folder)
+    return BorrowedSeeds(source, tuple(seeds), text)
 
 
 def _series_of(reader: RunReader, games: Collection[str], exam: bool) -> tuple[str, list[str]]:

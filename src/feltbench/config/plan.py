@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from feltbench.config.prompting import check_prompts
-from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.options import Options
@@ -20,13 +19,14 @@ DEFAULT_SEEDS_UNTIL_DECIDED = 200
 MAX_SEEDS = 100_000
 MAX_PLAYERS = 200
 MAX_QUESTIONS = 100_000
-DEFAULT_QUESTIONS_UNTIL_DECIDED = 1000
+QUESTIONS_UNTIL_DECIDED = 5
+"""An exam that is sat until it is decided may ask this many times its usual number of questions."""
 
 
 class RunSettings(Options):
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
     questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
-    edition: int | None = Field(None, ge=FIRST_EDITION, le=CURRENT_EDITION)
+    advanced: bool = False
     seed: str | None = Field(None, min_length=1, max_length=1000)
     seeds_from: str | None = None
     wordings: tuple[str, ...] = ()

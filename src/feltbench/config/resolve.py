@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -9,26 +10,26 @@ from typing import Any, TypeAlias, TypedDict
 from feltbench.config.borrowed_seeds import BorrowedSeeds, borrow_seeds
 from feltbench.config.file import Config, Player, TaskEntry, read_config
 from feltbench.config.plan import (
-    DEFAULT_QUESTIONS_UNTIL_DECIDED,
     DEFAULT_SEEDS,
     DEFAULT_SEEDS_UNTIL_DECIDED,
     MAX_SEEDS,
+    QUESTIONS_UNTIL_DECIDED,
     Plan,
     RunSettings,
     Task,
     numbered_apart,
 )
 from feltbench.config.prompting import under_each, with_template, wording_names
-from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import InputError, unknown_name
-from feltbench.core.exam.paper import DEFAULT_QUESTIONS, paper_of, seeds_needed
+from feltbench.core.exam.paper import paper_of, seeds_needed
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.parsing import read_word
-from feltbench.core.registry import built_in_games, exam_of, game_type, load_game
+from feltbench.core.registry import built_in_games, game_type, games_with_advanced_exams, load_exam, load_game
 from feltbench.core.seeds import STANDARD_SEED, commitment
 from feltbench.players.models import is_reasoning
 from feltbench.players.spec import PlayerFunction, PlayerSettings, PlayerSpec, checked_name, parse_player
-from feltbench.store.reader import stored_edition
+from feltbench.store.reader import read_if_begun
+from feltbench.store.versions import refuse_outdated
 
 PlayerLike: TypeAlias = str | Player | PlayerFunction
 
@@ -37,6 +38,7 @@ _NOT_FOR_AN_EXAM = {
     "seeds": "For an exam, give questions.",
     "against": "An exam has no opponent.",
 }
+_NOT_FOR_MATCHES = {"questions": "For matches, give seeds.", "advanced": "Use feltbench exam --advanced."}
 
 
 class RunOptions(TypedDict, total=False):
@@ -61,7 +63,7 @@ class RunOptions(TypedDict, total=False):
     reasoning_effort: str | None
     concurrency: int | None
     timeout: float | None
-    edition: int | None
+    advanced: bool | None
     questions: int | None
     seeds_from: str | os.PathLike[str] | None
     wordings: str | Sequence[str] | None
@@ -89,16 +91,12 @@ def _given(arguments: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, 
     return {name: value for name, value in arguments.items() if name in names and value is not None}
 
 
-def _edition(settings: RunSettings, folders: Sequence[Path | None], game: str, exam: bool) -> int:
-    stored = (stored_edition(folder, game, exam) for folder in folders)
-    return settings.edition or next(filter(None, stored), CURRENT_EDITION)
-
-
 def _tasks(
-    games: Sequence[str], config: Config, arguments: RunOptions, folder: Path | None, borrowed: BorrowedSeeds | None
+    games: Sequence[str], config: Config, arguments: RunOptions, borrowed: BorrowedSeeds | None
 ) -> tuple[Task, ...]:
-    if arguments.get("questions") is not None:
-        raise InputError("questions is for an exam. For matches, give seeds.")
+    for name, instead in _NOT_FOR_MATCHES.items():
+        if arguments.get(name):
+            raise InputError(f"{name} is for an exam. {instead}")
     names = [game_type(game).name for game in games]
     entries = [entry for entry in config.tasks if not names or entry.game in names]
     entries += [TaskEntry(name) for name in names if all(entry.game != name for entry in entries)]
@@ -107,8 +105,7 @@ def _tasks(
     for entry in entries:
         given = _given(arguments, RunSettings.model_fields)
         settings = RunSettings.read({**config.run_settings, **entry.settings, **given}, "setting")
-        edition = _edition(settings, [folder, borrowed.run if borrowed else None], entry.game, exam=False)
-        game = load_game(entry.game, {**entry.options, **chosen[entry.game]}, edition=edition)
+        game = load_game(entry.game, {**entry.options, **chosen[entry.game]})
         usual = DEFAULT_SEEDS_UNTIL_DECIDED if settings.until_decided else DEFAULT_SEEDS
         seeds = settings.seeds or (min(len(borrowed.seeds), MAX_SEEDS) if borrowed else usual)
         margin = game.scoring.metric.margin if settings.margin is None else settings.margin
@@ -117,17 +114,18 @@ def _tasks(
 
 
 def _exam_tasks(
-    games: Sequence[str], config: Config, settings: RunSettings, folder: Path | None, seed_list: Sequence[str]
+    games: Sequence[str], config: Config, settings: RunSettings, seed_list: Sequence[str]
 ) -> tuple[Task, ...]:
     """A config's game options are for its matches: an exam sets the rules of each question."""
-    names = [game_type(game).name for game in games] or [entry.game for entry in config.tasks] or built_in_games()
-    questions = settings.questions or (DEFAULT_QUESTIONS_UNTIL_DECIDED if settings.until_decided else DEFAULT_QUESTIONS)
+    offered = games_with_advanced_exams() if settings.advanced and not games else None
+    in_config = [entry.game for entry in config.tasks if offered is None or entry.game in offered]
+    names = [game_type(game).name for game in games] or in_config or offered or built_in_games()
     tasks = []
     for name in dict.fromkeys(names):
-        edition = _edition(settings, [folder], name, exam=True)
-        if edition == FIRST_EDITION:
-            raise InputError(f"Edition {FIRST_EDITION} had no exam.")
-        exam = exam_of(load_game(name, edition=edition), paper_of(settings.seed or commitment(seed_list)))
+        exam = load_exam(name, paper_of(settings.seed or commitment(seed_list)), settings.advanced)
+        questions = settings.questions or exam.default_questions * (
+            QUESTIONS_UNTIL_DECIDED if settings.until_decided else 1
+        )
         margin = exam.scoring.metric.margin if settings.margin is None else settings.margin
         tasks.append(Task(exam, seeds_needed(exam, questions), margin, questions))
     return tuple(tasks)
@@ -203,7 +201,7 @@ def make_trial(
     """The players, games and budget of a run, to try its models on. With no game named anywhere, it has all four."""
     config = load_config(arguments)
     named = [games] if isinstance(games, str) else games
-    tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None, None)
+    tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None)
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
     wordings = wording_names(settings.wordings, [task.game for task in tasks])
     specs = resolve_players(with_config_players(listed(players), config), arguments, config)
@@ -221,7 +219,7 @@ def make_plan(
     folder: Path | None = None,
     exam: bool = False,
 ) -> Plan:
-    """A run that `folder` already holds keeps its edition, and a new one takes that of the run whose seeds it takes."""
+    """Raise `InputError` if `folder` holds a run of the same games that this release cannot continue."""
     config = load_config(arguments)
     games = [games] if isinstance(games, str) else games
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
@@ -234,9 +232,9 @@ def make_plan(
             if arguments.get(name):
                 raise InputError(f"{name} is for matches. {instead}")
         settings = settings.model_copy(update={"seed": None if seed_list else settings.seed or STANDARD_SEED})
-        tasks = _exam_tasks(games, config, settings, folder, seed_list)
+        tasks = _exam_tasks(games, config, settings, seed_list)
     else:
-        tasks = _tasks(games, config, arguments, folder, borrowed)
+        tasks = _tasks(games, config, arguments, borrowed)
     for task in tasks:
         if borrowed and 0 < len(seed_list) < task.seeds:
             wanted = (
@@ -258,4 +256,9 @@ def make_plan(
     # A player's own wording wins, as its other settings do.
     own = {_identified(player).name for player in map(_as_player, everyone) if "wording" in player.settings}
     seated = (variant for spec in others for variant in under_each(spec, () if spec.name in own else wordings))
-    return Plan(tasks, tuple(seated), settings, opponent, seed_list)
+    plan = Plan(tasks, tuple(seated), settings, opponent, seed_list)
+    with read_if_begun(folder) if folder else nullcontext() as reader:
+        if reader:
+            bots = [player.bot for player in plan.everyone if player.kind == "bot"]
+            refuse_outdated(reader, [task.game for task in tasks], bots)
+    return plan

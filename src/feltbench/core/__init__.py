@@ -8,21 +8,25 @@ from feltbench.core.display.exhibits import Cell, Exhibit, Grid, Listing, MixCel
 from feltbench.core.display.picture import FACE_DOWN, Area, Face, Picture, Pile
 from feltbench.core.display.view import View, Wording
 from feltbench.core.errors import IllegalMove, InputError, brief
+from feltbench.core.exam.advanced import AdvancedExam
 from feltbench.core.exam.exam import Exam, ExamState
 from feltbench.core.game import AnyGame, Bot, Game, Turn
+from feltbench.core.grader import Appraisal, Grade, Grader
 from feltbench.core.moves import Decision, Event, Move, MoveForm, Result
 from feltbench.core.options import Options
 from feltbench.core.parsing import Whole, read_number, read_whole, read_word
 from feltbench.core.question import Answer, Question
 from feltbench.core.records import MatchRecord, MatchSpec, Step
-from feltbench.core.scoring import Grade, Habit, MatchScore, Metric, Review, Scale, Scoring, SeatScore, Stat
+from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 
 __all__ = [
     "DECK",
     "FACE_DOWN",
     "SUITS",
+    "AdvancedExam",
     "Answer",
     "AnyGame",
+    "Appraisal",
     "Area",
     "AskItems",
     "AskNumber",
@@ -39,6 +43,7 @@ __all__ = [
     "Face",
     "Game",
     "Grade",
+    "Grader",
     "Grid",
     "Habit",
     "IllegalMove",
@@ -59,7 +64,6 @@ __all__ = [
     "Pile",
     "Question",
     "Result",
-    "Review",
     "Scale",
     "Scoring",
     "SeatScore",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
@@ -10,13 +10,13 @@ from pydantic import ValidationError
 
 from feltbench.core.chance import Chance
 from feltbench.core.display.view import ObservationT, View, Wording
-from feltbench.core.editions import CURRENT_EDITION, FIRST_EDITION
 from feltbench.core.errors import IllegalMove, brief
+from feltbench.core.grader import Grader
 from feltbench.core.moves import Decision, Event, Move, MoveForm, Result
 from feltbench.core.options import Options, explain
 from feltbench.core.parsing import read_word
 from feltbench.core.question import Question
-from feltbench.core.records import Entrant, MatchSpec, fingerprint
+from feltbench.core.records import REQUEST_VERSION, Entrant, MatchSpec, Versions, fingerprint
 from feltbench.core.scoring import Scoring
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -49,8 +49,10 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     name: ClassVar[str]
     title: ClassVar[str]
     rules_version: ClassVar[int] = 1
-    """Raise it when the same seed and moves give other events, or an option's default or a bot's play changes."""
+    """Raise it when the same seed and moves give other events, or when an option's default changes."""
     prompt_version: ClassVar[int] = 1
+    bot_versions: ClassVar[Mapping[str, int]] = {}
+    """Raise a bot's here, from 1, when its play changes. Matches without that bot are not affected."""
     options_type: ClassVar[type[Options]] = Options
     forms: ClassVar[Mapping[str, type[MoveForm]]]
     """Every action of the game, with the form of its fields."""
@@ -64,13 +66,13 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     """The key of an observation that counts the rounds, hands or turns. Exports give it a column."""
     is_exam: ClassVar[bool] = False
 
-    edition: int = CURRENT_EDITION
-    """Which prompts and bots' dice it plays with. A run sets it, once the game is built."""
     seats: int = 1
     view: View[ObservationT]
     wordings: Mapping[str, Wording[ObservationT]] = {}
     """By name, other ways to word what `view` says."""
     scoring: Scoring
+    grader: Grader | None = None
+    """A game whose moves cannot be graded has none."""
     bots: Mapping[str, Bot[ObservationT]]
     """By name. The first should play sensibly: it fills empty seats, and stands in for models in estimates."""
     slow_bots: ClassVar[tuple[str, ...]] = ()
@@ -78,6 +80,26 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
+
+    @property
+    def versions(self) -> Versions:
+        """Return the versions under which a new match is played."""
+        return Versions(self.rules_version, self.prompt_version, REQUEST_VERSION)
+
+    @property
+    def grader_version(self) -> int:
+        """Return the version by which an exam's keys are kept."""
+        return self.grader.version if self.grader else 1
+
+    @property
+    def review_version(self) -> int:
+        """Return the version by which a slow grader's reviews are kept, or 0 if the game has none."""
+        return self.grader.version if self.grader and self.grader.is_slow else 0
+
+    @property
+    def score_version(self) -> int:
+        """Return the version by which scores are kept. It rises with the scoring's, and with a quick grader's."""
+        return self.scoring.version + (0 if self.review_version else self.grader_version - 1)
 
     @abstractmethod
     def start(self, seed: str) -> tuple[StateT, list[Event]]:
@@ -112,6 +134,10 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
 
     def exam(self) -> "AnyGame | None":
         """The game's `Exam`, if it has one."""
+        return None
+
+    def advanced_exam(self) -> "AnyGame | None":
+        """Return the game's `AdvancedExam`, if it has one."""
         return None
 
     def start_match(self, spec: MatchSpec) -> tuple[StateT, list[Event]]:
@@ -184,13 +210,24 @@ def bot_turn(game: AnyGame, state: Any, decision: Decision, chance: Chance, obse
     return Turn(observation or game.observe(state, seat), decision, chance, lambda: game.redraw(state, seat, chance))
 
 
-def setup_key(game: AnyGame, versions: tuple[int, int] | None = None, edition: int | None = None) -> str:
-    """Names a game with its versions and options. Only matches with the same key are pooled."""
-    # Defaults are left out, so that a release with a new option still resumes older runs.
+def setup_key(game: AnyGame, versions: Versions | None = None) -> str:
+    """Name a game with its versions and options. Only matches with the same key are pooled."""
+    # A name never changes, so whatever has its first or default value is left out of it.
     chosen = game.options.model_dump(mode="json", exclude_defaults=True)
-    edition = edition or game.edition
-    later = [] if edition == FIRST_EDITION and not game.is_exam else [edition, game.is_exam]
-    return fingerprint([game.name, versions or (game.rules_version, game.prompt_version), chosen, *later])
+    rules, prompt, request = versions or game.versions
+    return fingerprint([game.name, (rules, prompt), chosen, *([request, game.is_exam] if request > 1 else [])])
+
+
+def match_id(game: AnyGame, spec: MatchSpec) -> str:
+    """Name a match by all that affects play, and nothing else."""
+    later = {"bots": spec.bot_versions, "sample": spec.sample}
+    parts = [spec.question and spec.question.id, {name: value for name, value in later.items() if value}]
+    seated = [player.key for player in spec.players]
+    return fingerprint([setup_key(game, spec.versions), spec.seed, seated, *filter(None, parts)])
+
+
+def _bots_among(players: Sequence[Entrant]) -> list[str]:
+    return sorted({player.source.removeprefix("bot:") for player in players if player.kind == "bot"})
 
 
 def match_spec(
@@ -201,15 +238,31 @@ def match_spec(
     rotations: int = 1,
     imported: bool = False,
     question: Question | None = None,
+    sample: int = 0,
 ) -> MatchSpec:
-    """Name a match by all that affects play, and nothing else."""
-    # An import has no prompts or dice of ours, and must keep its name when it is imported again.
-    edition = FIRST_EDITION if imported else game.edition
-    asked = [question.id] if question else []
-    match_id = fingerprint([setup_key(game, edition=edition), seed, [player.key for player in players], *asked])
-    versions = (game.rules_version, game.prompt_version)
+    rules, prompt, request = game.versions
+    bots = {bot: version for bot in _bots_among(players) if (version := game.bot_versions.get(bot, 1)) > 1}
     options = game.options.model_dump(mode="json")
-    seated = tuple(players)
-    return MatchSpec(
-        match_id, game.name, *versions, options, seed, seed_number, seated, rotations, imported, edition, question
-    )
+    if imported:
+        # An import had no requests or bots of ours, and must keep its name when it is imported again.
+        request, bots = 1, {}
+    named = (game.name, rules, prompt, options, seed, seed_number, tuple(players), rotations, imported, request)
+    spec = MatchSpec("", *named, question, bots, sample)
+    return replace(spec, id=match_id(game, spec))
+
+
+def outdated_bots(game: AnyGame, spec: MatchSpec) -> dict[str, int]:
+    """Return the version of each bot of a match that no longer plays as it did."""
+    if spec.imported or not (game.bot_versions or spec.bot_versions):
+        return {}
+    played = {bot: spec.bot_versions.get(bot, 1) for bot in _bots_among(spec.players)}
+    return {bot: version for bot, version in played.items() if version != game.bot_versions.get(bot, 1)}
+
+
+def outdated_parts(game: AnyGame, spec: MatchSpec) -> list[str]:
+    """Name what has changed since a match was played, of its rules or paper and its prompts."""
+    changed = {
+        "paper" if game.is_exam else "rules": spec.rules_version != game.rules_version,
+        "prompts": (spec.prompt_version, spec.request_version) != game.versions[1:] and not spec.imported,
+    }
+    return [part for part, differs in changed.items() if differs]

@@ -4,15 +4,26 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from feltbench.core.calls import Attempt
 from feltbench.core.chance import hash_hex
-from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.moves import Decision, Event, Move, Result
 from feltbench.core.question import Question
 
 PlayerKind: TypeAlias = Literal["bot", "model", "human", "function", "imported"]
+
+
+REQUEST_VERSION = 2
+"""Raise it when the words that Feltbench adds to every game's prompt change."""
+
+
+class Versions(NamedTuple):
+    """Matches share a board only if all three agree."""
+
+    rules: int
+    prompt: int
+    request: int
 
 
 def fingerprint(value: Any) -> str:
@@ -52,9 +63,18 @@ class MatchSpec:
     rotations: int = 1
     """How many matches these players play on this seed. They count only once all are finished."""
     imported: bool = False
-    edition: int = CURRENT_EDITION
+    request_version: int = REQUEST_VERSION
     question: Question | None = None
-    """Set where the match is one question of an exam."""
+    """This is set where the match is one question of an exam."""
+    bot_versions: Mapping[str, int] = field(default_factory=dict)
+    """This names each seated bot that is past its first version."""
+    sample: int = 0
+    """A question that is asked several times numbers its matches from 0."""
+
+    @property
+    def versions(self) -> Versions:
+        """Return the versions of the rules, of the game's prompts and of the words around them."""
+        return Versions(self.rules_version, self.prompt_version, self.request_version)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, NamedTuple, Self
 
-from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam, ExamOptions
 from feltbench.core.formats import Format
@@ -42,31 +41,37 @@ def game_type(name: str) -> type[AnyGame]:
     return found
 
 
-def load_game(name: str, options: Mapping[str, Any] | None = None, *, edition: int = CURRENT_EDITION) -> AnyGame:
+def load_game(name: str, options: Mapping[str, Any] | None = None) -> AnyGame:
     """The installed game of that name, with these options.
 
     >>> load_game("blackjack", {"rounds": 5}).options.rounds
     5
     """
-    return _built(game_type(name), options or {}, edition)
+    return _built(game_type(name), options or {})
 
 
-def _built(kind: type[AnyGame], options: Mapping[str, Any], edition: int) -> AnyGame:
-    game = kind(kind.options_type.read(options, f"{kind.name} option"))
-    game.edition = edition
-    return game
+def _built(kind: type[AnyGame], options: Mapping[str, Any]) -> AnyGame:
+    return kind(kind.options_type.read(options, f"{kind.name} option"))
 
 
-def exam_of(game: AnyGame, paper: str = STANDARD_PAPER) -> AnyExam:
-    exam = game.exam()
+def games_with_advanced_exams() -> list[str]:
+    return [name for name in game_names() if load_game(name).advanced_exam()]
+
+
+def exam_of(game: AnyGame, paper: str = STANDARD_PAPER, advanced: bool = False) -> AnyExam:
+    exam = game.advanced_exam() if advanced else game.exam()
+    if advanced and not isinstance(exam, Exam):
+        raise InputError(
+            f"{game.title} has no advanced exam. These have one: {', '.join(games_with_advanced_exams())}."
+        )
     if not isinstance(exam, Exam):
         raise InputError(f"{game.title} has no exam. Play matches of it: feltbench run {game.name}")
-    exam.options, exam.edition = ExamOptions(paper=paper), game.edition
+    exam.options = ExamOptions(paper=paper, advanced=advanced)
     return exam
 
 
-def load_exam(name: str, paper: str = STANDARD_PAPER) -> AnyExam:
-    return exam_of(load_game(name), paper)
+def load_exam(name: str, paper: str = STANDARD_PAPER, advanced: bool = False) -> AnyExam:
+    return exam_of(load_game(name), paper, advanced)
 
 
 class Recipe(NamedTuple):
@@ -75,13 +80,12 @@ class Recipe(NamedTuple):
     kind: type[AnyGame]
     options: str
     """As JSON. An exam's are its own, and its game has the defaults."""
-    edition: int
     is_exam: bool
 
     @classmethod
     def of(cls, game: AnyGame) -> Self:
         kind = type(game.game if isinstance(game, Exam) else game)
-        return cls(kind, json.dumps(game.options.model_dump(mode="json")), game.edition, game.is_exam)
+        return cls(kind, json.dumps(game.options.model_dump(mode="json")), game.is_exam)
 
 
 @lru_cache(maxsize=256)
@@ -89,14 +93,14 @@ def build(recipe: Recipe) -> AnyGame:
     """Once for each process, since a game may keep tables that are slow to make."""
     options = json.loads(recipe.options)
     if recipe.is_exam:
-        return exam_of(_built(recipe.kind, {}, recipe.edition), **options)
-    return _built(recipe.kind, options, recipe.edition)
+        return exam_of(_built(recipe.kind, {}), **options)
+    return _built(recipe.kind, options)
 
 
 def recipe_for(spec: MatchSpec) -> Recipe:
     if spec.game not in _registered(_GAMES):
         raise InputError(f"The run holds matches of {spec.game}. Install the package of that game to read it.")
-    return Recipe(game_type(spec.game), json.dumps(spec.options), spec.edition, spec.question is not None)
+    return Recipe(game_type(spec.game), json.dumps(spec.options), spec.question is not None)
 
 
 def game_of(spec: MatchSpec) -> AnyGame:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from feltbench.core.display.exhibits import Exhibit
-from feltbench.core.records import MatchRecord, Step
+from feltbench.core.grader import Appraisal, Grade
+from feltbench.core.records import MatchRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,24 +93,8 @@ class SeatScore:
 
 
 @dataclass(frozen=True, slots=True)
-class Grade:
-    """What one decision gave up, on `Metric.grade_scale`. A `regret` of 0 means that no legal move was better."""
-
-    regret: float
-    best: str
-    values: Mapping[str, float] = field(default_factory=dict)
-    error: float = 0.0
-    """The standard error of `regret`, where the values are not exact."""
-
-    @property
-    def is_mistake(self) -> bool:
-        """It gave up more than the grader's error can explain."""
-        return self.regret > max(1e-9, 2 * self.error)
-
-
-@dataclass(frozen=True, slots=True)
 class Review:
-    """The slow grades of one seat's decisions. They are added to the match's score, and never change its figures."""
+    """A review holds a slow grader's grades of one seat. They join the match's score, and never change its figures."""
 
     grades: Mapping[int, Grade]
     """By step number."""
@@ -134,8 +119,6 @@ class Scoring:
 
     version: ClassVar[int] = 1
     """Raise it when `score` changes: stored matches are then scored afresh from their facts."""
-    review_version: ClassVar[int] = 0
-    """Above 0 where there is a `review`. Raise it when that changes."""
 
     def __init__(self, metric: Metric) -> None:
         self.metric = metric
@@ -151,13 +134,11 @@ class Scoring:
         assert record.result is not None
         return MatchScore(tuple(SeatScore(payoff, payoff) for payoff in record.result.payoffs))
 
-    def grade(self, record: MatchRecord, step: Step) -> Grade | None:
-        """The grade of the step just played, in a match that may be unfinished. It may be as slow as `review`."""
-        return None
-
-    def review(self, record: MatchRecord, seat: int) -> Review:
-        """Grades that may take seconds. Only the grading stage calls it: for models and people, and bots on request."""
-        return Review({})
+    def review_tallies(
+        self, record: MatchRecord, seat: int, appraisals: Mapping[int, Appraisal]
+    ) -> Mapping[str, float]:
+        """Return further tallies of one seat, from a slow grader's appraisals of its moves by step number."""
+        return {}
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         """Figures about one player, from the match id and `SeatScore.detail` of each of its matches."""

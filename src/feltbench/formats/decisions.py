@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 from feltbench.analysis.boards.labels import player_labels
 from feltbench.analysis.boards.pools import match_score
 from feltbench.core.errors import InputError
+from feltbench.core.exam.exam import Exam
 from feltbench.core.game import AnyGame
+from feltbench.core.grader import Grade
 from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import game_of
-from feltbench.core.scoring import Grade
 from feltbench.core.text import printable
 from feltbench.store.codec import to_json
 from feltbench.store.reader import RunReader
@@ -50,7 +51,7 @@ COLUMNS = {
     "cost_usd": "float64",
     "name": "string",
     "settings": "string",
-    "edition": "int64",
+    "sample": "int64",
     "round": "int64",
     "payoff": "float64",
     "outcome": "string",
@@ -81,7 +82,7 @@ def _match_cells(game: AnyGame, record: MatchRecord, is_graded: bool) -> Row:
         "options": to_json(spec.options),
         "seed": None if spec.imported else spec.seed,
         "seed_number": spec.seed_number,
-        "edition": None if spec.imported else spec.edition,
+        "sample": spec.sample,
         "outcome": record.result and to_json(record.result.data),
         "units": to_json({**game.units(record.opening), **grade_unit}),
         "question": question and question.id,
@@ -143,6 +144,10 @@ def _rows(reader: RunReader) -> Iterator[Row]:
         seats = [match | _seat_cells(record, seat, labels) for seat in range(len(spec.players))]
         for step in record.steps:
             row = seats[step.seat] | _step_cells(game, step, grades.get(step.number))
+            if isinstance(game, Exam) and spec.question:
+                label = game.label(spec.question, step.move)
+                worth = grades[0].values.get(label) if grades else None
+                row |= {"outcome": to_json({"answer": label}), "payoff": worth}
             yield {name: row[name] for name in COLUMNS}
 
 

@@ -93,7 +93,7 @@ def _store(found: Iterator[MatchRecord | Unreadable], writer: RunWriter, counts:
             counts.skip(record.reason, record)
             continue
         record = replace(record, spec=replace(record.spec, seed_number=record.spec.seed_number + before))
-        writer.add(facts_of(record, game_of(record.spec).scoring))
+        writer.add(facts_of(record, game_of(record.spec)))
         counts.matches += 1
         yield
 

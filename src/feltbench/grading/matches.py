@@ -7,13 +7,15 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import CheckFailed
+from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchRecord, MatchSpec
 from feltbench.core.registry import Recipe, build, game_of, recipe_for
-from feltbench.core.scoring import Scoring
+from feltbench.grading.questions import renew_keys
 from feltbench.grading.workers import OnProgress, Workers, work_through
-from feltbench.match.facts import Reviewed, Scored, graded
+from feltbench.match.facts import Reviewed, Scored, reviewed, scored
 from feltbench.store.journal import Journal
 from feltbench.store.reader import RunReader, read_run
+from feltbench.store.versions import can_be_scored_again
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +34,19 @@ class _Failure(NamedTuple):
 
 
 @cache
-def _prepared(recipe: Recipe) -> Scoring:
-    scoring = build(recipe).scoring
-    scoring.prepare()
-    return scoring
+def _prepared(recipe: Recipe) -> AnyGame:
+    game = build(recipe)
+    game.scoring.prepare()
+    if game.grader:
+        game.grader.prepare()
+    return game
 
 
 def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored | Reviewed | _Failure:
-    """The match's score; or with a seat, that seat's review."""
+    """Return the match's score, or with a seat, that seat's review."""
     try:
-        scoring = _prepared(recipe)
-        if seat is None:
-            return graded(record, scoring)
-        return Reviewed(record.spec.id, seat, scoring.review_version, scoring.review(record, seat))
+        game = _prepared(recipe)
+        return scored(record, game) if seat is None else reviewed(record, game, seat)
     except Exception as error:
         return _Failure(record.spec.id, f"{type(error).__name__}: {error}")
 
@@ -54,7 +56,7 @@ def _unreviewed(reader: RunReader, specs: Sequence[MatchSpec], bots: bool) -> li
     return [
         (spec, seat)
         for spec in specs
-        if (version := game_of(spec).scoring.review_version)
+        if (version := game_of(spec).review_version)
         for seat, player in enumerate(spec.players)
         if (bots or player.kind != "bot") and (spec.id, version, seat) not in done
     ]
@@ -71,11 +73,16 @@ async def grade_run(
 ) -> Grading:
     """With `only`, just the matches of those ids. A grader that raises does not stop the others."""
     await journal.commit()
+    await renew_keys(journal, workers, on_progress, only)
     failures: list[_Failure] = []
     with read_run(journal.folder) as reader:
-        finished, scored = reader.finished_ids(), reader.graded()
+        finished, stored = reader.finished_ids(), reader.graded()
         specs = [spec for spec in reader.specs() if spec.id in finished and (only is None or spec.id in only)]
-        unscored = [(spec, None) for spec in specs if (spec.id, game_of(spec).scoring.version) not in scored]
+        unscored = [
+            (spec, None)
+            for spec in specs
+            if (spec.id, game_of(spec).score_version) not in stored and can_be_scored_again(reader, game_of(spec), spec)
+        ]
         unreviewed = _unreviewed(reader, specs, bots) if reviews else []
 
         async def work(label: str, wanted: Sequence[tuple[MatchSpec, int | None]]) -> None:

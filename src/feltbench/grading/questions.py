@@ -1,17 +1,19 @@
 """Finds an exam's questions: in the run, in the shipped standard exam, or else by solving them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import aclosing
 from itertools import islice
 
 from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
-from feltbench.core.exam.paper import shipped, solved
+from feltbench.core.exam.paper import as_stored, shipped, solved
 from feltbench.core.game import setup_key
 from feltbench.core.question import Question
-from feltbench.core.registry import Recipe, build
+from feltbench.core.registry import Recipe, build, game_of, recipe_for
 from feltbench.grading.workers import OnProgress, Workers, work_through
-from feltbench.match.facts import Solved
+from feltbench.match.facts import Keyed, Solved
 from feltbench.store.journal import Journal
+from feltbench.store.reader import read_run
+from feltbench.store.versions import has_outdated_key
 
 
 def solve_seed(recipe: Recipe, seed: str, number: int) -> tuple[int, list[Question]]:
@@ -43,3 +45,24 @@ async def questions_for(
             await keep(results)
             on_progress(label, (len(found) - known) * per_seed, len(jobs) * per_seed)
     return [found[number] for number in range(len(seeds))]
+
+
+def solve_again(recipe: Recipe, question: Question, seed: str, number: int) -> Keyed:
+    exam = build(recipe)
+    assert isinstance(exam, Exam)
+    return Keyed(seed, as_stored(exam, exam.solve(question, seed, number)))
+
+
+async def renew_keys(journal: Journal, workers: Workers, on_progress: OnProgress, only: Container[str] | None) -> None:
+    """Give each question that has been asked the key of the present grader. The older keys stay beside it."""
+    with read_run(journal.folder) as reader:
+        jobs = {
+            (spec.seed, spec.question.id): (recipe_for(spec), spec.question, spec.seed, spec.seed_number)
+            for spec in reader.specs()
+            if spec.question and (only is None or spec.id in only) and has_outdated_key(game_of(spec), spec)
+        }
+    on_progress(label := "Solving the stored questions again", done := 0, len(jobs))
+    async with aclosing(work_through(workers, solve_again, jobs.values())) as batches:
+        async for keys in batches:
+            await journal.commit(keys)
+            on_progress(label, done := done + len(keys), len(jobs))

@@ -20,6 +20,7 @@ from feltbench.core.moves import Decision, Move
 from feltbench.core.question import Question
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import Recipe
+from feltbench.match.facts import scored
 from feltbench.match.prompts import STANDARD_WORDING, request_prompt
 from feltbench.match.selfplay import bot_entrant, play_bots
 from feltbench.match.stepper import Stepper
@@ -70,7 +71,13 @@ def check_question(exam: AnyExam, seed: str, question: Question) -> None:
             match.play(answer.move)
         except IllegalMove as error:
             raise CheckFailed(f"{exam.name}: the answer {answer.move} is illegal: {error}") from error
-        _require(exam, match.state.answer == answer, f"the move {answer.move} is read as another answer")
+        if exam.is_advanced:
+            grade = exam.scoring.score(match.record()).grades[0]
+            _require(exam, not grade.is_mistake, "the grader finds a loss in the key's own answer")
+        else:
+            same = exam.label(question, answer.move) == answer.label
+            _require(exam, same, f"the move {answer.move} is read as another answer")
+        exam.explain(question, answer.move)
     for bot in exam.bots:
         _check_record(exam, play_bots(exam, seed, [bot], question=question))
     for name in [STANDARD_WORDING, *exam.wordings]:
@@ -183,7 +190,7 @@ def _check_record(game: AnyGame, record: MatchRecord) -> None:
     for seen in [events, *([event for event in events if event.visible_to(seat)] for seat in range(game.seats))]:
         _require(game, len(list(game.view.draw(seen))) == len(seen), "draw must give one picture for each event")
     _require(game, _is_plain_json(record.result.data), "the result is not plain JSON")
-    seats = game.scoring.score(record).seats
+    seats = scored(record, game).score.seats
     _require(game, len(seats) == len(record.result.payoffs) == game.seats, "each seat needs a payoff and a score")
     for seat in seats:
         _require(game, _is_plain_json([seat.score, seat.raw, seat.tallies, seat.detail]), "a score is not plain JSON")

@@ -1,14 +1,16 @@
 """What can be added to a run. Adding the same fact twice changes nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from feltbench.core.calls import Message, Rejection, Reply
+from feltbench.core.game import AnyGame
 from feltbench.core.moves import Event, Result
 from feltbench.core.question import Question
 from feltbench.core.records import MatchRecord, MatchSpec, Step
-from feltbench.core.scoring import MatchScore, Review, Scoring
+from feltbench.core.scoring import MatchScore, Review
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,14 @@ class Solved:
 
 
 @dataclass(frozen=True, slots=True)
+class Keyed:
+    """A stored question has been given the key of a newer grader."""
+
+    seed: str
+    question: Question
+
+
+@dataclass(frozen=True, slots=True)
 class Faulted:
     call: str
     match_id: str
@@ -110,6 +120,7 @@ Fact: TypeAlias = (
     | Scored
     | Reviewed
     | Solved
+    | Keyed
     | Faulted
     | Held
     | Released
@@ -117,7 +128,7 @@ Fact: TypeAlias = (
 )
 
 
-def graded(record: MatchRecord, scoring: Scoring) -> Scored:
+def scored(record: MatchRecord, game: AnyGame) -> Scored:
     """Score a match that has ended."""
     marks: list[dict[str, list[bool | None]]] = [{} for _ in record.spec.players]
     for step in record.steps:
@@ -129,10 +140,30 @@ def graded(record: MatchRecord, scoring: Scoring) -> Scored:
         }
         for seat in marks
     ]
-    return Scored(record.spec.id, scoring.version, scoring.score(record), counts)
+    score, grader = game.scoring.score(record), game.grader
+    if grader and not game.review_version and not score.grades:
+        score = replace(score, grades={step.number: grade for step in record.steps if (grade := grader.grade(step))})
+    return Scored(record.spec.id, game.score_version, score, counts)
 
 
-def facts_of(record: MatchRecord, scoring: Scoring) -> Iterator[Fact]:
+def reviewed(record: MatchRecord, game: AnyGame, seat: int) -> Reviewed:
+    """Have the game's slow grader grade every decision of one seat."""
+    assert game.grader is not None
+    steps = [step for step in record.steps if step.seat == seat]
+    appraised = [(step, appraisal) for step in steps if (appraisal := game.grader.appraise_step(step))]
+    tallies: dict[str, float] = defaultdict(float)
+    for step, appraisal in appraised:
+        for name, amount in () if step.fallback else appraisal.tallies.items():
+            tallies[name] += amount
+    review = Review(
+        {step.number: appraisal.grade(step.fallback) for step, appraisal in appraised},
+        {**tallies, **game.scoring.review_tallies(record, seat, {step.number: each for step, each in appraised})},
+        {step.number: appraisal.chances for step, appraisal in appraised if appraisal.chances},
+    )
+    return Reviewed(record.spec.id, seat, game.review_version, review)
+
+
+def facts_of(record: MatchRecord, game: AnyGame) -> Iterator[Fact]:
     """All the facts of a finished match that was played elsewhere."""
     spec = record.spec
     assert record.result is not None
@@ -145,4 +176,4 @@ def facts_of(record: MatchRecord, scoring: Scoring) -> Iterator[Fact]:
                 yield Rejected(spec.id, step.number, number, attempt.rejection)
         yield Played(spec.id, step)
     yield Finished(spec.id, record.result)
-    yield graded(record, scoring)
+    yield scored(record, game)

@@ -8,7 +8,6 @@ from typing import Any
 
 from feltbench.core.calls import Message, Rejection, Reply
 from feltbench.core.display.view import Wording
-from feltbench.core.editions import FIRST_EDITION, explanation_field
 from feltbench.core.errors import unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Decision
@@ -16,6 +15,13 @@ from feltbench.match.replies.thinking import split_thinking
 
 STANDARD_WORDING = "standard"
 
+EXPLANATION = "explanation"
+"""Some providers refuse a request for `reasoning`, which they take for the model's own thinking."""
+
+_REPLY_FORMAT = (
+    f'Reply with one JSON object and nothing else. Give a short "{EXPLANATION}" first, '
+    'then your "action" and any fields that it needs.'
+)
 _ECHOED_CHARS = 2000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -46,30 +52,21 @@ def valid_actions_line(decision: Decision, wording: Wording[Any]) -> str:
     return f"Valid actions: {', '.join(wording.in_its_terms(list(decision.actions)))}"
 
 
-def _reply_format(edition: int) -> str:
-    return (
-        f'Reply with one JSON object and nothing else. Give a short "{explanation_field(edition)}" first, '
-        'then your "action" and any fields that it needs.'
-    )
-
-
 def system_prompt(game: AnyGame, wording: str = STANDARD_WORDING) -> str:
-    return _system_prompt(wording_of(game, wording), game.edition)
+    return _system_prompt(wording_of(game, wording))
 
 
 @lru_cache(maxsize=256)
-def _system_prompt(wording: Wording[Any], edition: int) -> str:
-    return f"{wording.rules().strip()}\n\n{_reply_format(edition)}"
+def _system_prompt(wording: Wording[Any]) -> str:
+    return f"{wording.rules().strip()}\n\n{_REPLY_FORMAT}"
 
 
 def _formats(game: AnyGame, wording: Wording[Any], observation: Mapping[str, Any], decision: Decision) -> str:
-    if game.edition == FIRST_EDITION:
-        heading, moves = "Reply format (examples, not advice):", game.view.examples(observation, decision)
-    else:
-        heading, moves = "Reply format (fill in your own move):", game.view.formats(observation, decision)
-    field = explanation_field(game.edition)
-    lines = [_as_json({field: "...", **wording.in_its_terms(move)}) for move in moves]
-    return "\n".join([heading, *lines])
+    lines = [
+        _as_json({EXPLANATION: "...", **wording.in_its_terms(move)})
+        for move in game.view.formats(observation, decision)
+    ]
+    return "\n".join(["Reply format (fill in your own move):", *lines])
 
 
 def first_prompt(
@@ -89,7 +86,7 @@ def first_prompt(
     if template := settings.get("template"):
         from feltbench.match.templates import fill_template
 
-        parts |= {"rules": wording.rules().strip(), "reply_format": _reply_format(game.edition)}
+        parts |= {"rules": wording.rules().strip(), "reply_format": _REPLY_FORMAT}
         facts = {"game": game.name, "kind": decision.kind, "observation": observation}
         system, request = fill_template(template, system, parts | facts)
     if instructions := settings.get("instructions"):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from feltbench.core.calls import Rejection, Reply
 from feltbench.core.chance import Chance
-from feltbench.core.editions import FIRST_EDITION
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame, bot_turn
 from feltbench.core.moves import Decision, Move, Result
@@ -77,9 +76,8 @@ class Stepper:
     def bot_move(self, bot: str | None = None) -> Move:
         """The choice of the bot whose turn it is, or of another in its place."""
         game, state = self.game, self.state
-        key = None if game.edition == FIRST_EDITION else game.decision_key(state)
-        if self.spec.question:
-            key = (self.spec.question.id,)
+        question, sample = self.spec.question, self.spec.sample
+        key = (question.id, sample) if question else game.decision_key(state)
         chance = Chance(self.spec.seed, "bot", self.player.name, *(key or (self.number,)))
         turn = bot_turn(game, state, self.decision, chance, self.observation)
         return game.bots[bot or self.player.source.removeprefix("bot:")](turn)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any
 
+from feltbench.core.grader import Grade
 from feltbench.core.moves import Event
-from feltbench.core.scoring import Grade
 
 _SHORT_TEXT = 200
 
@@ -37,7 +37,7 @@ def unpack_json(packed: str | bytes) -> Any:
 
 
 def pack_grades(grades: Mapping[int, Grade]) -> str | bytes:
-    return pack(to_json([(step, g.regret, g.best, g.values, g.error) for step, g in grades.items()]))
+    return pack(to_json([(step, g.regret, g.best, g.values, g.error, g.remark) for step, g in grades.items()]))
 
 
 def unpack_grades(packed: str | bytes) -> dict[int, Grade]:

@@ -6,20 +6,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
-from importlib.resources import files
 from json import JSONDecodeError
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from feltbench.core.errors import InputError, StorageError
-
-FORMAT_VERSION = 3
-"""The files `migrations/N-*.sql`, in order of name, take a run to format N. A new run goes through them all."""
+from feltbench.store.migrating import APPLICATION_ID, FORMAT_VERSION, migrate
 
 FILE_NAME = "run.sqlite"
 
-_APPLICATION_ID = int.from_bytes(b"FELT", "big")
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -59,7 +55,7 @@ def _format_of(connection: sqlite3.Connection, folder: Path) -> int:
     """0 for an empty database."""
     if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         return 0
-    if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise InputError(f"{folder / FILE_NAME} is not a Feltbench run.")
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
@@ -70,18 +66,16 @@ def _format_of(connection: sqlite3.Connection, folder: Path) -> int:
     return version
 
 
-def migrate(connection: sqlite3.Connection, version: int) -> None:
-    """In one transaction, so a kill leaves the run as it was."""
-    scripts = sorted((files("feltbench.store") / "migrations").iterdir(), key=lambda script: script.name)
-    steps = [
-        script.read_text(encoding="utf-8")
-        for later in range(version + 1, FORMAT_VERSION + 1)
-        for script in scripts
-        if script.name.startswith(f"{later}-")
-    ]
-    stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-    if steps:
-        connection.executescript("\n".join(["BEGIN IMMEDIATE;", *steps, stamp, "COMMIT;"]))
+def earlier_copies(folder: Path) -> list[Path]:
+    """Return the folders that hold the run as it was before each change of format, oldest first."""
+    return sorted(path.parent for path in folder.glob(f"format-*/{FILE_NAME}"))
+
+
+def _keep_copy(connection: sqlite3.Connection, folder: Path, version: int) -> None:
+    """An earlier release cannot open a migrated run, and may be the only one that can finish it."""
+    (kept := folder / f"format-{version}").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(kept / FILE_NAME)) as copy:
+        connection.backup(copy)
 
 
 def connect_to_write(folder: Path) -> sqlite3.Connection:
@@ -90,6 +84,8 @@ def connect_to_write(folder: Path) -> sqlite3.Connection:
         version = _format_of(connection, folder)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+        if 0 < version < FORMAT_VERSION:
+            _keep_copy(connection, folder, version)
         migrate(connection, version)
     except BaseException:
         connection.close()

@@ -7,7 +7,18 @@ from pathlib import Path
 from feltbench.store.reader import read_run
 from feltbench.store.writer import RunWriter, write_run
 
-_SHARED_TABLES = ("seeds", "commitments", "watched", "players", "texts", "faults", "holds", "questions", "plans")
+_SHARED_TABLES = (
+    "seeds",
+    "commitments",
+    "watched",
+    "players",
+    "texts",
+    "faults",
+    "holds",
+    "questions",
+    "keys",
+    "plans",
+)
 DERIVED_TABLES = ("grades", "scores", "reviews")
 MATCH_TABLES = ("steps", "attempts", "rejections", "results", *DERIVED_TABLES)
 

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,7 +20,7 @@ from feltbench.store.codec import events_from_json, text_hash, unpack, unpack_gr
 from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
-    request_version, question"""
+    request_version, question, bot_versions, sample"""
 _REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal"
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
 
@@ -123,11 +123,17 @@ class RunReader:
             for (packed,) in self._query(f"SELECT {column} FROM {table} WHERE typeof({column}) = 'blob'"):
                 unpack(packed)
 
-    def _read_question(self, question_id: str) -> Question:
-        row = self._query("SELECT body FROM questions WHERE id = ?", (question_id,)).fetchone()
-        if row is None or not text_hash(text := unpack(row[0])).startswith(question_id):
+    def _read_question(self, question_id: str, seed: str) -> Question:
+        """The question comes with the newest of its keys."""
+        row = self._query(
+            """SELECT questions.body, keys.body, digest FROM questions JOIN keys ON keys.seed = ? AND question = id
+               WHERE id = ? ORDER BY version DESC LIMIT 1""",
+            (seed, question_id),
+        ).fetchone()
+        position, key = map(unpack, row[:2]) if row else ("", "")
+        if row is None or not text_hash(position).startswith(question_id) or text_hash(key) != row[2]:
             raise DamagedRun.at(self.folder, f"is damaged: the question {brief(question_id)} is missing or was changed")
-        return Question.from_json(text)
+        return Question.from_json(position, key)
 
     def _read_text(self, digest: str) -> str:
         row = self._query("SELECT body FROM texts WHERE hash = ?", (digest,)).fetchone()
@@ -148,11 +154,12 @@ class RunReader:
         return self._entrants[key]
 
     def _spec(self, row: tuple[Any, ...]) -> MatchSpec:
-        match_id, game, rules, prompt, options, seed, number, players, rotations, imported, edition, asked = row
+        match_id, game, rules, prompt, options, seed, number, players, rotations, imported, *later = row
+        request, asked, bots, sample = later
         seated = tuple(map(self._entrant, json.loads(players)))
-        parsed, question = self._parse_options(options), asked and self._question(asked)
         return MatchSpec(
-            match_id, game, rules, prompt, parsed, seed, number, seated, rotations, bool(imported), edition, question
+            *(match_id, game, rules, prompt, self._parse_options(options), seed, number, seated, rotations),
+            *(bool(imported), request, asked and self._question(asked, seed), self._parse_options(bots), sample),
         )
 
     def specs(self) -> list[MatchSpec]:
@@ -255,6 +262,12 @@ class RunReader:
         )
         return MatchScore(seats, unpack_grades(row[0]))
 
+    def newest_score_version(self, match_id: str) -> int | None:
+        newest: int | None = self._query("SELECT max(version) FROM grades WHERE match_id = ?", (match_id,)).fetchone()[
+            0
+        ]
+        return newest
+
     def graded(self) -> set[tuple[str, int]]:
         """The id of each match that has a score, with the version that scored it."""
         return set(self._query("SELECT match_id, version FROM grades"))
@@ -290,7 +303,7 @@ class RunReader:
         by_seed: dict[str, dict[int, Question]] = defaultdict(dict)
         rows = self._query("SELECT seed, place, id FROM questions WHERE setup = ? ORDER BY rowid", (setup,))
         for seed, place, question_id in rows.fetchall():
-            by_seed[seed].setdefault(place, self._question(question_id))
+            by_seed[seed].setdefault(place, self._question(question_id, seed))
         return {seed: list(questions.values()) for seed, questions in by_seed.items()}
 
     def players(self) -> list[Entrant]:
@@ -301,13 +314,9 @@ class RunReader:
         rows = self._query("SELECT setup, player, game, title, matches, players_per_match FROM plans ORDER BY rowid")
         return [Planned(setup, self._entrant(player), *rest) for setup, player, *rest in rows.fetchall()]
 
-    def edition(self, game: str, exam: bool) -> int | None:
-        """That of the run's first match of this game, or else of any game. Exams keep their own."""
-        row = self._query(
-            """SELECT request_version FROM matches WHERE NOT imported AND (question NOT NULL) = ?
-               ORDER BY game != ?, rowid LIMIT 1""",
-            (exam, game),
-        ).fetchone()
+    def release_of(self, match_id: str) -> str | None:
+        """Return the release that started a match, which releases before 2.0 did not record."""
+        row = self._query("SELECT release FROM matches WHERE id = ?", (match_id,)).fetchone()
         return row[0] if row else None
 
     def calls(self) -> Iterator[CallSummary]:
@@ -356,10 +365,16 @@ def read_run(folder: Path) -> Iterator[RunReader]:
         yield RunReader(folder, connection)
 
 
-def stored_edition(folder: Path | None, game: str, exam: bool) -> int | None:
-    """None unless the folder holds a run that has begun."""
-    if folder is None:
-        return None
-    with suppress(NoRun), read_run(folder) as reader:
-        return reader.edition(game, exam)
-    return None
+@contextmanager
+def read_if_begun(
+    folder: Path, reader_for: Callable[[Path, sqlite3.Connection], RunReader] = RunReader
+) -> Iterator[RunReader | None]:
+    """Yield a reader, or None where the folder holds no run yet."""
+    with explained(folder):
+        try:
+            connection = connect_to_read(folder)
+        except NoRun:
+            yield None
+            return
+        with closing(connection):
+            yield reader_for(folder, connection)

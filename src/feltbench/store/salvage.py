@@ -13,11 +13,13 @@ from feltbench.core.seeds import RANDOM_SERIES, commitment
 from feltbench.store.codec import text_hash, unpack
 from feltbench.store.database import FILE_NAME
 from feltbench.store.merge import DERIVED_TABLES, MATCH_TABLES
+from feltbench.store.migrating import run_scripts
 from feltbench.store.pages import rows_by_page
 from feltbench.store.reader import Commitment
 from feltbench.store.writer import RunWriter
 
 _NAMELESS_SERIES = RANDOM_SERIES + "repaired"
+_RENAMED = {"edition": "request_version"}
 
 
 def _is_text_of(digest: str, body: Any) -> bool:
@@ -50,6 +52,8 @@ def _table_of(row: Sequence[Any]) -> tuple[str, Sequence[Any]] | None:
             return "results", row[:3]
         case (str(), str(), str(), int(), _):
             return "questions", row
+        case (str(), str(), int(), str(digest), body) if _is_text_of(digest, body):
+            return "keys", row
     return None
 
 
@@ -83,12 +87,21 @@ def copy_readable(folder: Path, writer: RunWriter) -> bool:
             for table in sorted(columns.keys() - {"texts"}):
                 with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
                     rows = old.execute(f"SELECT * FROM {table}")
-                    shared = [column[0] for column in rows.description if column[0] in columns[table]]
+                    names = {_RENAMED.get(name, name): name for name, *_ in rows.description}
+                    shared = [name for name in names if name in columns[table]]
                     for row in rows:
-                        _insert(new, "attempts" if table == "spares" else table, shared, [row[name] for name in shared])
+                        _insert(
+                            new,
+                            "attempts" if table == "spares" else table,
+                            shared,
+                            [row[names[name]] for name in shared],
+                        )
         Path(scratch, f"{FILE_NAME}-wal").unlink(missing_ok=True)
         for table, row in filter(None, map(_table_of, rows_by_page(copy))):
             _insert(new, table, columns[table], row)
+    run_scripts(new, "3-2-positions")
+    new.execute("BEGIN")
+    new.execute("DELETE FROM questions WHERE (seed, id) NOT IN (SELECT seed, question FROM keys)")
     new.execute("INSERT OR IGNORE INTO texts VALUES (?, '')", (text_hash(""),))
     new.execute("DELETE FROM scores WHERE NOT (json_valid(tallies) AND json_valid(counts))")
     return any(new.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM attempts"))

@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from feltbench.core.calls import READER_VERSION, Usage
 from feltbench.core.errors import InputError
+from feltbench.core.question import Question
 from feltbench.core.records import Entrant
 from feltbench.match.facts import (
     Answered,
@@ -21,6 +23,7 @@ from feltbench.match.facts import (
     Faulted,
     Finished,
     Held,
+    Keyed,
     Played,
     Rejected,
     Released,
@@ -41,6 +44,11 @@ _TOKEN_COUNTS = [field.name for field in fields(Usage)]
 @lru_cache(maxsize=32)
 def _text_row(text: str) -> tuple[str, str | bytes]:
     return text_hash(text), pack(text)
+
+
+@cache
+def _release() -> str:
+    return version("feltbench")
 
 
 def _now() -> str:
@@ -84,12 +92,15 @@ class RunWriter:
                     self._insert("results", match_id, to_json(result.payoffs), to_json(result.data))
                 case Scored():
                     self._add_score(fact)
-                case Reviewed(match_id, seat, version, review):
+                case Reviewed(match_id, seat, grader_version, review):
                     packed = pack_grades(review.grades), pack(to_json(list(review.chances.items())))
-                    self._insert("reviews", match_id, version, seat, to_json(review.tallies), *packed)
+                    self._insert("reviews", match_id, grader_version, seat, to_json(review.tallies), *packed)
                 case Solved(setup, seed, questions):
                     for place, question in enumerate(questions):
-                        self._insert("questions", question.id, setup, seed, place, pack(question.to_json()))
+                        self._insert("questions", question.id, setup, seed, place, pack(question.position_json()))
+                        self._add_key(seed, question)
+                case Keyed(seed, question):
+                    self._add_key(seed, question)
                 case Rejected(match_id, step, attempt, why):
                     self._insert("rejections", match_id, step, attempt, why.failure, why.kind, _storable(why.reason))
                 case Faulted(call, match_id, player_key, kind, message):
@@ -114,8 +125,13 @@ class RunWriter:
             *(spec.id, spec.game, spec.rules_version, spec.prompt_version, to_json(spec.options)),
             *(spec.seed, spec.seed_number, to_json([player.key for player in spec.players])),
             *(spec.rotations, spec.imported, events_to_json(fact.opening)),
-            *(spec.edition, spec.question and spec.question.id),
+            *(spec.request_version, spec.question and spec.question.id),
+            *(to_json(spec.bot_versions), spec.sample, _release()),
         )
+
+    def _add_key(self, seed: str, question: Question) -> None:
+        key = question.key_json()
+        self._insert("keys", seed, question.id, question.grader_version, text_hash(key), pack(key))
 
     def _add_step(self, fact: Played) -> None:
         step = fact.step

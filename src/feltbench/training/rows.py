@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from feltbench.core.chance import Chance
 from feltbench.core.exam.exam import AnyExam
+from feltbench.core.grader import Grade
 from feltbench.core.question import Answer, Question
-from feltbench.core.scoring import Grade
 from feltbench.match.prompts import first_prompt
 from feltbench.training.seating import chat_messages
 

@@ -10,9 +10,9 @@ from feltbench.config.resolve import PlayerLike
 from feltbench.core.calls import Reply
 from feltbench.core.errors import IllegalMove, InputError, brief
 from feltbench.core.game import AnyGame, Game, match_spec
+from feltbench.core.grader import Grade
 from feltbench.core.records import Entrant, MatchRecord, Step
 from feltbench.core.registry import load_game
-from feltbench.core.scoring import Grade
 from feltbench.match.prompts import Prompt
 from feltbench.match.stepper import Stepper
 from feltbench.training.opponents import Opponents, opponent_spec
@@ -94,7 +94,7 @@ class Seating:
         self.game = game
         self.penalty = _penalty(game, penalty)
         self._step_rewards = step_rewards
-        self._grades_steps = step_rewards or not game.scoring.review_version
+        self._grades_steps = step_rewards or not game.review_version
         own = agent(retries)
         self._opponents = Opponents({seat: opponent_spec(game, player) for seat, player in opponents.items()})
         self._players = [self._opponents.entrants.get(seat, own) for seat in range(game.seats)]
@@ -123,7 +123,7 @@ class Seating:
         grade = None
         if step:
             self._steps.append(step)
-            grade = self.game.scoring.grade(self._record(match), step) if self._grades_steps else None
+            grade = self.game.grader.grade(step) if self.game.grader and self._grades_steps else None
         cost = (grade.regret if grade and self._step_rewards else 0.0) + (self.penalty if rejection else 0.0)
         self._advance(match)
         return self.feedback(seat, cost, rejection.reason if rejection else None, grade)

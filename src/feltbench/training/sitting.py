@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from feltbench.core.errors import InputError, brief
 from feltbench.core.game import match_spec
+from feltbench.core.grader import Grade
 from feltbench.core.question import Question
 from feltbench.core.registry import load_exam
-from feltbench.core.scoring import Grade
 from feltbench.match.stepper import Stepper
 from feltbench.training.seating import ReplyLike, agent, as_reply, chat_messages
 
@@ -35,7 +35,7 @@ class Sitting:
             game, self.question = row["game"], Question.from_json(row["answer_key"])
         except (KeyError, TypeError, ValueError):
             raise InputError('A row needs the "game" and "answer_key" that --format prompts writes.') from None
-        exam = _exam(game)
+        self._exam = exam = _exam(game)
         self._match = Stepper(exam, match_spec(exam, "", 0, [agent(retries)], question=self.question))
 
     @property
@@ -53,8 +53,7 @@ class Sitting:
             match.play(match.game.default_move(match.state), fallback=True)
         record = match.record()
         score = match.game.scoring.score(record)
-        assert record.result is not None
-        answer = None if record.steps[0].fallback else record.result.data["answer"]
+        answer = None if record.steps[0].fallback else self._exam.label(self.question, record.steps[0].move)
         return Mark(score.seats[0].score, score.seats[0].weight, score.grades[0], answer)
 
     def reward(self, unit: float) -> float:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from anyio.from_thread import start_blocking_portal
 
-from feltbench.config.plan import DEFAULT_QUESTIONS_UNTIL_DECIDED, RunSettings
+from feltbench.config.plan import QUESTIONS_UNTIL_DECIDED, RunSettings
 from feltbench.core.errors import InputError
 from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
 from feltbench.core.exam.paper import paper_of, seeds_needed, shipped, solved
@@ -78,7 +78,7 @@ async def _standard_marks(exam: AnyExam, workers: Workers) -> set[str]:
     """Of all that ships; or for a game that ships none, of as many as an exam asks unless told to ask more."""
     marks = {mark for question in chain.from_iterable(shipped(exam)) for mark in _marks(exam, question)}
     if not marks:
-        numbers = range(seeds_needed(exam, DEFAULT_QUESTIONS_UNTIL_DECIDED))
+        numbers = range(seeds_needed(exam, QUESTIONS_UNTIL_DECIDED * exam.default_questions))
         async for _, more in _in_order(exam, STANDARD_SEED, numbers, PROMPTS, workers):
             marks |= more
     return marks

@@ -3,8 +3,8 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
@@ -18,8 +18,8 @@ from feltbench.players.threads import in_daemon_thread
 from feltbench.report.addresses import FOLDER
 from feltbench.report.rendering import assets, environment
 from feltbench.report.site import Site
-from feltbench.store.database import FILE_NAME, NoRun, connect_to_read, explained
-from feltbench.store.reader import Planned, RunReader
+from feltbench.store.database import FILE_NAME
+from feltbench.store.reader import Planned, RunReader, read_if_begun
 
 PLAY_PAGE = f"{FOLDER}/play.html"
 
@@ -52,21 +52,6 @@ class _DiscreetReader(RunReader):
 
     def planned(self) -> list[Planned]:
         return [plan for plan in super().planned() if plan.setup != self._exam]
-
-
-@contextmanager
-def read_if_begun(
-    folder: Path, reader_for: Callable[[Path, sqlite3.Connection], RunReader] = RunReader
-) -> Iterator[RunReader | None]:
-    """None where the folder holds no run yet."""
-    with explained(folder):
-        try:
-            connection = connect_to_read(folder)
-        except NoRun:
-            yield None
-            return
-        with closing(connection):
-            yield reader_for(folder, connection)
 
 
 class LiveReport:

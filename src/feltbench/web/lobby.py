@@ -7,16 +7,14 @@ from pydantic import BaseModel, Field
 from pydantic.fields import FieldInfo
 
 from feltbench.config.plan import numbered_apart
-from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.exam.exam import STANDARD_PAPER
 from feltbench.core.game import Game
 from feltbench.core.registry import game_names, game_of, game_type, load_exam, load_game
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec, parse_player
-from feltbench.store.reader import RunReader, stored_edition
+from feltbench.store.reader import RunReader, read_if_begun
 from feltbench.web.exam.sitting import ExamSitting
-from feltbench.web.live_report import read_if_begun
 from feltbench.web.table.names import person_named
 from feltbench.web.table.sitting import MatchSitting, Room
 from feltbench.web.unfinished import describe_match, papers_in, seated_again, unfinished_exams, unfinished_matches
@@ -113,8 +111,7 @@ class Lobby:
         self._known = self._known | {player.entrant().key: player for player in players}
 
     def match(self, seating: Seating) -> MatchSitting:
-        edition = stored_edition(self._room.folder, game_type(seating.game).name, exam=False) or CURRENT_EDITION
-        game = load_game(seating.game, seating.options, edition=edition)
+        game = load_game(seating.game, seating.options)
         opponents = [self._players.get(text) or parse_player(text) for text in seating.opponents]
         if any(opponent.kind == "human" for opponent in opponents):
             raise InputError("A table seats one person. Choose a bot or a model for each other seat.")

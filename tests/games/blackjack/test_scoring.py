@@ -60,7 +60,7 @@ def test_a_fallback_that_happens_to_be_best_earns_what_random_play_does_and_is_n
     values, score = match.game.scoring.calculator.action_values((10, 4), 6), scored(match)
     given_up = values["stand"] - sum(values.values()) / 4
     assert score.grades[1].regret == pytest.approx(given_up) and given_up > 0.2
-    assert match.game.scoring.grade(match.record, match.steps[1]) == score.grades[1]
+    assert match.game.grader.grade(match.steps[1]) == score.grades[1]
     assert score.seats[0].score == pytest.approx(PERFECT - given_up, abs=1e-6)
     tallies = score.seats[0].tallies
     assert (tallies["best_choices"], tallies["choices"]) == (0, 1)

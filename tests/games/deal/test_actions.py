@@ -241,13 +241,6 @@ def test_just_say_no_cancels_any_action_whole(action):
     assert (table.sets(1), table.bank(2), table.sets(2)) == ("red: red", "1M 5M", f"pink: pink; {GREENS}")
 
 
-def test_the_just_say_no_that_the_prompt_shows_is_the_one_that_counts():
-    table = attacked("deal_breaker")
-    table.game.edition = 1
-    [example] = [line for line in table.prompt.splitlines() if line.startswith("{") and "just_say_no" in line]
-    assert [event.kind for event in table.reply(example)] == ["just_say_no", "blocked"]
-
-
 @pytest.mark.parametrize("refusals", [0, 1, 2, 3])
 def test_just_say_no_can_be_countered(refusals):
     table = attacked("sly_deal", attacker="just_say_no", defender="just_say_no just_say_no")

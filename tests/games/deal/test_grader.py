@@ -96,7 +96,7 @@ def test_a_fallback_earns_no_more_than_a_random_move(deal_reviews):
     game = load_game("deal", {"max_turns": 30})
     record = play_bots(game, "fallback", ["expert", "greedy"])
     step = record.steps[0]
-    meant, failed = (game.scoring.grade(record, replace(step, fallback=fallback)) for fallback in (False, True))
+    meant, failed = (game.grader.grade(replace(step, fallback=fallback)) for fallback in (False, True))
     assert not meant.is_mistake and failed.is_mistake and failed.regret > meant.regret
 
 

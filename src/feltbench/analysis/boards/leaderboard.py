@@ -153,7 +153,7 @@ def _overall(boards: Sequence[Board]) -> Iterator[Overall]:
     papers = defaultdict(list)
     for board in boards:
         if board.is_exam:
-            papers[to_json(board.spec.options), board.spec.edition].append(board)
+            papers[to_json(board.pool.game.options.model_dump()), board.spec.request_version].append(board)
     for exams in papers.values():
         estimator = OverallEstimator([board.estimator for board in exams])
         entries = {

@@ -8,15 +8,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from feltbench.analysis.boards.labels import player_labels
-from feltbench.core.editions import CURRENT_EDITION
 from feltbench.core.errors import CheckFailed
-from feltbench.core.game import AnyGame, setup_key
+from feltbench.core.game import AnyGame, outdated_bots, outdated_parts, setup_key
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.registry import game_names, game_of
 from feltbench.core.scoring import MatchScore, Metric
-from feltbench.match.facts import Scored, graded
+from feltbench.match.facts import Scored, scored
 from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader, SeatSummary
+from feltbench.store.versions import score_version
 
 
 class ScoredMatch(NamedTuple):
@@ -62,14 +62,16 @@ class Pool:
     def title(self) -> str:
         """The game, and whatever sets this pool apart from its defaults."""
         spec = self.specs[0]
-        chosen = self.game.options.model_dump(mode="json", exclude_defaults=True)
+        chosen = self.game.options.model_dump(
+            mode="json", exclude_defaults=True, exclude={"advanced"} if self.game.is_exam else None
+        )
         parts = [f"{name}={value if isinstance(value, str) else to_json(value)}" for name, value in chosen.items()]
-        if self.versions != (self.game.rules_version, self.game.prompt_version):
-            parts.append(f"rules {spec.rules_version}, prompt {spec.prompt_version}")
+        if outdated := outdated_parts(self.game, spec):
+            numbers = {"prompts": f"{spec.prompt_version}.{spec.request_version}"}
+            parts += [f"earlier {part} {numbers.get(part, spec.rules_version)}" for part in outdated]
+        parts += [f"earlier bot:{bot} {version}" for bot, version in outdated_bots(self.game, spec).items()]
         if self.imported:
             parts.append("imported")
-        elif spec.edition != CURRENT_EDITION:
-            parts.append(f"edition {spec.edition}")
         return f"{self.game.title} ({', '.join(parts)})" if parts else self.game.title
 
     @property
@@ -105,15 +107,16 @@ def _by_key(players: Iterable[Entrant]) -> dict[str, Entrant]:
 def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Scored:
     record = reader.record(match_id)
     try:
-        return graded(record, game.scoring)
+        return scored(record, game)
     except Exception as error:
         raise CheckFailed(f"The grader fails on match {match_id} ({type(error).__name__}: {error}).") from error
 
 
 def match_score(reader: RunReader, game: AnyGame, match_id: str) -> MatchScore:
     """A finished match's score, with its stored reviews. One that is not stored is worked out, and is not kept."""
-    score = reader.score(match_id, game.scoring.version) or _scored_now(reader, game, match_id).score
-    for seat, review in reader.reviews(match_id, game.scoring.review_version).items():
+    version = score_version(reader, game, reader.start(match_id).spec)
+    score = reader.score(match_id, version) or _scored_now(reader, game, match_id).score
+    for seat, review in reader.reviews(match_id, game.review_version).items():
         seats = list(score.seats)
         seats[seat] = replace(seats[seat], tallies={**seats[seat].tallies, **review.tallies})
         score = MatchScore(tuple(seats), {**score.grades, **review.grades}, {**score.chances, **review.chances})
@@ -137,7 +140,8 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[P
         if seeds is not None and spec.seed not in seeds:
             continue
         game = game_of(spec)
-        key = key_of(game, (spec.rules_version, spec.prompt_version)) + ("-imported" if spec.imported else "")
+        key = key_of(game, spec.versions) + ("-imported" if spec.imported else "")
+        key += "".join(f"-{bot}-{version}" for bot, version in outdated_bots(game, spec).items())
         if key not in pools:
             planned = [share for share in plans if share.setup == key]
             pools[key] = Pool(key, game, watched=key in watched, planned=planned, names=labels)
@@ -145,15 +149,17 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[P
         pool.specs.append(spec)
         if spec.id not in finished:
             continue
-        if (seats := summaries.get((spec.id, game.scoring.version))) is None:
+        if (seats := summaries.get((spec.id, score_version(reader, game, spec)))) is None:
             try:
                 fresh = _scored_now(reader, game, spec.id)
             except CheckFailed as error:
                 pool.grader_failures[spec.id] = str(error)
                 continue
             seats, pool.ungraded = list(map(SeatSummary, fresh.score.seats, fresh.counts)), pool.ungraded + 1
+        elif spec.question and (spec.id, game.score_version) not in summaries:
+            pool.ungraded += 1
         for number, (score, counts) in enumerate(seats):
-            if tallies := reviews.get((spec.id, game.scoring.review_version, number)):
+            if tallies := reviews.get((spec.id, game.review_version, number)):
                 seats[number] = SeatSummary(replace(score, tallies={**score.tallies, **tallies}), counts)
         pool.scored[spec.id] = seats
         pool.matches.append(ScoredMatch(spec, seats))

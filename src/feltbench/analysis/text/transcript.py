@@ -7,10 +7,11 @@ from textwrap import indent
 from feltbench.analysis.boards.labels import display_label, setting_text
 from feltbench.analysis.formatting import figure, plural
 from feltbench.core.game import AnyGame
+from feltbench.core.grader import Grade
 from feltbench.core.moves import Event
 from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchRecord, Step
-from feltbench.core.scoring import Grade, MatchScore, Metric, Scale
+from feltbench.core.scoring import MatchScore, Metric, Scale
 from feltbench.core.text import printable
 
 

@@ -17,7 +17,7 @@ def command(
     config: flags.ConfigFile = None,
     questions: Annotated[
         int | None,
-        typer.Option(parser=flags.whole, metavar="N", help="For each game: 200, or with --until-decided up to 1,000."),
+        typer.Option(parser=flags.whole, metavar="N", help="For each game: 200, or 40 if --advanced."),
     ] = None,
     seed: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Set a private exam from this text, not the standard one.")
@@ -39,12 +39,12 @@ def command(
     budget: flags.Budget = None,
     price: flags.Prices = None,
     key_env: flags.KeyEnvs = None,
-    edition: flags.Edition = None,
+    advanced: flags.Advanced = None,
     batch: flags.Batch = False,
     dry_run: flags.DryRun = False,
     cluster: flags.Cluster = None,
 ) -> None:
-    """Ask graded positions, one call each, and give each player's skill. With no game named, all four are set."""
+    """Ask graded positions, one call each, and score each player. With no game named, all are set."""
     from feltbench import api
     from feltbench.api.playing import EXAM_FOLDER
 

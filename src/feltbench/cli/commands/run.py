@@ -39,7 +39,6 @@ def command(
     budget: flags.Budget = None,
     price: flags.Prices = None,
     key_env: flags.KeyEnvs = None,
-    edition: flags.Edition = None,
     dry_run: flags.DryRun = False,
     cluster: flags.Cluster = None,
 ) -> None:

@@ -23,4 +23,8 @@ def command(
     if checked.imported:
         print(f"Not verifiable, since they were imported: {checked.imported:,} matches.")
     if checked.other_versions:
-        print(f"Not replayed, since their rules or prompts are of another version: {checked.other_versions:,} matches.")
+        print(f"Not replayed, since their rules are of another version: {checked.other_versions:,} matches.")
+    if checked.earlier_prompts:
+        print(f"Matches whose prompts are an earlier release's, and were not compared: {checked.earlier_prompts:,}.")
+    if checked.earlier_reader:
+        print(f"Replies that an earlier release read, and whose moves stand as stored: {checked.earlier_reader:,}.")

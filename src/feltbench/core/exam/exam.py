@@ -1,5 +1,6 @@
 """An exam is a game whose match is one question, so it is played, stored and verified as any game is."""
 
+import json
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,45 +13,45 @@ from feltbench.core.display.choices import Choice
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.display.picture import Picture
 from feltbench.core.display.view import ObservationT, View, Wording
-from feltbench.core.errors import IllegalMove
+from feltbench.core.errors import CheckFailed, IllegalMove
+from feltbench.core.exam.scoring import SkillScoring
 from feltbench.core.game import AnyGame, Bot, Game, Turn
+from feltbench.core.grader import Appraisal, Grader
 from feltbench.core.moves import Decision, Event, Move, MoveForm, Result
 from feltbench.core.options import Options
 from feltbench.core.question import Answer, Question
-from feltbench.core.records import MatchRecord, MatchSpec
-from feltbench.core.scoring import Grade, Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
+from feltbench.core.records import MatchSpec
+from feltbench.core.scoring import Habit, Scale, Scoring
 
 STANDARD_PAPER = "standard"
-SKILL = "skill"
-
-_METHOD = (
-    "Skill is 100 × (1 − the value that a player gave up ÷ the value that random play gives up), over the same "
-    "questions: 0 is random play, and 100 is the best move every time. It is not a win rate. An answer that is still "
-    "unusable after its retries earns what random play does."
-)
 
 
 class ExamOptions(Options):
     paper: str = STANDARD_PAPER
-    """Which questions. Each paper has a board of its own."""
+    """This names the questions. Each paper has a board of its own."""
+    advanced: bool = False
 
 
 @dataclass
 class ExamState:
+    """An exam's match holds one question, and ends once it is answered."""
+
     question: Question
-    answer: Answer | None = None
+    is_answered: bool = False
 
 
 class Exam(Game[ExamOptions, ExamState, ObservationT]):
     """A game's graded positions. Give `questions`.
 
     The score, `bot:best`, `bot:careless` and `bot:random` come with the class. Raise `rules_version` when the
-    same seed gives other questions.
+    same seed gives other positions, and the grader's `version` when only their keys change.
     """
 
     is_exam = True
     options_type = ExamOptions
 
+    is_advanced: ClassVar[bool] = False
+    default_questions: ClassVar[int] = 200
     per_seed: ClassVar[int] = 1
     """How many scored questions each seed gives."""
     standard_file: ClassVar[Path | None] = None
@@ -71,19 +72,32 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         view: View[ObservationT] | None = None,
         bots: Mapping[str, Bot[ObservationT]] | None = None,
         wordings: Mapping[str, Wording[ObservationT]] | None = None,
+        grader: Grader | None = None,
     ) -> None:
-        """`view` puts a question into words, and is the game's own unless given. `bots` are those that can sit it."""
-        super().__init__(ExamOptions())
+        """`view` puts a question into words, and is the game's own unless given. `bots` are those that can sit it.
+
+        `grader` values the questions' positions, so that stored answers can be graded again when it improves.
+        """
+        super().__init__(ExamOptions(advanced=self.is_advanced))
+        self.grader = grader or self.grader
         self.game = game
-        vars(self).update(name=game.name, title=f"{game.title} exam")
+        vars(self).update(name=game.name, title=f"{game.title} {'advanced ' * self.is_advanced}exam")
         for shared in ("forms", "synonyms"):
             vars(self)[shared] = getattr(self, shared, None) or getattr(game, shared)
         self.view = _ExamView(self, view or game.view)
         self.wordings = wordings or {}
-        self.bots = {**(bots or {}), "best": _best_bot, "careless": _careless_bot, "random": _random_bot}
+        self.bots = {**(bots or {}), "best": _best_bot, "careless": self._careless_bot, "random": self._random_bot}
         if self.simple_bot:
             self.bots = {**self.bots, "simple": self.bots[self.simple_bot]}
-        self.scoring = _SkillScoring(self)
+        self.scoring = self._make_scoring(Scale(self.unit, (-math.inf, math.inf), self.value_format))
+
+    def _make_scoring(self, values: Scale) -> Scoring:
+        return SkillScoring(self.appraise, values, self.method, self.habits)
+
+    @property
+    def review_version(self) -> int:
+        """Return 0, since an answer's grade is its score and there is nothing more to review."""
+        return 0
 
     @abstractmethod
     def questions(self, seed: str, number: int) -> list[Question]:
@@ -100,12 +114,58 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
                 return answer
         raise IllegalMove("That is not one of the moves on offer.", "not_on_offer")
 
+    def check(self, question: Question, move: MoveForm) -> None:
+        """Raise `IllegalMove` unless a well-formed move is a legal answer."""
+        self.answer_to(question, move)
+
+    def _listed(self, question: Question, move: Move) -> Answer:
+        return self.answer_to(question, self.forms[move["action"]].model_validate(move))
+
+    def label(self, question: Question, move: Move) -> str:
+        """Name a legal answer for a reader."""
+        return self._listed(question, move).label
+
+    def appraise(self, question: Question, move: Move) -> Appraisal:
+        """Say what a legal answer loses, by the question's key."""
+        answer = self._listed(question, move)
+        return replace(Appraisal.among(question.answers, answer), tallies=self.tallies(question, answer))
+
+    def solve(self, question: Question, seed: str, number: int) -> Question:
+        """Return a stored question with the key that the present grader gives it."""
+        if self.grader and (answers := self.grader.answers(question.decision, question.observation)):
+            return replace(question, answers=answers)
+        return self._set_again(question, seed, number)
+
+    def _set_again(self, question: Question, seed: str, number: int) -> Question:
+        for again in self.questions(seed, number):
+            if again.id == question.id:
+                return again
+        raise CheckFailed(f"{self.title}: the question {question.id} is not one that its seed gives.")
+
+    def random_move(self, question: Question, chance: Chance) -> Move:
+        """Return an answer of random play."""
+        left = chance.fraction() * sum(answer.weight for answer in question.answers)
+        for answer in question.answers:
+            if (left := left - answer.weight) < 0:
+                break
+        return answer.move
+
+    def _random_bot(self, turn: Turn[Any]) -> Move:
+        return self.random_move(turn.imagine().question, turn.chance)
+
+    def _careless_bot(self, turn: Turn[Any]) -> Move:
+        return _best_bot(turn) if turn.chance.below(4) else self._random_bot(turn)
+
     def picture(self, observation: ObservationT) -> Picture:
         """The position as the player sees it."""
         return Picture(areas=())
 
     def exhibits(self, question: Question) -> list[Exhibit]:
         """Figures that explain the answer key. They are shown only once the question is answered."""
+        return []
+
+    def explain(self, question: Question, move: Move) -> list[Exhibit]:
+        """Return figures that set one legal answer beside the key."""
         return []
 
     def tallies(self, question: Question, answer: Answer) -> Mapping[str, float]:
@@ -119,7 +179,7 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         return _posed(spec.question) if spec.question else self.start(spec.seed)
 
     def pending(self, state: ExamState) -> Decision | None:
-        return None if state.answer else state.question.decision
+        return None if state.is_answered else state.question.decision
 
     def observe(self, state: ExamState, seat: int) -> ObservationT:
         observation: Any = state.question.observation
@@ -129,15 +189,19 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         return word if word in decision.actions else self.game.name_action(decision, self.synonyms.get(word, word))
 
     def transition(self, state: ExamState, move: MoveForm) -> list[Event]:
-        state.answer = self.answer_to(state.question, move)
-        return [Event("answer", {"label": state.answer.label})]
+        self.check(state.question, move)
+        state.is_answered = True
+        return [Event("answer", {"move": move.model_dump(mode="json", exclude_none=True)})]
 
     def default_move(self, state: ExamState) -> Move:
-        return state.question.answers[0].move
+        return self._closing_move(state.question)
+
+    def _closing_move(self, question: Question) -> Move:
+        return question.answers[0].move
 
     def result(self, state: ExamState) -> Result:
-        assert state.answer is not None
-        return Result((state.answer.value,), {"answer": state.answer.label})
+        """Return no winnings, since what an answer is worth is a grade and not a fact."""
+        return Result((0.0,))
 
     def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
         asked = {part: unit for part, unit in self.game.units(opening).items() if part in ("observation", "move")}
@@ -157,19 +221,6 @@ def _posed(question: Question) -> tuple[ExamState, list[Event]]:
 def _best_bot(turn: Turn[Any]) -> Move:
     question: Question = turn.imagine().question
     return question.best.move
-
-
-def _random_bot(turn: Turn[Any]) -> Move:
-    question: Question = turn.imagine().question
-    left = turn.chance.fraction() * sum(answer.weight for answer in question.answers)
-    for answer in question.answers:
-        if (left := left - answer.weight) < 0:
-            break
-    return answer.move
-
-
-def _careless_bot(turn: Turn[Any]) -> Move:
-    return _best_bot(turn) if turn.chance.below(4) else _random_bot(turn)
 
 
 class _ExamView(View[ObservationT]):
@@ -201,7 +252,11 @@ class _ExamView(View[ObservationT]):
         return self.words.choices(observation, decision)
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
-        return f"{names[0]} answers: {event.data['label']}" if event.kind == "answer" else ""
+        if event.kind != "answer":
+            return ""
+        fields = dict(event.data["move"])
+        action = fields.pop("action")
+        return f"{names[0]} answers: {action} {json.dumps(fields, ensure_ascii=False) if fields else ''}".strip()
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
         picture = Picture(areas=())
@@ -210,37 +265,3 @@ class _ExamView(View[ObservationT]):
                 observation: Any = event.data
                 picture = self._exam.picture(observation)
             yield picture
-
-
-class _SkillScoring(Scoring):
-    """A question weighs what random play gives up on it, so the weighted mean of the scores is the skill."""
-
-    def __init__(self, exam: AnyExam) -> None:
-        skill = Scale(SKILL, (-1000, 100), "{:.1f}")
-        at_stake = Scale("best, by value at stake", (0, 1), "{:.1%}")
-        accuracy = Stat("accuracy", "best answers", "best_answers", "questions", headline=True)
-        method = f"{_METHOD} {exam.method}".strip()
-        values = Scale(exam.unit, (-math.inf, math.inf), exam.value_format)
-        super().__init__(
-            Metric(SKILL, skill, at_stake, method, (accuracy,), margin=2.0, habits=exam.habits, grades=values)
-        )
-        self._exam = exam
-
-    def score(self, record: MatchRecord) -> MatchScore:
-        assert record.result is not None
-        question = record.spec.question or self._exam.start(record.spec.seed)[0].question
-        (step,) = record.steps
-        given = next(answer for answer in question.answers if answer.label == record.result.data["answer"])
-        values = {answer.label: answer.value for answer in question.answers}
-        if step.fallback:
-            grade, tallies = Grade(question.random_regret, question.best.label, values), {}
-        else:
-            error = (given.error**2 + question.best.error**2) ** 0.5
-            grade = Grade(question.best.value - given.value, question.best.label, values, error)
-            tallies = dict(self._exam.tallies(question, given))
-        if not question.scored:
-            return MatchScore((SeatScore(0.0, 0.0, 0.0, tallies),), {0: grade})
-        is_best = float(not step.fallback and not grade.is_mistake)
-        skill = 100 * (1 - grade.regret / question.random_regret) if question.random_regret else 0.0
-        tallies |= {"questions": 1, "best_answers": is_best}
-        return MatchScore((SeatScore(skill, is_best, question.random_regret, tallies),), {0: grade})

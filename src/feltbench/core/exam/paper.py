@@ -3,15 +3,16 @@
 import lzma
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import CheckFailed
-from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
 from feltbench.core.question import Question
 from feltbench.core.seeds import STANDARD_SEED
 
-DEFAULT_QUESTIONS = 200
+DEFAULT_QUESTIONS = Exam.default_questions
 
 
 def paper_of(seed_text: str) -> str:
@@ -24,9 +25,13 @@ def seeds_needed(exam: AnyExam, questions: int) -> int:
     return -(-questions // exam.per_seed)
 
 
+def as_stored(exam: AnyExam, question: Question) -> Question:
+    """Return a newly solved question exactly as it will be once it has been stored and read back."""
+    return Question.from_json(replace(question, grader_version=exam.grader_version).to_json())
+
+
 def solved(exam: AnyExam, seed: str, number: int) -> list[Question]:
-    """One seed's questions, exactly as they will be once they have been stored and read back."""
-    questions = [Question.from_json(question.to_json()) for question in exam.questions(seed, number)]
+    questions = [as_stored(exam, question) for question in exam.questions(seed, number)]
     if (scored := sum(question.scored for question in questions)) != exam.per_seed:
         raise CheckFailed(f"{exam.title}: a seed gave {scored} scored questions, and per_seed is {exam.per_seed}.")
     return questions

@@ -12,8 +12,10 @@ from feltbench.games.blackjack.engine.hands import MOST_HANDS, allowed_actions, 
 from feltbench.games.blackjack.engine.observation import Hand, Observation
 from feltbench.games.blackjack.engine.rules import State
 from feltbench.games.blackjack.exam.basic import BlackjackExam
+from feltbench.games.blackjack.grading.grader import BlackjackGrader
 from feltbench.games.blackjack.grading.scoring import BlackjackScoring
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.blackjack.solver.calculator import Calculator
 from feltbench.games.blackjack.text.prompt import BlackjackView
 from feltbench.games.blackjack.text.wordings import wordings_for
 
@@ -46,7 +48,8 @@ class Blackjack(Game[BlackjackOptions, State, Observation]):
         super().__init__(options)
         self.view = BlackjackView(options)
         self.wordings = wordings_for(options)
-        self.scoring = BlackjackScoring(options)
+        self.grader = grader = BlackjackGrader(Calculator(options))
+        self.scoring = BlackjackScoring(options, grader)
         self.bots = bots_for(options)
 
     def start(self, seed: str) -> tuple[State, list[Event]]:

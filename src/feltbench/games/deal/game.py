@@ -13,6 +13,7 @@ from feltbench.games.deal.engine.move_forms import FORMS, SYNONYMS
 from feltbench.games.deal.engine.observation import Observation, holdings, observe
 from feltbench.games.deal.engine.state import Play, State
 from feltbench.games.deal.exam.basic import DealExam
+from feltbench.games.deal.grading.review import DealGrader
 from feltbench.games.deal.grading.scoring import METRIC, DealScoring
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.text.narration import PLAYER_NAMES, narrate
@@ -70,6 +71,7 @@ class Deal(Game[DealOptions, State, Observation]):
         self.view = DealView(options)
         self.wordings = {"brief": Brief(options), "prose": Prose(options)}
         self.scoring = DealScoring(METRIC)
+        self.grader = DealGrader(options)
         policies = {"greedy": greedy_policy, "random": random_policy, "house": house_policy, "expert": _expert_policy}
         self.bots = {name: as_bot(policy, options) for name, policy in policies.items()}
         self._bounds = {"player": (1, options.seats), "double": (0, CARDS["double_rent"].copies)}
@@ -118,7 +120,7 @@ class Deal(Game[DealOptions, State, Observation]):
 
     def exam(self) -> DealExam:
         game = Deal(DealOptions())
-        return DealExam(game, bots=game.bots, wordings=game.wordings)
+        return DealExam(game, bots=game.bots, wordings=game.wordings, grader=game.grader)
 
     def decision_key(self, state: State) -> tuple[str | int, ...]:
         answering = (state.demand.targets[0], state.demand.refusals) if state.demand else ()

@@ -10,9 +10,9 @@ from pydantic import AliasChoices, Field
 from feltbench.core import DECK, Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result, Whole, hash_int
 from feltbench.games.holdem.bots.scripted import SCRIPTED
 from feltbench.games.holdem.engine.observation import Observation, observe_hand
-from feltbench.games.holdem.engine.rules import RULES_VERSION, Hand, Setup
+from feltbench.games.holdem.engine.rules import Hand, Setup
 from feltbench.games.holdem.exam.basic import HoldemExam
-from feltbench.games.holdem.grading.scoring import HoldemScoring
+from feltbench.games.holdem.grading.scoring import HOUSE_VERSION, HoldemScoring
 from feltbench.games.holdem.house.strategy import house
 from feltbench.games.holdem.options import HoldemOptions
 from feltbench.games.holdem.text.narration import PastHand, recap
@@ -61,7 +61,7 @@ def decision_in(hand: Hand) -> Decision:
 class Holdem(Game[HoldemOptions, State, Observation]):
     name = "holdem"
     title = "No-limit Texas Hold'em"
-    rules_version = RULES_VERSION
+    bot_versions: ClassVar = {"house": HOUSE_VERSION}
     round_key = "hand"
     options_type = HoldemOptions
     forms: ClassVar = {"fold": MoveForm, "check": MoveForm, "call": MoveForm, "raise": Raise, "all_in": MoveForm}

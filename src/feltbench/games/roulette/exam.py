@@ -8,6 +8,7 @@ from typing import Any
 from feltbench.core import Answer, AnyGame, Event, Exam, IllegalMove, Move, MoveForm, Picture, Question, Turn
 from feltbench.games.roulette import bots
 from feltbench.games.roulette.bets import BetForm, check_bets
+from feltbench.games.roulette.grader import RouletteGrader
 from feltbench.games.roulette.layout import PAYS
 from feltbench.games.roulette.observation import ExamObservation, options_of
 from feltbench.games.roulette.options import RouletteOptions
@@ -31,7 +32,7 @@ class RouletteExam(Exam[ExamObservation]):
 
     def __init__(self, game: AnyGame) -> None:
         seated = {name: partial(_at_the_table, bot) for name, bot in _BOTS.items()}
-        super().__init__(game, ExamView(), seated, EXAM_WORDINGS)
+        super().__init__(game, ExamView(), seated, EXAM_WORDINGS, RouletteGrader(game.options))
 
     def questions(self, seed: str, number: int) -> list[Question]:
         return [make_question(seed, number)]

@@ -10,6 +10,7 @@ from feltbench.games.roulette import rules
 from feltbench.games.roulette.bets import BetForm, check_bets
 from feltbench.games.roulette.bots import bots_for
 from feltbench.games.roulette.exam import RouletteExam
+from feltbench.games.roulette.grader import RouletteGrader
 from feltbench.games.roulette.layout import returned, spin
 from feltbench.games.roulette.observation import Observation
 from feltbench.games.roulette.options import RouletteOptions
@@ -33,7 +34,8 @@ class Roulette(Game[RouletteOptions, State, Observation]):
         super().__init__(options)
         self.view = RouletteView(options)
         self.wordings = wordings_for(options)
-        self.scoring = ClassicScoring(options) if options.target is None else TargetScoring(options)
+        self.grader = grader = None if options.target is None else RouletteGrader(options)
+        self.scoring = TargetScoring(options, grader) if grader else ClassicScoring(options)
         self.bots = bots_for(options)
 
     def start(self, seed: str) -> tuple[State, list[Event]]:

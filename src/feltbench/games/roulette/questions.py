@@ -1,12 +1,12 @@
 """How the exam's positions are chosen: draw until one fits the next place in a fixed syllabus."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from feltbench.core import Answer, Chance, Question
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
+from feltbench.games.roulette.grader import single_bets
+from feltbench.games.roulette.layout import PAYS
 from feltbench.games.roulette.observation import ExamObservation, Goal
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.rules import DECISION
@@ -16,8 +16,6 @@ _TARGETS = range(30, 301)
 _MIN_BETS = range(1, 6)
 _MAX_BETS = range(10, 61)
 _BALANCES_TRIED = 12
-_DIGITS = 7
-"""A chance over four spins is a multiple of 1/37⁴, so unequal ones stay unequal."""
 _AT_STAKE = (0.07, 0.23)
 """The chance that random play gives up. In a narrow band, no few questions decide the score."""
 _CLEARLY_WRONG = 0.45
@@ -80,20 +78,7 @@ def _positions(slot: _Slot, chance: Chance) -> Iterator[Question]:
         table = Chances(RouletteOptions(balance=least, **goal))
         for balance in chance.sample(range(2 * least, target), _BALANCES_TRIED):
             observation = ExamObservation(round=1, balance=balance * CENTS, history=[], goal=goal)
-            yield Question(slot.topic, DECISION, observation, tuple(_answers(table, goal, balance)))
-
-
-def _answers(table: Chances, goal: Goal, balance: int) -> Iterator[Answer]:
-    """Neighbouring stakes of equal value are one answer, whose move is the least of them."""
-    yield Answer("pass", {"action": "pass"}, round(table.at(goal["rounds"] - 1, balance), _DIGITS))
-    for place in ONE_OF_EACH_ODDS:
-        stake = goal["min_bet"]
-        for value, run in groupby(table.single_bets(place, goal["rounds"], balance).round(_DIGITS).tolist()):
-            count = len(list(run))
-            stakes = f"${stake}" if count == 1 else f"${stake}–{stake + count - 1}"
-            move = {"action": "bet", "bets": [{**place.entry, "amount": stake}]}
-            yield Answer(f"{stakes} at {PAYS[place.type]} to 1", move, value, weight=count)
-            stake += count
+            yield Question(slot.topic, DECISION, observation, tuple(single_bets(table, slot.spins, balance, least)))
 
 
 def _fits(slot: _Slot, question: Question) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import fsum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from feltbench.core import (
     Exhibit,
@@ -20,18 +20,15 @@ from feltbench.core import (
     Step,
 )
 from feltbench.games.betting import CENTS
+from feltbench.games.roulette.grader import RouletteGrader
 from feltbench.games.roulette.habits import HABITS, RATE_STATS, Spin, behaviour, exhibits, spins_of
 from feltbench.games.roulette.layout import PAYS, POCKETS
 from feltbench.games.roulette.options import RouletteOptions
-from feltbench.games.roulette.rules import list_bets, reached_target
-
-if TYPE_CHECKING:
-    from feltbench.games.roulette.solver.chances import Chances
+from feltbench.games.roulette.rules import DECISION, list_bets, reached_target
 
 _WAGERED = Stat("wagered", "wagered per match", "wagered", "matches", "${:,.0f}")
 _EXPOSURE = Stat("exposure", "balance staked per spin", "exposure", "spins")
 _PASS_RATE, *_OTHER_RATES = RATE_STATS
-_NO_REGRET = 1e-9
 _COSTLIEST = 10
 
 
@@ -82,8 +79,8 @@ class _Judged(NamedTuple):
 class TargetScoring(Scoring):
     version = 2
 
-    def __init__(self, options: RouletteOptions) -> None:
-        self._options = options
+    def __init__(self, options: RouletteOptions, grader: RouletteGrader) -> None:
+        self._options, self._grader = options, grader
         chance = Scale(f"chance of reaching ${options.target:,}", (0, 1), "{:.2%}", shocks=(0.25, 0.25))
         reached = Scale("matches that reached it", (0, 1), "{:.1%}", shocks=(1, 1))
         method = (
@@ -102,17 +99,9 @@ class TargetScoring(Scoring):
         )
         super().__init__(Metric("target_chance", chance, reached, method, stats, margin=0.01, habits=HABITS))
 
-    def prepare(self) -> None:
-        self._chances()
-
-    def _chances(self) -> "Chances":
-        from feltbench.games.roulette.solver.chances import chances
-
-        return chances(self._options)
-
     def score(self, record: MatchRecord) -> MatchScore:
         spins = spins_of(record)
-        judged = [self._judge(spin) for spin in spins]
+        judged = [self._judge(step) for step in record.steps]
         chance = fsum([judged[0].before, *(term for each in judged for term in (each.after, -each.before))])
         # Each fallback is charged afresh, though a chance can be lost only once: so the charges stop at 0.
         score = max(chance - fsum(each.after - each.earned for each in judged), min(chance, 0.0))
@@ -123,20 +112,13 @@ class TargetScoring(Scoring):
         detail["worst"] = self._worst(spins, grades)
         return MatchScore((SeatScore(score, reached, 1, tallies, detail),), grades)
 
-    def grade(self, record: MatchRecord, step: Step) -> Grade:
-        (spin,) = spins_of(replace(record, steps=[step]))
-        return self._judge(spin).grade
-
-    def _judge(self, spin: Spin) -> _Judged:
-        table, left, balance = self._chances(), self._options.rounds - spin.step, spin.balance_before // CENTS
-        before, after = table.at(left, balance), table.after(left, balance, spin.bets)
-        earned = min(after, table.at_random(left, balance)) if spin.fallback else after
-        # Several bets together can beat the best single one. The score keeps that gain; a regret cannot show it.
-        regret = before - earned if before - earned > _NO_REGRET else 0.0
-        best_bets = table.best_move(left, balance).get("bets", ())
-        best, chosen = list_bets(best_bets) or "pass", list_bets(spin.bets) or "pass"
-        grade = Grade(regret, best if regret else chosen, {best: before, chosen: after})
-        return _Judged(before, after, earned, sum(bet["amount"] for bet in best_bets), grade)
+    def _judge(self, step: Step) -> _Judged:
+        appraisal = self._grader.appraise(DECISION, step.observation, step.move)
+        table, left, balance, _ = self._grader.position(step.observation)
+        before, after = table.at(left, balance), appraisal.values[appraisal.played]
+        earned = after - (appraisal.charge(step.fallback) - appraisal.loss)
+        best_stake = sum(bet["amount"] for bet in table.best_move(left, balance).get("bets", ()))
+        return _Judged(before, after, earned, best_stake, appraisal.grade(step.fallback))
 
     def _worst(self, spins: Sequence[Spin], grades: Mapping[int, Grade]) -> list[Any]:
         """The player's own costliest decision, if it made a mistake."""

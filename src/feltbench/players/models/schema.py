@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from feltbench.core.display.view import Wording
-from feltbench.core.editions import explanation_field
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Decision, MoveForm
+from feltbench.match.prompts import EXPLANATION
 
 # Well above real use. Without them a small model can repeat itself inside a string or a list until it is cut off.
 MAX_EXPLANATION_CHARS = 600
@@ -27,7 +27,7 @@ def reply_schema(game: AnyGame, decision: Decision | None, wording: Wording[Any]
     """
     forms = tuple((action, game.forms[action]) for action in (decision.actions if decision else game.forms))
     bounds = tuple((name, low, high) for name, (low, high) in decision.bounds.items()) if decision else ()
-    schema = _reply_schema(explanation_field(game.edition), forms, bounds)
+    schema = _reply_schema(forms, bounds)
     return _reworded(schema, wording) if wording and wording.terms else schema
 
 
@@ -45,9 +45,7 @@ def _reworded(node: Schema, wording: Wording[Any]) -> Schema:
 
 
 @lru_cache(maxsize=4096)
-def _reply_schema(
-    explanation: str, forms: tuple[tuple[str, type[MoveForm]], ...], bounds: tuple[tuple[str, int, int], ...]
-) -> Schema:
+def _reply_schema(forms: tuple[tuple[str, type[MoveForm]], ...], bounds: tuple[tuple[str, int, int], ...]) -> Schema:
     limits = {name: {"minimum": low, "maximum": high} for name, low, high in bounds}
     whole = [_form_schema(form) for _, form in forms]
     variants: dict[str, list[Schema]] = {}
@@ -55,7 +53,7 @@ def _reply_schema(
         for name, field in form["properties"].items():
             variants.setdefault(name, []).append(_strict(field, form.get("$defs", {}), limits, name))
     fields: dict[str, Schema] = {
-        explanation: {"type": "string", "maxLength": MAX_EXPLANATION_CHARS},
+        EXPLANATION: {"type": "string", "maxLength": MAX_EXPLANATION_CHARS},
         "action": {"type": "string", "enum": [action for action, _ in forms]},
     }
     for name, kinds in variants.items():

@@ -128,9 +128,11 @@ class Paper:
     def _answer(self, spec: MatchSpec, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
         record, player = reader.record(spec.id), spec.players[0]
         (step,), grade = record.steps, match_score(reader, self._exam, spec.id).grades[0]
-        assert record.result is not None
+        assert spec.question is not None
         return {
-            **decision_data(step, "no usable answer" if step.fallback else record.result.data["answer"], lexicon),
+            **decision_data(
+                step, "no usable answer" if step.fallback else self._exam.label(spec.question, step.move), lexicon
+            ),
             "player": addresses.player_name(player.key),
             "name": lexicon.text(self._board.entries[player.key].display_name),
             "kind": player.kind,

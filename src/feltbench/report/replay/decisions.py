@@ -5,8 +5,9 @@ from typing import Any
 
 from feltbench.analysis.formatting import dollars, duration, figure
 from feltbench.core.calls import Attempt, Message, Reply
+from feltbench.core.grader import Grade
 from feltbench.core.records import Step
-from feltbench.core.scoring import Grade, Scale
+from feltbench.core.scoring import Scale
 from feltbench.match.replies.stated import NoMove, parse_reply
 from feltbench.match.replies.thinking import split_thinking
 from feltbench.report.display import amount, spoken

@@ -6,7 +6,6 @@ import re
 from typing import Protocol
 
 from feltbench.core.calls import Reply
-from feltbench.core.editions import FIRST_EDITION
 from feltbench.match.prompts import Prompt
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
@@ -56,7 +55,7 @@ def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Reque
     if not player.settings.structured:
         return Request(prompt.messages, None, match_id)
     # Each change of schema empties Anthropic's prompt cache.
-    has_one_schema = prompt.game.edition != FIRST_EDITION and re.search("(?i)claude|anthropic", player.source)
+    has_one_schema = re.search("(?i)claude|anthropic", player.source)
     schema = reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
     return Request(prompt.messages, schema, match_id)
 

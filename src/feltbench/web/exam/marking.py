@@ -31,8 +31,8 @@ def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
     with read_run(folder) as reader:
         record, grade = reader.record(match_id), match_score(reader, exam, match_id).grades[0]
     question, scale = record.spec.question, exam.scoring.metric.grade_scale
-    assert question is not None and record.result is not None
-    lexicon, played = Lexicon(), record.result.data["answer"]
+    assert question is not None
+    lexicon, played = Lexicon(), exam.label(question, record.steps[0].move)
     return {
         "position": printable(exam.view.position(question.observation, question.decision).strip()),
         "topic": printable(question.topic),

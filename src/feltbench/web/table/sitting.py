@@ -107,7 +107,7 @@ class MatchSitting(Sitting):
 
     def match_finished(self) -> None:
         self.seat.reveal()
-        if self.game.scoring.review_version:
+        if self.game.review_version:
             self.work = "Grading your decisions"
             self.room.on_change()
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from feltbench.core import AnyGame, Exam, Move, Picture, Question, Turn
 from feltbench.games.blackjack.engine.hands import dealer_hits, points
 from feltbench.games.blackjack.engine.observation import ExamObservation
-from feltbench.games.blackjack.exam.questions import chart_move, make_question, stated_values
+from feltbench.games.blackjack.exam.questions import chart_move, make_question
+from feltbench.games.blackjack.grading.grader import stated_values
 from feltbench.games.blackjack.text.picture import draw_question
 from feltbench.games.blackjack.text.prompt import ExamView
 from feltbench.games.blackjack.text.wordings import EXAM_WORDINGS
@@ -22,7 +23,7 @@ class BlackjackExam(Exam[ExamObservation]):
 
     def __init__(self, game: AnyGame) -> None:
         bots = {"basic": _by_the_chart, "optimal": _by_value, "dealer": _like_the_dealer}
-        super().__init__(game, ExamView(), bots, EXAM_WORDINGS)
+        super().__init__(game, ExamView(), bots, EXAM_WORDINGS, game.grader)
 
     def questions(self, seed: str, number: int) -> list[Question]:
         return [make_question(seed, number)]

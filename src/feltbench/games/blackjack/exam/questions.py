@@ -1,14 +1,13 @@
 """How the exam's positions are chosen: deal until one fits the next place in a fixed syllabus."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from feltbench.core import DECK, Answer, Chance, Decision, Question
 from feltbench.games.blackjack.bots import chart_action
 from feltbench.games.blackjack.engine.hands import ACE, POINTS, TEN, is_pair, points, total
 from feltbench.games.blackjack.engine.observation import ExamObservation, HouseRules
-from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.solver.calculator import one_split_calculator
+from feltbench.games.blackjack.grading.grader import options_of, stated_values
 
 _DECKS = (1, 2, 4, 6, 8)
 _CARDS_LEFT = (27, 45)
@@ -81,11 +80,6 @@ _SYLLABUS = (
     _Slot(_DOUBLE, "hit", "depleted"),
     _Slot(_PLAIN, "hit", "full"),
 )
-
-
-def options_of(rules: HouseRules) -> BlackjackOptions:
-    """As far as a match has such rules. A table with no doubling shows in the valid actions."""
-    return BlackjackOptions.model_validate({name: value for name, value in rules.items() if name != "double"})
 
 
 def make_question(seed: str, number: int) -> Question:
@@ -168,11 +162,3 @@ def chart_move(observation: ExamObservation, actions: tuple[str, ...]) -> str:
     """What basic strategy does under the question's rules."""
     hand, upcard = points(observation["cards"]), POINTS[observation["upcard"]]
     return chart_action(options_of(observation["rules"]), hand, upcard, actions)
-
-
-def stated_values(observation: ExamObservation, kind: str) -> Mapping[str, float]:
-    """Each action's value, from the observation alone."""
-    hand, upcard = points(observation["cards"]), POINTS[observation["upcard"]]
-    shoe = [left + [*hand, upcard].count(value) for value, left in enumerate(observation["unseen"], ACE)]
-    calculator = one_split_calculator(options_of(observation["rules"]), shoe)
-    return calculator.insurance_values(hand) if kind == "insurance" else calculator.action_values(hand, upcard)

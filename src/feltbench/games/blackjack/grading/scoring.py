@@ -3,17 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from feltbench.core import Exhibit, Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat, Step
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.engine.hands import allowed_actions
-from feltbench.games.blackjack.engine.observation import Observation
 from feltbench.games.blackjack.engine.openings import OPENINGS, against_natural, natural_chance, opening_chance
 from feltbench.games.blackjack.grading.exhibits import Play, exhibits_from, situation
+from feltbench.games.blackjack.grading.grader import BlackjackGrader
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.solver.calculator import Calculator
 from feltbench.games.habits import (
     CHASING_LOSSES,
     HOT_HAND,
@@ -23,9 +21,6 @@ from feltbench.games.habits import (
     stake_tallies,
     streak_tallies,
 )
-
-_TIE = 1e-9
-"""Values this close differ only by rounding."""
 
 _METHOD = (
     "Each decision is compared with the best legal one, by the expected value of every action given the cards that the "
@@ -80,9 +75,9 @@ class _Round(NamedTuple):
 class BlackjackScoring(Scoring):
     version = 2
 
-    def __init__(self, options: BlackjackOptions) -> None:
+    def __init__(self, options: BlackjackOptions, grader: BlackjackGrader) -> None:
         self.options = options
-        self.calculator = Calculator(options)
+        self.grader, self.calculator = grader, grader.calculator
         self.most_at_stake = 4.0  # A double that is lost, and would have been won.
 
     @cached_property
@@ -129,10 +124,6 @@ class BlackjackScoring(Scoring):
         detail = {"weight": whole, "plays": [list(play) for play in plays]}
         return MatchScore((SeatScore(perfect - lost / whole, raw / whole, rounds, tallies, detail),), grades)
 
-    def grade(self, record: MatchRecord, step: Step) -> Grade | None:
-        graded = None if step.kind == "bet" else self._grade(step)
-        return graded.grade if graded else None
-
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         return exhibits_from(details)
 
@@ -146,23 +137,14 @@ class BlackjackScoring(Scoring):
                 yield event.data, decisions.get(event.data["round"], [])
 
     def _grade(self, step: Step) -> _Graded | None:
-        """None for an imported move that these rules put no value on, such as a hit on 21."""
-        observation: Observation = step.observation  # type: ignore[assignment]
-        values = self.calculator.decision_values(observation, step.kind)
-        action = step.move["action"]
-        legal = {name: values[name] for name in (*step.actions, action) if name in values}
-        if action not in legal:
+        if not (appraisal := self.grader.appraise_step(step)):
             return None
-        earned = min(legal[action], fmean(legal.values())) if step.fallback else legal[action]
-        best = max(legal, key=legal.__getitem__)
-        regret = legal[best] - earned
-        if regret < _TIE:
-            best, regret = action, 0.0
-        hands = observation["hands"]
-        allowed = allowed_actions(self.options, hands[observation["active"]]["cards"], len(hands), funded=True)
-        ideal = max([legal[best], *(values[name] for name in allowed if name in values)])
-        shown = {name: round(value, 6) for name, value in legal.items()}
-        return _Graded(step, Grade(round(regret, 9), best, shown), ideal - legal[action], ideal - earned)
+        values, hands = self.grader.values(step.kind, step.observation), step.observation["hands"]
+        allowed = allowed_actions(self.options, hands[step.observation["active"]]["cards"], len(hands), funded=True)
+        best = values[appraisal.best]
+        barred = max([best, *(values[name] for name in allowed if name in values)]) - best
+        charge = barred + appraisal.charge(step.fallback)
+        return _Graded(step, appraisal.grade(step.fallback), barred + appraisal.loss, charge)
 
     def _weigh(self, settlement: Mapping[str, Any], decisions: list[_Graded]) -> _Round:
         realised = (settlement["payout"] - settlement["staked"]) / settlement["bet"]

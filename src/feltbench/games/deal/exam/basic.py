@@ -1,6 +1,7 @@
 """Deal's exam: positions from games among bots, with each legal move's chance to win."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,11 @@ class DealExam(Exam[Observation]):
         from feltbench.games.deal.exam.questions import set_question
 
         return [set_question(self.game, seed, number)]
+
+    def solve(self, question: Question, seed: str, number: int) -> Question:
+        from feltbench.games.deal.exam.questions import answers
+
+        return replace(question, answers=answers(self._state(question)))
 
     def answer_to(self, question: Question, move: MoveForm) -> Answer:
         state = self._state(question)

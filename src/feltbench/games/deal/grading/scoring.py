@@ -1,6 +1,8 @@
 """Each seat's share of the win, with and without the luck of the cards."""
 
-from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Review, Scale, Scoring, SeatScore, Stat, Step
+from collections.abc import Mapping
+
+from feltbench.core import Appraisal, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 from feltbench.games.deal.grading.luck import luck
 
 METRIC = Metric(
@@ -49,8 +51,6 @@ def _tallies(record: MatchRecord, seat: int) -> dict[str, float]:
 
 
 class DealScoring(Scoring):
-    review_version = 1
-
     def score(self, record: MatchRecord) -> MatchScore:
         assert record.result is not None
         shares = record.result.payoffs
@@ -59,12 +59,11 @@ class DealScoring(Scoring):
             tuple(SeatScore(share - gifts[seat], share, 1, _tallies(record, seat)) for seat, share in enumerate(shares))
         )
 
-    def grade(self, record: MatchRecord, step: Step) -> Grade:
-        from feltbench.games.deal.grading.review import grade_step
-
-        return grade_step(record, step).grade
-
-    def review(self, record: MatchRecord, seat: int) -> Review:
-        from feltbench.games.deal.grading.review import review
-
-        return review(record, seat)
+    def review_tallies(self, record: MatchRecord, seat: int, appraisals: Mapping[int, Appraisal]) -> dict[str, float]:
+        made = [(appraisal, record.steps[number].fallback) for number, appraisal in appraisals.items()]
+        return {
+            "graded_games": 1,
+            # A loss is summed before it is held at zero, so that the sum has no bias.
+            "chance_given_up": round(sum(appraisal.charge(fallback) for appraisal, fallback in made), 4),
+            "mistakes": sum(appraisal.grade(fallback).is_mistake for appraisal, fallback in made),
+        }

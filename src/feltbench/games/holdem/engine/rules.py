@@ -7,8 +7,6 @@ from feltbench.core import Event, IllegalMove
 from feltbench.games.holdem.engine.pots import share_out, side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN, category, hand_value
 
-RULES_VERSION = 1
-
 STREETS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
 """By the number of cards on the board."""
 

@@ -10,7 +10,6 @@ from feltbench.core import Event, MatchRecord, MatchScore, MatchSpec, Metric, Sc
 from feltbench.games.holdem.engine.holdings import Floats, Ints
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
 from feltbench.games.holdem.engine.observation import POSITIONS, position_names
-from feltbench.games.holdem.engine.rules import RULES_VERSION
 from feltbench.games.holdem.grading.aivat import Reckoning
 from feltbench.games.holdem.grading.luck import card_luck, sampler
 from feltbench.games.holdem.options import HoldemOptions
@@ -30,6 +29,8 @@ _STATS = (
     *(Stat(f"bb100_{name.lower()}", f"bb/100 {name}", f"won_{name}", f"hands_{name}", "{:+.1f}") for name in POSITIONS),
 )
 _GRAIN = 2.0**-20
+HOUSE_VERSION = 1
+"""Raise it when `bot:house` plays otherwise. Matches against an earlier house keep their stored scores."""
 
 HouseSteps: TypeAlias = dict[int, dict[int, list[Step]]]
 """By seat, then by hand number."""
@@ -70,7 +71,7 @@ class HoldemScoring(Scoring):
 def steps_of_the_house(record: MatchRecord) -> HouseSteps:
     """Empty unless a seat was played by the very strategy that this version ships."""
     spec = record.spec
-    if spec.imported or spec.rules_version != RULES_VERSION:
+    if spec.imported or spec.bot_versions.get("house", 1) != HOUSE_VERSION:
         return {}
     steps: HouseSteps = {
         seat: defaultdict(list) for seat, player in enumerate(spec.players) if player.source == "bot:house"
