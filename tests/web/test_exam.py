@@ -5,6 +5,7 @@ import json
 import pytest
 
 import feltbench
+from feltbench.core.exam.paper import paper_of
 from feltbench.core.registry import built_in_games, load_game
 from tests.support import cli, quiz
 from tests.support.browser import Served, off_the_loop
@@ -49,8 +50,7 @@ def test_each_answer_is_marked_at_once_and_not_before(served):
 def test_skill_is_compared_on_the_same_questions_and_stored_as_any_exam(seed, served, folder, tmp_path):
     sat(folder, ["bot:leftmost", "bot:best"], questions=30, seed=seed)
     sat(folder, "brief=bot:best", questions=3, seed=seed)
-    paper = get(served, "/table/lobby")["papers"][-1]
-    review = answer_left(served, served.act("exam", **ADA, paper=paper, questions=8))["review"]
+    review = answer_left(served, served.act("exam", **ADA, questions=8))["review"]
 
     (alone,) = sat(tmp_path / "alone", "bot:leftmost", questions=8, seed=seed).leaderboard()
     rows = {row.player: row for row in feltbench.open_run(folder).leaderboard()}
@@ -117,3 +117,22 @@ def test_every_games_exam_can_be_answered_from_its_choices(game, served, folder)
     assert state["review"]["questions"] == 4
     assert [row.seeds for row in feltbench.open_run(folder).leaderboard()] == [4]
     assert not set(state["rules"]) & set('_{"')
+
+
+def test_each_game_offers_first_the_paper_that_most_models_sat(served, folder, stand_in):
+    stand_in.responder = lambda call: '{"action": "left"}'
+    sat(folder, ["bot:best", "bot:leftmost"], questions=1)
+    sat(folder, f"smol@{stand_in.url}", questions=1, seed="a private seed")
+    (papers,) = (game["papers"] for game in get(served, "/table/lobby")["games"] if game["name"] == "red")
+    assert papers == [[paper_of("a private seed"), 1], ["standard", 0]]
+    assert served.act("exam", **ADA)["exam"]["paper"] == papers[0][0]
+
+
+def test_a_result_is_opened_again_and_the_name_is_kept_after_a_restart(folder):
+    with Served(folder) as served:
+        answer_left(served, served.act("exam", game="red", name="Zoe", questions=1))
+        review = answer_left(served, served.act("exam", **ADA, questions=2))["review"]
+    with Served(folder) as served:
+        lobby = get(served, "/table/lobby")
+        assert (lobby["name"], [each["answered"] for each in lobby["finished"]]) == ("Ada", [2, 1])
+        assert served.act("review", review=lobby["finished"][0]["review"])["review"] == review

@@ -7,9 +7,12 @@ import pytest
 import feltbench
 from feltbench.core.game import match_spec
 from feltbench.core.registry import load_game
+from feltbench.games.deal.engine.cards import CARDS
+from feltbench.games.deal.text.picture import face_of
 from feltbench.match.selfplay import bot_entrant
 from feltbench.match.stepper import Stepper
-from tests.support.browser import play_run
+from tests.support.browser import Served, clean_page, play_run
+from tests.support.server import StandIn
 from tests.web.playing import (
     BET,
     BLACKJACK,
@@ -210,7 +213,7 @@ def test_on_a_phone_the_ball_and_the_buttons_are_in_sight_after_a_spin(page, ser
     assert [in_sight(page, part) for part in (".middle .disc", ".caption", MOVES)] == [True] * 3
 
 
-@pytest.mark.parametrize(("game", "seats", "moves"), [("deal", 3, 45), ("deal", 5, 25), ("holdem", 6, 1)])
+@pytest.mark.parametrize(("game", "seats", "moves"), [("deal", 3, 45), ("deal", 5, 60), ("holdem", 9, 1)])
 def test_your_hand_stays_on_the_screen(game, seats, moves, page, served, deal_from):
     deal_from("one")
     state = served.act("sit", game=game, options={"seats": seats}, opponents=["bot:random"] * (seats - 1))
@@ -223,7 +226,68 @@ def test_your_hand_stays_on_the_screen(game, seats, moves, page, served, deal_fr
         offered(page)
         assert in_sight(page, ".near .card")
         assert in_sight(page, ".question")
+        if screen is LAPTOP:
+            assert all(in_sight(page, f".far .area:nth-child({seat})") for seat in range(1, seats))
         assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+
+
+def test_no_card_name_overprints_on_a_phone(page, served):
+    page.set_viewport_size(PHONE)
+    served.act("exam", game="deal", questions=1)
+    page.click(".play-link")
+    offered(page)
+    faces = [face_of(name)._asdict() for name in CARDS]
+    spilt = page.evaluate(
+        """(faces) => faces.filter((face) => {
+            const card = document.querySelector(".near .faces").appendChild(Felt.drawFace(face));
+            const words = new Range();
+            words.selectNodeContents(card.querySelector("b"));
+            const [name, room, whole] = [words, card.querySelector("b"), card].map((it) => it.getBoundingClientRect());
+            return name.top < room.top - 1 || name.bottom > room.bottom + 1 || room.bottom > whole.bottom + 1;
+        }).map((face) => face.text)""",
+        faces,
+    )
+    assert spilt == []
+
+
+def test_a_wrong_address_can_be_corrected_at_continue(browser, folder, stand_in):
+    stand_in.responder = lambda call: '{"action": "check"}'
+    with Served(folder) as served:
+        served.act("sit", game="holdem", name="Ada", opponents=[f"smol@{stand_in.url}"])
+    with StandIn() as elsewhere, Served(folder) as served, clean_page(browser, viewport=LAPTOP) as page:
+        page.goto(served.url)
+        page.click(".play-link")
+        elsewhere.inject("not_found")
+        page.fill(".left input", wrong := f"smol@{elsewhere.url}")
+        assert page.input_value("#name") == "Ada"
+        page.click("text=Continue")
+        click(page, offered(page).index("Call 50"))
+        page.wait_for_selector("main:not(.settling) [data-status=paused]")
+        page.click("#leave")
+        page.wait_for_selector("main:not(.settling) .left input")
+        assert page.input_value(".left input") == wrong
+        page.fill(".left input", f"smol@{stand_in.url}")
+        page.click("text=Continue")
+        assert "Check" in offered(page)
+        assert (elsewhere.count, stand_in.count > 0) == (1, True)
+
+
+def test_a_review_is_opened_again_from_the_lobby(page, served, deal_from):
+    deal_from("review")
+    play_on(served, served.act("sit", **BLACKJACK))
+    page.click(".play-link")
+    review = page.locator("#turn:has(.mistakes)").inner_text()
+    page.click("text=Play again")
+    page.click("#finished >> text=Review")
+    assert page.locator("#turn:has(.mistakes):visible").inner_text() == review
+    assert page.text_content(".caption").startswith("Round 2 of 2")
+
+
+@pytest.mark.parametrize(("game", "length"), [("blackjack", "rounds"), ("roulette", "rounds"), ("holdem", "hands")])
+def test_the_felt_says_how_long_the_match_is_from_its_first_decision(game, length, page):
+    sit(page, game, **{length: 7})
+    offered(page)
+    assert " 1 of 7" in page.text_content(".caption")
 
 
 def test_the_report_fills_in_while_a_run_is_written(page, folder):

@@ -82,3 +82,13 @@ def test_a_models_address_is_asked_for_again_only_after_a_restart(folder, stand_
             assert "begun against rival" in served.ask("/table/continue", {"match": left["match"], "typed": typed})[1]
         state = served.act("continue", match=left["match"], typed={key: f"smol@{stand_in.url}"})
         assert (move(served, state, {"action": "call"})["status"], stand_in.count > 0) == ("asking", True)
+
+
+def test_an_address_that_failed_is_asked_for_again(served, stand_in):
+    wrong = f"smol@{stand_in.url}"
+    stand_in.inject("not_found")
+    state = served.act("sit", game="holdem", name="Ada", opponents=[wrong])
+    assert move(served, state, {"action": "call"})["status"] == "paused"
+    served.act("leave")
+    (left,) = get(served, "/table/lobby")["unfinished"]
+    assert [field["source"] for field in left["retype"]] == [wrong]

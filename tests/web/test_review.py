@@ -5,9 +5,13 @@ import threading
 import pytest
 
 import feltbench
-from feltbench.core import Appraisal, Grader
+from feltbench.core import Appraisal, Grader, SeatScore
+from feltbench.core.registry import load_game
 from feltbench.games.blackjack import Blackjack
+from feltbench.report.display import match_figure
+from feltbench.store.writer import write_run
 from feltbench.web.table.sitting import Sitting
+from tests.support.browser import Served
 from tests.support.runs import wait_until
 from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, play_on
 
@@ -44,10 +48,39 @@ def test_a_review_lists_every_mistake_with_its_hand_and_unit(served, folder, dea
     (row,) = run.leaderboard()
     assert len(review["mistakes"]) == review["mistaken"] == round(review["graded"] * (1 - row.stats["accuracy"])) > 20
     assert "bet" in review["unit"]
-    hands = [
-        step.observation["hands"][0]["cards"] for step in run.match(run.match_ids()[0]).steps if step.kind != "bet"
-    ]
-    assert all(made["hand"].split(" · ")[0].split()[1:] in hands for made in review["mistakes"])
+
+
+def step_of(mistake, folder):
+    run = feltbench.open_run(folder)
+    return run.match(run.match_ids()[0]).steps[int(mistake["link"].rpartition("=")[2])]
+
+
+def test_a_mistake_after_a_split_shows_only_the_hand_in_play(served, folder, deal_from):
+    deal_from("review")
+    state = served.act("sit", game="blackjack", options={"rounds": 30}, name="Ada")
+    while state["status"] == "asking":
+        boldest = max(state["question"]["choices"], key=lambda it: (it["label"] == "split", it["label"] == "double"))
+        state = move(served, state, completed(boldest))
+    mistakes = state["review"]["mistakes"]
+    for made in mistakes:
+        seen = step_of(made, folder).observation
+        assert made["hand"].split(" · ")[0].split()[1:] == seen["hands"][seen["active"]]["cards"]
+        assert made["where"].startswith(f"Round {seen['round']} of 30")
+    assert any(", hand 2 of " in made["where"] for made in mistakes)
+
+
+def test_a_roulette_mistake_is_headed_by_its_own_spin(served, folder):
+    options = {"rounds": 4, "balance": 20, "target": 40, "min_bet": 1, "max_bet": 20}
+    review = play_on(served, served.act("sit", game="roulette", options=options, name="Ada"), place=-1)["review"]
+    assert review["mistakes"]
+    for made in review["mistakes"]:
+        assert made["where"] == f"Spin {step_of(made, folder).observation['round']} of 4"
+
+
+@pytest.mark.parametrize(("score", "shown"), [(-0.0876, "0.00%"), (0.25, "25.00%"), (1.2, "100.00%")])
+def test_one_matchs_chance_is_shown_as_a_possible_one(score, shown):
+    metric = load_game("roulette", {"target": 2000}).scoring.metric
+    assert match_figure(metric, SeatScore(score, 0)) == shown
 
 
 @pytest.fixture
@@ -82,6 +115,26 @@ def test_slow_grading_is_announced_and_a_difference_within_its_error_is_no_mista
     slow_grader.set()
     review = served.at_rest()["review"]
     assert ([made["best"] for made in review["mistakes"]], review["estimated"]) == (["bet 2"], True)
+
+
+def test_a_review_that_was_left_during_grading_is_finished_after_a_restart(folder, slow_grader):
+    with Served(folder) as served:
+        state = served.act("sit", **BLACKJACK)
+        while not state["work"]:
+            if state["status"] == "asking":
+                chosen = completed(state["question"]["choices"][0])
+                served.ask("/table/move", {"stamp": state["stamp"], "move": chosen})
+            state = get(served, f"/table?after={state['stamp']}")
+        assert served.act("leave")["status"] == "empty"
+    slow_grader.set()
+    with Served(folder) as served:
+        (finished,) = get(served, "/table/lobby")["finished"]
+        reopened = served.act("review", review=finished["review"])
+        assert [made["best"] for made in reopened["review"]["mistakes"]] == ["bet 2"]
+        assert reopened["scene"] == state["scene"]
+        with write_run(folder):
+            assert served.act("review", review=finished["review"])["review"] == reopened["review"]
+        assert "no such review" in served.ask("/table/review", {"review": "0"})[1]
 
 
 @pytest.mark.slow

@@ -16,7 +16,11 @@ def match_unit(metric: Metric) -> str:
 
 
 def match_figure(metric: Metric, seat: SeatScore) -> str:
-    return figure(metric.raw.format, seat.raw) if metric.rating else figure(metric.score.format, seat.score)
+    """Taking the luck out of one match can carry its score past what is possible, so it is shown at that limit."""
+    if metric.rating:
+        return figure(metric.raw.format, seat.raw)
+    low, high = metric.score.bounds
+    return figure(metric.score.format, min(high, max(low, seat.score)))
 
 
 def amount(scale: Scale, value: float) -> str:

@@ -61,13 +61,14 @@ class Host:
             raise OutOfTurn("A match is already under way at this table. Finish it or leave it first.")
         await self._begin(sitting)
 
-    async def resume(self) -> None:
+    async def resume(self) -> Sitting:
         before = self._sitting
         if before is None or before.status != "paused":
             raise OutOfTurn("No match is paused.")
         sitting = before.resumed()
         sitting.seat.scene = before.seat.scene
         await self._begin(sitting)
+        return sitting
 
     async def _begin(self, sitting: Sitting) -> None:
         self._check_open()
@@ -122,7 +123,7 @@ class Host:
         sitting = self._sitting
         if sitting is None or sitting.leaving:
             return
-        sitting.leaving = True
+        sitting.left_while, sitting.leaving = sitting.status, True
         if sitting.task is None:
             self._sitting = None
         elif sitting.seat.question:

@@ -49,7 +49,7 @@
     }
     const bands = colours.length > 0 && el(".bands", colours.map((colour) => Felt.paint(el("i"), colour)));
     const kind = bands || text.length > 3 ? ".card.worded" : ".card.worded.brief";
-    return el(kind, { title: hint ?? "" }, bands, el("b", text), note && el("small", note));
+    return el(kind, { title: hint ? `${text}: ${hint}` : text }, bands, el("b", text), note && el("small", note));
   }
   Felt.drawFace = drawFace;
 

@@ -2,7 +2,6 @@
 "use strict";
 {
   const { el, fill, byId, request } = Felt;
-  const NAME_KEY = "feltbench-name";
   const TYPED = "";
   const complain = (error) => Felt.complain(byId("lobby-problem"), error);
 
@@ -12,7 +11,7 @@
   let opponents = [];
   let offeredBefore = "";
   let lookups = 0;
-  let unfinished = [];
+  let offer = null;
 
   const isExam = () => game.has_exam && byId("seating").elements.mode.value === "exam";
   const chosen = () => ({ game: game.name, options: Object.fromEntries(optionValues.flatMap((read) => read())) });
@@ -58,13 +57,20 @@
 
   const update = () => lookUpSeats().then(() => complain(null), complain);
 
+  /** The paper that most models sat comes first. */
+  function showPapers() {
+    const { papers } = offer.games.find(({ name }) => name === game.name);
+    const sitters = (models) => (models ? `sat by ${Felt.plural(models, "model")}` : "sat by no model here");
+    fill(byId("paper"), papers.map(([name, models]) => el("option", { value: name }, `${name}: ${sitters(models)}`)));
+  }
+
   function showMode() {
     const exam = isExam();
     byId("modes").hidden = !game.has_exam;
     for (const [id, isOff] of Object.entries({ opponents: exam, "for-a-match": exam, "for-an-exam": !exam })) {
       byId(id).hidden = byId(id).disabled = isOff;
     }
-    const isLeft = !exam && unfinished.some((left) => left.match && left.game === game.name);
+    const isLeft = !exam && offer.unfinished.some((left) => left.match && left.game === game.name);
     byId("lobby-rules").hidden = exam;
     fill(byId("sit"), exam ? "Start the exam" : "Sit down");
     fill(byId("left-before"), isLeft && "Any other choices than those of your unfinished match start a new one.");
@@ -75,6 +81,7 @@
     optionValues = [];
     fill(byId("options"), game.options.map(optionField));
     fill(byId("opponents"));
+    showPapers();
     showMode();
     return update();
   }
@@ -87,7 +94,6 @@
       await lookUpSeats();
       await request("/sit", { ...chosen(), name, opponents: opponents.map(({ read }) => read()) });
     }
-    localStorage.setItem(NAME_KEY, name);
   }
 
   async function submit(event) {
@@ -98,33 +104,33 @@
     byId("sit").disabled = false;
   }
 
-  function showUnfinished() {
-    const [, list, problem] = byId("unfinished").children;
+  function showEarlier(id) {
+    const [, list, problem] = byId(id).children;
     const takeUp = (path, body) => {
       Felt.settle();
       request(path, body).then(() => Felt.complain(problem, null), (error) => Felt.complain(problem, error));
     };
     // A refusal redraws the lobby, and must not wipe an address that was typed.
-    if (list.shown !== JSON.stringify(unfinished)) fill(list, unfinished.map((left) => Felt.drawUnfinished(left, takeUp)));
-    list.shown = JSON.stringify(unfinished);
-    byId("unfinished").hidden = !unfinished.length;
+    if (list.shown !== JSON.stringify(offer[id])) fill(list, offer[id].map((each) => Felt.drawEarlier(each, takeUp)));
+    list.shown = JSON.stringify(offer[id]);
+    byId(id).hidden = !offer[id].length;
   }
 
   Felt.openLobby = async () => {
-    const offer = await request("/lobby");
-    const paper = byId("paper").value;
-    unfinished = offer.unfinished;
-    showUnfinished();
-    fill(byId("paper"), offer.papers.map((name) => el("option", { selected: name === paper }, name)));
-    byId("paper").parentElement.hidden = offer.papers.length < 2;
-    if (game) return showMode();
+    const before = offer;
+    offer = await request("/lobby");
+    ["unfinished", "finished"].forEach(showEarlier);
+    if (game) {
+      if (JSON.stringify(before.games) !== JSON.stringify(offer.games)) showPapers();
+      return showMode();
+    }
     fill(byId("games"), offer.games.map((each, at) => el(
       "label",
       el("input", { type: "radio", name: "game", value: each.name, checked: at === 0, onchange: () => choose(each) }),
       el("i", { ariaHidden: "true" }, `${"♠♦♣♥"[at % 4]}\ufe0e`),
       el("span", each.title),
     )));
-    byId("name").value = localStorage.getItem(NAME_KEY) ?? "";
+    byId("name").value = offer.name === byId("name").placeholder ? "" : offer.name;
     byId("questions").max = offer.most_questions;
     byId("modes").onchange = showMode;
     byId("options").onchange = update;

@@ -48,7 +48,7 @@
   }
 
   function waiting({ awaited, work }) {
-    if (work) return [el("p.question.busy", work), el("p.aside", "This can take a minute. All that you played is stored.")];
+    if (work) return [el("p.question.busy", work), el("p.aside", state.exam ? "This can take a minute." : "This can take a minute. If you leave, the lobby will offer this review.")];
     if (!awaited.length) return el("p.eyebrow.busy", "Play goes on");
     return [el("p.question.busy", `Waiting for ${awaited.join(" or ")}`), el("p.aside", { id: "waited" })];
   }
@@ -68,6 +68,7 @@
       el("h2", "Paused"),
       el("p.verdict.bad", { role: "alert" }, state.reason),
       el(".options", el("button.primary", { type: "button", onclick: () => act("/resume") }, "Resume")),
+      !state.exam && el("p.aside", "If you typed a model's address wrongly, leave, and correct it in the lobby."),
     ],
     over: (past) => (state.exam
       ? Felt.drawExamReview(state, act)
@@ -76,7 +77,8 @@
 
   function drawFelt(frame, acting) {
     const { names, seat } = state.scene;
-    Felt.drawTable(byId("felt"), frame, { names, near: seat, acting, crowded });
+    // Before the first event there is no picture, but the question says how long the match is.
+    Felt.drawTable(byId("felt"), frame ?? { areas: [], caption: state.question?.place }, { names, near: seat, acting, crowded });
     Felt.fitFelt(byId("felt"));
   }
 
@@ -156,7 +158,7 @@
     if (!seated) {
       clearTimeout(catchUp);
       [drawn, crowded, controls] = [null, false, null];
-      delete byId("felt").dataset.tight;
+      byId("felt").className = "felt";
       await Felt.openLobby();
     }
     byId("lobby").hidden = seated;
@@ -184,6 +186,7 @@
   }
 
   byId("leave").onclick = () => act("/leave");
+  addEventListener("resize", () => Felt.fitFelt(byId("felt")));
   setInterval(showWait, 1000);
   follow();
 }

@@ -22,7 +22,8 @@ from feltbench.web.table.sitting import Room, Sitting
 class ExamSitting(Sitting):
     """It asks the first scored question of each of the next seeds that this person has not met.
 
-    A seed's questions may share a deal, so the key to one would give away the rest.
+    A seed's questions may share a deal, so the key to one would give away the rest. With no `questions`, it only
+    shows the person's result again.
     """
 
     def __init__(self, room: Room, exam: AnyExam, seed_text: str, person: PlayerSpec, questions: int) -> None:
@@ -75,6 +76,13 @@ class ExamSitting(Sitting):
         ][: self._questions]
 
     async def play(self) -> None:
+        if self._questions and not await self._ask_all():
+            return
+        self.seat.sit_down([self._person.name])
+        self.review = await in_daemon_thread(lambda: exam_review(self.room.folder, self._exam, self._person.entrant()))
+
+    async def _ask_all(self) -> bool:
+        """Ask each question and mark its answer. Return False if the sitting stops before the last."""
         folder = self.room.folder
         async with open_session(folder, [self._exam], self.players, self, person=self.seat) as session:
             self.seat.sit_down([self._person.name])
@@ -82,11 +90,11 @@ class ExamSitting(Sitting):
                 self.seat.clear()
                 await session.play([spec], 1)
                 if session.paused:
-                    return
+                    return False
                 await session.grade(only={spec.id})
                 self._marked = await in_daemon_thread(partial(marked_answer, folder, self._exam, spec.id))
                 self._marks.append(self._marked["right"])
                 self._may_go_on.clear()
                 self.room.on_change()
                 await self._may_go_on.wait()
-        self.review = await in_daemon_thread(lambda: exam_review(folder, self._exam, self._person.entrant()))
+        return True

@@ -19,7 +19,7 @@ from feltbench.players.threads import in_daemon_thread
 from feltbench.report.addresses import INDEX
 from feltbench.web.host import Host, OutOfTurn
 from feltbench.web.live_report import LiveReport
-from feltbench.web.lobby import ExamChoice, GameChoice, Lobby, MatchChoice, Seating
+from feltbench.web.lobby import ExamChoice, GameChoice, Lobby, MatchChoice, ReviewChoice, Seating
 from feltbench.web.server.guard import TABLE_PATH
 from feltbench.web.table.sitting import Sitting
 
@@ -89,7 +89,7 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
             chosen = await _read(request, form)
             sitting = await in_daemon_thread(lambda: sitting_for(chosen))
             await table.sit(sitting)
-            lobby.remember(sitting.players)
+            lobby.remember(sitting)
             return _json({})
 
         return sit
@@ -104,7 +104,7 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
         return _json({})
 
     async def resume(_: Request) -> Response:
-        await table.resume()
+        lobby.remember(await table.resume())
         return _json({})
 
     async def leave(_: Request) -> Response:
@@ -116,6 +116,7 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
         "sit": seating(Seating, lobby.match),
         "continue": seating(MatchChoice, lobby.unfinished_match),
         "exam": seating(ExamChoice, lobby.exam),
+        "review": seating(ReviewChoice, lobby.review),
         "move": move,
         "next": go_on,
         "resume": resume,

@@ -8,7 +8,7 @@ from feltbench.analysis.boards.pools import match_score
 from feltbench.analysis.formatting import capital, figure, spoken
 from feltbench.core.display.choices import AskItems, Choice
 from feltbench.core.display.exhibits import Moment
-from feltbench.core.display.picture import Picture
+from feltbench.core.display.picture import Area, Picture
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.moves import Move
 from feltbench.core.records import MatchRecord
@@ -17,7 +17,7 @@ from feltbench.core.scoring import MatchScore
 from feltbench.core.text import printable
 from feltbench.match.stepper import Stepper
 from feltbench.report import addresses
-from feltbench.report.display import amount, move_text
+from feltbench.report.display import amount, match_figure, move_text
 from feltbench.report.replay.frames import Lexicon, tell
 from feltbench.report.replay.match import seen_by
 from feltbench.store.reader import read_run
@@ -36,13 +36,20 @@ def _as_chosen(move: Move, choices: Sequence[Choice]) -> str:
     return move_text(move)
 
 
+def _cards(area: Area) -> str:
+    """Name the playing cards of the hand that is in play, or else of each pile in turn."""
+    piles = [pile for pile in area.piles if pile.in_play] or area.piles
+    hands = (" ".join(face.text + face.suit for face in pile.faces if face.suit) for pile in piles)
+    return " / ".join(filter(None, hands))
+
+
 def _holding(picture: Picture, seat: int) -> str:
     """The playing cards that the seat held and those in the middle; or in a game without any, its first pile."""
     areas = [area for area in picture.areas if area.seat == seat] + [a for a in picture.areas if a.seat is None]
     parts = [
         f"{area.title if area.seat is None else 'You'}: {cards}".removeprefix(": ")
         for area in areas
-        if (cards := " ".join(face.text + face.suit for pile in area.piles for face in pile.faces if face.suit))
+        if (cards := _cards(area))
     ]
     if parts or not areas:
         return " · ".join(parts)
@@ -61,16 +68,18 @@ def _mistakes(
     for step in record.steps:
         grade = score.grades.get(step.number)
         if step.seat == seat and grade and grade.is_mistake:
-            moment = told[before[place]]
+            line, picture = told[before[place]]
+            # The picture before a bet still has the caption of the round before.
+            picture = picture._replace(caption=game.view.place(match.observation, match.decision) or picture.caption)
             played = _as_chosen(step.move, game.view.choices(match.observation, match.decision))
             mistake = {
-                "where": printable(moment[1].caption),
-                "hand": printable(_holding(moment[1], seat)),
+                "where": printable(picture.caption),
+                "hand": printable(_holding(picture, seat)),
                 "played": with_names(played, names),
                 "best": with_names(spoken(grade.best), names),
                 "cost": amount(game.scoring.metric.grade_scale, grade.regret),
                 "link": addresses.moment_link(Moment(record.spec.id, place)),
-                "frame": lexicon.frames([moment])[0],
+                "frame": lexicon.frames([(line, picture)])[0],
             }
             yield grade.regret, mistake
         match.play(step.move)
@@ -83,7 +92,7 @@ def match_review(folder: Path, match_id: str, seat: int) -> dict[str, Any]:
         record = reader.record(match_id)
         score = match_score(reader, game := game_of(record.spec), match_id)
     metric, own, lexicon = game.scoring.metric, score.seats[seat], Lexicon()
-    figures = {} if metric.rating else {metric.score.label: figure(metric.score.format, own.score)}
+    figures = {} if metric.rating else {metric.score.label: match_figure(metric, own)}
     figures[metric.raw.label] = figure(metric.raw.format, own.raw)
     mistakes = sorted(_mistakes(game, record, score, seat, lexicon), key=lambda made: -made[0])
     grades = [grade for step, grade in score.grades.items() if record.steps[step].seat == seat]

@@ -12,6 +12,7 @@ from feltbench.core.display.picture import Picture
 from feltbench.core.errors import Paused
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Event, Move
+from feltbench.core.records import MatchRecord
 from feltbench.core.text import printable
 from feltbench.match.prompts import Prompt
 from feltbench.players.person import fallback_line
@@ -46,6 +47,7 @@ def _question(prompt: Prompt, names: Sequence[str]) -> dict[str, Any]:
     view, asked = prompt.game.view, (prompt.observation, prompt.decision)
     return {
         "text": with_names(view.question(*asked), names),
+        "place": printable(view.place(*asked)),
         "position": printable(view.position(*asked).strip()),
         "choices": [_choice(choice, names) for choice in view.choices(*asked)],
         "rejection": prompt.rejection and with_names(prompt.rejection.reason, names),
@@ -97,6 +99,17 @@ class BrowserSeat:
 
     def see_fallback(self, name: str) -> None:
         self._fallbacks.append((len(self._events), name))
+
+    def look_back(self, record: MatchRecord, seat: int) -> None:
+        """Show the end of a stored match, as this seat saw it."""
+        names = [player.display_name or player.name for player in record.spec.players]
+        self._events = [event for event in record.opening if event.visible_to(seat)]
+        for step in record.steps:
+            if step.fallback and step.kind not in self._game.secret_kinds:
+                self.see_fallback(names[step.seat])
+            self._events += [event for event in step.events if event.visible_to(seat)]
+        self.sit_down(names, seat)
+        self.reveal()
 
     def wait_for(self, seat: int) -> None:
         scene, awaited = self._scene(len(self._events)), [printable(self.names[seat])]

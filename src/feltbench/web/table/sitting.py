@@ -3,19 +3,22 @@
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from feltbench.core.game import AnyGame
-from feltbench.core.records import MatchSpec
+from feltbench.core.records import MatchRecord, MatchSpec
+from feltbench.core.registry import game_of
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec
 from feltbench.players.threads import in_daemon_thread
 from feltbench.runner.progress import Reporter
+from feltbench.runner.session import open_session
 from feltbench.runner.single_match import play_single_match
 from feltbench.store.reader import read_run
+from feltbench.web.earlier import seat_of_person
 from feltbench.web.table.review import match_review
 from feltbench.web.table.seat import BrowserSeat
 
@@ -23,6 +26,7 @@ _log = logging.getLogger("feltbench")
 
 SECONDS_FOR_A_CALL_TO_LAND = 2.0
 
+_GRADING = "Grading your decisions"
 _MAY_QUOTE_THE_PROMPT = {
     "server": "its server failed",
     "broken_reply": "its server sent a broken reply",
@@ -54,6 +58,8 @@ class Sitting(Reporter, ABC):
         self.seat = BrowserSeat(game, room.on_change, slow)
         self.task: asyncio.Task[None] | None = None
         self.leaving = False
+        self.left_while: str | None = None
+        """This is the status that it had when the person left."""
         self.reason: str | None = None
         self.review: dict[str, Any] | None = None
         self.work: str | None = None
@@ -94,21 +100,36 @@ class Sitting(Reporter, ABC):
 
 
 class MatchSitting(Sitting):
-    """With `unfinished`, it takes up that stored match."""
+    """With `unfinished`, it takes up that stored match. `typed` has what the person typed for a player, by its key."""
 
     def __init__(
-        self, room: Room, game: AnyGame, players: Sequence[PlayerSpec], unfinished: MatchSpec | None = None
+        self,
+        room: Room,
+        game: AnyGame,
+        players: Sequence[PlayerSpec],
+        typed: Mapping[str, str],
+        unfinished: MatchSpec | None = None,
     ) -> None:
         super().__init__(room, game, players)
+        self.typed = typed
         self._unfinished = unfinished
+        self._is_answered = False
 
     def resumed(self) -> Self:
-        return type(self)(self.room, self.game, self.players, self._unfinished)
+        return type(self)(self.room, self.game, self.players, self.typed, self._unfinished)
+
+    def call_answered(self, cost_usd: float | None) -> None:
+        self._is_answered = True
+
+    @property
+    def doubts_addresses(self) -> bool:
+        """Whether a typed address may be wrong: play was held up, or the address was typed again and is untried."""
+        return self.left_while in ("paused", "waiting") or (self._unfinished is not None and not self._is_answered)
 
     def match_finished(self) -> None:
         self.seat.reveal()
         if self.game.review_version:
-            self.work = "Grading your decisions"
+            self.work = _GRADING
             self.room.on_change()
 
     async def play(self) -> None:
@@ -138,3 +159,29 @@ class MatchSitting(Sitting):
             if kinds and kinds[-1] in _MAY_QUOTE_THE_PROMPT and reason.startswith(f"{player.name}: "):
                 return f"{player.name} cannot go on: {_MAY_QUOTE_THE_PROMPT[kinds[-1]]}. The terminal has the details."
         return printable(reason)
+
+
+class ReopenedMatch(Sitting):
+    """It shows a finished match's review again, and first grades the match if the person left before that was done."""
+
+    def __init__(self, room: Room, spec: MatchSpec) -> None:
+        super().__init__(room, game_of(spec), [])
+        self._spec, self._number = spec, seat_of_person(spec)
+
+    def resumed(self) -> Self:
+        return type(self)(self.room, self._spec)
+
+    def _read(self) -> tuple[MatchRecord, bool]:
+        version = self.game.review_version
+        with read_run(self.room.folder) as reader:
+            return reader.record(self._spec.id), not version or self._number in reader.reviews(self._spec.id, version)
+
+    async def play(self) -> None:
+        folder, match_id = self.room.folder, self._spec.id
+        record, is_graded = await in_daemon_thread(self._read)
+        self.seat.look_back(record, self._number)
+        if not is_graded:
+            self.work = _GRADING
+            async with open_session(folder, [], [], self) as session:
+                await session.grade(only={match_id})
+        self.review = await in_daemon_thread(lambda: match_review(folder, match_id, self._number))

@@ -1,0 +1,35 @@
+// The lobby's lists of earlier matches and exams: those to go on with, and those whose review can be read again.
+"use strict";
+{
+  const { el, plural } = Felt;
+
+  function addressField({ key, name, source }) {
+    const input = el("input", { name: key, value: source, required: true, spellcheck: false });
+    return el("label", `Where is ${name}?`, input, el("small", "A run keeps no address. If the model has one, end with @URL."));
+  }
+
+  function about({ match, name, paper, answered, questions, opponents, options, moves }) {
+    const parts = match
+      ? [[name, opponents.join(", ")].filter(Boolean).join(" v "), options, moves >= 0 && `${plural(moves, "move")} made`]
+      : [name, paper !== "standard" && paper, `${answered} answered${questions ? `, ${questions} to go` : ""}`];
+    return parts.filter(Boolean).join(" · ");
+  }
+
+  /** `sit` gets the address to post to, and what to post. */
+  Felt.drawEarlier = (earlier, sit) => {
+    const { review, match, game, paper, name, questions, retype } = earlier;
+    const form = el(
+      review ? "form.done" : "form.left",
+      el("", el("b", earlier.title), el("small", about(earlier))),
+      retype?.length > 0 && el(".fields", retype.map(addressField)),
+      review ? el("button", "Review") : el("button.primary", "Continue"),
+    );
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      if (review) sit("/review", { review });
+      else if (match) sit("/continue", { match, typed: Object.fromEntries(new FormData(form)) });
+      else sit("/exam", { game, paper, name, questions });
+    };
+    return form;
+  };
+}
