@@ -1,19 +1,41 @@
 """Charts, and the ranges of their axes."""
 
 import re
+from itertools import combinations
 from xml.etree import ElementTree
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feltbench.report.charts import drawing as charts
+from feltbench.report.charts import labels
 from feltbench.report.charts.axes import Interval, axis_range
 from tests.support.pages import Page
 
 
-def test_a_long_name_in_the_middle_of_a_chart_is_shortened_and_not_dropped():
-    points = [(x, Interval(name, 0, -1, 1)) for x, name in ((6, "a-very-long-model-name-70b"), (10, "b"))]
-    assert "a-very-…me-70b" in charts.trade_off_chart(points, "cost", "score", "{:.1f}").inline
+def texts_of(chart):
+    return [each.text for each in ElementTree.fromstring(chart.svg).findall(".//{*}text")]
+
+
+@pytest.mark.parametrize("players", [2, 12, 40])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_a_cost_chart_keeps_every_name_whole(players, spread):
+    names = [f"provider:a-long-model-name-{at}-70b-instruct" for at in range(players)]
+    points = [(5 + spread * at, Interval(name, spread * at % 7, -9, 9)) for at, name in enumerate(names)]
+    texts = texts_of(charts.trade_off_chart(points, "cost", "score", "{:.1f}"))
+    assert set(names) <= set(texts)
+    if players > 2:
+        assert all(texts.count(str(number)) >= 2 for number in range(1, players + 1))
+
+
+@given(st.lists(st.tuples(st.integers(0, 300), st.integers(0, 250)), min_size=1, max_size=20))
+@settings(max_examples=15, deadline=None)
+def test_labels_stay_on_the_chart_and_off_each_other(points):
+    room = labels.Box(0, 0, 300, 250)
+    boxes = labels.place(["40"] * len(points), points, room, reach=12)
+    assert all(room.holds(box) for box in boxes)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 def test_a_chart_takes_names_as_text_and_colours_from_the_page():

@@ -1,9 +1,11 @@
 """Charts, narrow enough for a phone or a paper's column: inline in a page, and as SVG and PDF files."""
 
 import io
+import math
 import re
+import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,10 +16,13 @@ from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import IdentityTransform
 
 from feltbench.core.display.exhibits import Paths
 from feltbench.core.text import printable
+from feltbench.report.charts import labels
 from feltbench.report.charts.axes import Interval, axis_range
 
 # Files keep the light colours of base.css. In a page each gives way to its variable, and so follows light and dark.
@@ -42,7 +47,9 @@ _WIDTH = 370
 _POINTS_PER_INCH = 72
 _TOP, _RIGHT, _BOTTOM = 8, 24, 44
 _ROW = 38
-_LETTER, _LABEL_HEIGHT = 6.4, 14
+_NAME_REACH, _NUMBER_REACH = 2, 12
+"""A label may lie this many lines from its point."""
+_KEY_INDENT, _KEY_LETTERS = 28, 52
 _LOG_FROM_RATIO = 30
 _ROUND = (1, 2, 5, 10)
 _TAG = re.compile(r"<[^>]+>")
@@ -154,42 +161,66 @@ def interval_chart(
         return Chart(axes, f"Each player's {label}, with its 95% interval")
 
 
-def _label_points(axes: Axes, points: Sequence[tuple[float, Interval]]) -> None:
-    """Put each name beside its point, at the nearest height that is free. One with no free place goes unnamed."""
-    spots = [axes.transData.transform((x, each.value)) for x, each in points]
-    taken = [(x - 4, x + 4, y) for x, y in spots]
-    for (at, each), (x, y) in zip(points, spots, strict=True):
-        places = (
-            (name, start, y + rise * _LABEL_HEIGHT)
-            for name in (_short(each.name, 24), _short(each.name, 14))
-            for rise in (0, 1, -1, 2, -2, 3, -3, 4, -4)
-            for start in (x + 9, x - 9 - _LETTER * len(name))
-        )
-        for name, start, height in places:
-            width = _LETTER * len(name)
-            inside = axes.bbox.x0 <= start <= _WIDTH - width and axes.bbox.y0 + 6 <= height <= axes.bbox.y1
-            if inside and all(start > b or start + width < a or abs(height - c) >= 13 for a, b, c in taken):
-                taken.append((start, start + width, height))
-                side = 1 if start > x else -1
-                leader = {"arrowstyle": "-", "color": _MUTED, "linewidth": 0.5, "relpos": (int(side < 0), 0.5)}
-                axes.annotate(
-                    name,
-                    (at, each.value),
-                    (9 * side, height - y),
-                    textcoords="offset points",
-                    ha="left" if side > 0 else "right",
-                    va="center",
-                    size=11,
-                    arrowprops=None if height == y else leader,
-                )
-                break
+def _write_label(axes: Axes, text: str, point: tuple[float, float], box: labels.Box) -> None:
+    """A label that could not stay right beside its point is joined to it by a thin line."""
+    (x, y), height = point, (box.bottom + box.top) / 2
+    edge, side = (box.left, "left") if box.left > x else (box.right, "right")
+    axes.text(edge, height, text, ha=side, va="center", size=labels.SIZE, transform=IdentityTransform())
+    if math.dist(point, (edge, height)) > labels.LINE_HEIGHT:
+        leader = Line2D([x, edge], [y, height], color=_MUTED, linewidth=0.5, transform=IdentityTransform(), zorder=1)
+        axes.add_artist(leader).set_clip_on(False)
 
 
-def trade_off_chart(points: Sequence[tuple[float, Interval]], x_label: str, y_label: str, pattern: str) -> Chart:
-    """Scores, with their intervals, against what each took."""
+def _label_points(axes: Axes, names: Sequence[str], spots: Sequence[tuple[float, float]]) -> None:
+    """Write each name beside its point. If one does not fit, number the points and list every name under the chart."""
+
+    def placed(texts: Sequence[str], reach: int) -> tuple[list[tuple[float, float]], list[labels.Box | None]]:
+        points = [(x, y) for x, y in axes.transData.transform(spots)]
+        room = labels.Box(axes.bbox.x0, axes.bbox.y0, _WIDTH, axes.bbox.y1 + _TOP)
+        return points, labels.place(texts, points, room, reach)
+
+    points, boxes = placed(names, _NAME_REACH)
+    if None in boxes:
+        _add_key(axes, names)
+        names = [str(number) for number in range(1, len(names) + 1)]
+        points, boxes = placed(names, _NUMBER_REACH)
+    for name, point, box in zip(names, points, boxes, strict=True):
+        if box:
+            _write_label(axes, name, point, box)
+
+
+def _add_key(axes: Axes, names: Sequence[str]) -> None:
+    """Make the figure taller, and fill the new room with the numbered names."""
+    figure, box = axes.figure, axes.bbox.frozen()
+    assert isinstance(figure, Figure)
+    columns = 2 if max(map(labels.width_of, names)) < _WIDTH / 2 - _KEY_INDENT else 1
+    entries = [(number, textwrap.wrap(name, _KEY_LETTERS) or [""]) for number, name in enumerate(names, 1)]
+    rows = math.ceil(sum(len(lines) for _, lines in entries) / columns)
+    extra = (rows + 0.5) * labels.LINE_HEIGHT
+    height = figure.bbox.height + extra
+    figure.set_figheight(height / _POINTS_PER_INCH)
+    axes.set_position((box.x0 / _WIDTH, (box.y0 + extra) / height, box.width / _WIDTH, box.height / height))
+    lines = [(f"{number}" * (not at), line) for number, wrapped in entries for at, line in enumerate(wrapped)]
+    for place, (number, line) in enumerate(lines):
+        x, y = _KEY_INDENT + place // rows * _WIDTH / 2, (rows - place % rows - 0.6) * labels.LINE_HEIGHT
+        figure.text(x - 6, y, number, ha="right", color=_MUTED, size=labels.SIZE, transform=IdentityTransform())
+        figure.text(x, y, line, size=labels.SIZE, transform=IdentityTransform())
+
+
+def trade_off_chart(
+    points: Sequence[tuple[float, Interval]],
+    x_label: str,
+    y_label: str,
+    pattern: str,
+    families: Iterable[Sequence[int]] = (),
+) -> Chart:
+    """Draw scores, with their intervals, against what each took. A line joins the points at each family's places."""
     label = f"{y_label} against {x_label}"
     xs, limits = [x for x, _ in points], axis_range([each for _, each in points])
+    spots = [(x, each.within(limits).value) for x, each in points]
     with _axes(label, 300, left=66) as axes:
+        for family in families:
+            axes.plot(*zip(*sorted(spots[place] for place in family), strict=True), color=LUCK, linewidth=1.5)
         _draw_intervals(axes, points, limits, SKILL, upright=True)
         if min(xs) > 0 and max(xs) / min(xs) > _LOG_FROM_RATIO:
             axes.set(xscale="log", xlim=(min(xs) / 2, max(xs) * 2), xlabel=f"{x_label}, log scale")
@@ -201,7 +232,7 @@ def trade_off_chart(points: Sequence[tuple[float, Interval]], x_label: str, y_la
         axes.set(ylim=limits, ylabel=y_label)
         axes.yaxis.set(major_locator=_round_ticks(), major_formatter=_ticks(pattern))
         axes.grid()
-        _label_points(axes, [(x, each.within(limits)) for x, each in points])
+        _label_points(axes, [printable(each.name) for _, each in points], spots)
         return Chart(axes, label)
 
 
