@@ -23,10 +23,10 @@
     const decisions = graded.map((stop) => stop.decision);
     const x = (place) => LEFT + ((WIDTH - LEFT - PAD) * place) / Math.max(1, decisions.length - 1);
     const blunders = decisions.flatMap((decision, place) => (decision.grade?.lost ? [{ decision, place }] : []));
-    const told = ({ decision: { seat, move, grade }, place }) => (
-      `${Felt.chapterOf(graded[place].frame)}: ${players[seat].name} played “${texts[move]}” and gave up ${grade.lost}. `
-      + `Better: ${texts[grade.best]}.`
-    );
+    const told = ({ decision: { seat, move, grade, fallback }, place }) => {
+      const deed = fallback ? "gave no usable answer, and is charged" : `played “${texts[move]}” and gave up`;
+      return `${Felt.chapterOf(graded[place].frame)}: ${players[seat].name} ${deed} ${grade.lost}. Better: ${texts[grade.best]}.`;
+    };
 
     const cursor = svg("line", { class: "cursor", y1: 0, y2: HEIGHT });
     const plot = svg(

@@ -3,12 +3,13 @@
 {
   const { el } = Felt;
   const ROLES = { system: "Rules", user: "Request", assistant: "Its earlier reply" };
+  const LONG_LIST = 8;
   const NO_REPLY = {
     bot: "A bot gets no prompt and gives no reply.",
     imported: "The imported file holds no prompt or reply.",
   };
   // A reader who opens the prompt wants it open at the next decision too.
-  const opened = new Map([["Thinking", true], ["Request", true]]);
+  const opened = new Map([["Thinking", true], ["Request", true], ["The answer, as it was read", true]]);
 
   function folding(title, ...content) {
     const summary = el("summary", { onclick: () => opened.set(title, !details.open) }, title);
@@ -19,25 +20,41 @@
   /** Text that may be long enough to scroll. It takes the focus, so that Home and End go to it. */
   const reading = (selector, text) => el(`${selector}.reading`, { tabIndex: 0 }, text);
 
-  Felt.drawVerdict = ({ lost, close, best }, { lexicon: { texts }, gradeUnit }) => {
-    if (lost) return el("p.verdict.bad", el("b", "Mistake. "), `The best move was ${texts[best]}; this gave up ${lost} (${gradeUnit}).`);
-    if (close) return el("p.verdict.good", el("b", "Too close to call. "), `The grader prefers ${texts[best]}, but by less than its own error.`);
-    return el("p.verdict.good", el("b", "Best move. "), "No legal move was worth more.");
+  const verdict = (tone, title, ...sentences) => el(`p.verdict.${tone}`, el("b", `${title}. `), sentences.filter(Boolean).join(" "));
+  Felt.verdict = verdict;
+
+  Felt.drawVerdict = ({ lost, close, best, remark }, { lexicon: { texts }, gradeUnit }) => {
+    const why = texts[remark];
+    if (lost) return verdict("bad", "Mistake", `The best move was ${texts[best]}; this gave up ${lost} (${gradeUnit}).`, why);
+    if (close) return verdict("good", "Too close to call", `The grader prefers ${texts[best]}, but by less than its own error.`, why);
+    return verdict("good", "Best move", "No legal move was worth more.", why);
   };
 
-  /** Each move with its value. `remarkOn` gives any words to put beside a move. */
-  Felt.drawValues = (values, { texts }, { best, chosen, remarkOn }) => values.length > 0 && el(
+  function drawFallback({ move, grade }, { lexicon: { texts }, gradeUnit }) {
+    const charge = grade?.lost
+      ? `It is charged ${grade.lost} (${gradeUnit}), since a fallback loses at least what a random move would.`
+      : grade && "No move here would have lost anything.";
+    return verdict("bad", "Fallback", `No reply was usable, so the table played the default for it: ${texts[move]}.`, charge);
+  }
+
+  /**
+   * Each move with its value. The row that was `chosen`, or `forced` by a fallback, stays in sight as the list scrolls.
+   * `remarkOn` gives any words to put beside a move.
+   */
+  Felt.drawValues = (values, { texts }, { best, chosen, forced, remarkOn }) => values.length > 0 && el(
     "dl.values.reading",
     { tabIndex: 0 },
-    values.map(([name, value, worth]) => {
-      const remark = remarkOn?.(name);
+    values.map(([name, value, worth], place) => {
+      const rank = [chosen, forced].includes(name) && values.length > LONG_LIST && `number ${place + 1} of ${values.length}`;
+      const remark = [name === forced && "the default", rank, remarkOn?.(name)].filter(Boolean).join(" · ");
       const row = el("", el("dt", texts[name], remark && el("small", remark)), el("dd", value));
-      row.classList.toggle("best", name === best);
-      row.classList.toggle("chosen", name === chosen);
+      for (const [mark, which] of Object.entries({ best, chosen, forced })) row.classList.toggle(mark, name === which);
       row.style.setProperty("--worth", `${worth}%`);
       return row;
     }),
   );
+
+  Felt.drawFolded = (title, text) => folding(title, reading("pre", text));
 
   function drawAttempt({ messages, reply, explanation, thinking, facts, rejected }, number, attempts, { texts }) {
     const asSent = reading("pre.reply", texts[reply].trim() || "(empty)");
@@ -68,13 +85,13 @@
     if (!decision) return Felt.fill(panel, el("p.aside", "No decision yet. Step forward to the first."));
     const { lexicon } = match;
     const { name, kind } = match.players[decision.seat];
-    const { grade, attempts, move } = decision;
+    const { grade, attempts, move, place, fallback } = decision;
     return Felt.fill(
       panel,
-      el("p.eyebrow", stop.decision ? "Decision" : "Last decision"),
-      el("h2", el("small", name), Felt.capital(lexicon.texts[move])),
-      decision.fallback && el("p.verdict.bad", el("b", "Fallback. "), "No reply was usable, so the default was played."),
-      grade && [Felt.drawVerdict(grade, match), Felt.drawValues(grade.values, lexicon, { best: grade.best, chosen: move })],
+      el("p.eyebrow", stop.decision ? "Decision" : "Last decision", place > 0 && ` · ${lexicon.texts[place]}`),
+      el("h2", el("small", name), fallback ? "No usable answer" : Felt.capital(lexicon.texts[move])),
+      fallback ? drawFallback(decision, match) : grade && Felt.drawVerdict(grade, match),
+      grade && Felt.drawValues(grade.values, lexicon, { best: grade.best, [fallback ? "forced" : "chosen"]: move }),
       Felt.drawReplies(attempts, kind, lexicon),
       Felt.drawPrompt("Prompt", attempts?.[0].messages, lexicon),
     );
