@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from tests.support.runs import sql
 
 STORED = sorted(path.parent for path in (Path(__file__).parents[1] / "data").glob("format-*/*/run.sqlite"))
+
+
+EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "holdem", "deal")}
+"""These count each run's matches whose prompts `verify` can no longer compare. They grow when a version rises."""
 
 
 def test_there_is_a_run_of_each_game():
@@ -39,7 +42,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     assert run.report(tmp_path / "site").is_file()
     assert feltbench.merge([run.folder], tmp_path / "merged").leaderboard() == run.leaderboard()
 
-    versions = sql(run.folder, "SELECT DISTINCT game, rules_version, prompt_version FROM matches")
-    games = [feltbench.load_game(name) for name, _, _ in versions]
-    if versions == [(game.name, game.rules_version, game.prompt_version) for game in games]:
-        assert run.verify().matches == len(run.match_ids())
+    # If a rules version rises, this fails. Decide then what the release can still prove of the runs before it.
+    checked = run.verify()
+    assert (checked.matches, checked.other_versions) == (len(run.match_ids()), 0)
+    assert checked.earlier_prompts == EARLIER_PROMPTS.get(f"{stored.parent.name}/{stored.name}", 0)
