@@ -20,6 +20,10 @@ class Scale:
     shocks: tuple[float, float] = (0.0, 0.0)
     """The size of a rare loss, and of a rare gain, in one unit of weight. Intervals allow for ones not yet seen."""
 
+    def within(self, value: float) -> float:
+        """Return the nearest possible value. Taking the luck out of one match can carry its score past the bounds."""
+        return min(self.bounds[1], max(self.bounds[0], value))
+
 
 @dataclass(frozen=True, slots=True)
 class Stat:

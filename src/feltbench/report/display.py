@@ -16,11 +16,9 @@ def match_unit(metric: Metric) -> str:
 
 
 def match_figure(metric: Metric, seat: SeatScore) -> str:
-    """Taking the luck out of one match can carry its score past what is possible, so it is shown at that limit."""
     if metric.rating:
         return figure(metric.raw.format, seat.raw)
-    low, high = metric.score.bounds
-    return figure(metric.score.format, min(high, max(low, seat.score)))
+    return figure(metric.score.format, metric.score.within(seat.score))
 
 
 def amount(scale: Scale, value: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
 from feltbench.core.exam.exam import AnyExam
-from feltbench.core.game import AnyGame, setup_key
+from feltbench.core.game import AnyGame, outdated_bots, outdated_parts, setup_key
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.registry import game_of
 from feltbench.core.text import printable
@@ -49,9 +49,13 @@ class Earlier:
         return {spec.id: spec for spec in self._matches() if spec.id in self._finished}
 
     def unfinished_matches(self) -> dict[str, MatchSpec]:
-        """Return those that today's rules and prompts can play on, by id."""
+        """Return those that today's rules, prompts and bots can play on, by id."""
         waiting = (spec for spec in self._matches() if spec.id not in self._finished)
-        return {spec.id: spec for spec in waiting if spec.prompt_version == game_of(spec).prompt_version}
+        return {
+            spec.id: spec
+            for spec in waiting
+            if not outdated_parts(game_of(spec), spec) and not outdated_bots(game_of(spec), spec)
+        }
 
     def exams(self) -> Iterator[SatExam]:
         asked = [spec for spec in self._specs if spec.question]

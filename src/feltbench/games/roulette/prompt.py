@@ -126,6 +126,9 @@ class RouletteView(View[Observation]):
     def formats(self, observation: Observation, decision: Decision) -> list[Move]:
         return _FORMATS
 
+    def label(self, observation: Observation, decision: Decision, move: Move) -> str:
+        return list_bets(move.get("bets", ())) or "pass"
+
     def place(self, observation: Observation, decision: Decision) -> str:
         return f"Spin {observation['round']:,} of {self._options.rounds:,}"
 

@@ -71,6 +71,7 @@ def verdict_data(grade: Grade, scale: Scale, lexicon: Lexicon) -> dict[str, Any]
         "regret": round(grade.regret, 4),
         "close": grade.error > 0 and grade.regret > 0 and not grade.is_mistake,
         "best": lexicon.text(spoken(grade.best)),
+        **({"remark": lexicon.text(grade.remark)} if grade.remark else {}),
     }
 
 

@@ -16,12 +16,12 @@
   /** `preview` gets the frame of the mistake that is pointed at, and null when none is. */
   Felt.drawReview = (review, playAgain, preview) => {
     const frames = Felt.readFrames(review.lexicon, review.mistakes.map(({ frame }) => frame));
-    const drawMistake = ({ where, hand, played, best, cost, link }, at) => {
+    const drawMistake = ({ where, hand, played, best, remark, cost, link }, at) => {
       const [show, hide] = [() => preview(frames[at]), () => preview(null)];
       return el("li", el(
         "a",
         { href: link, onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide },
-        el("span", el("small", [where, hand].filter(Boolean).join(" · ")), el("span", `You played: ${played}`), el("span", `Better: ${best}`)),
+        el("span", el("small", [where, hand].filter(Boolean).join(" · ")), el("span", `You played: ${played}`), el("span", `Better: ${best}`), remark && el("small", remark)),
         el("b", { title: review.unit }, `−${cost}`),
       ));
     };

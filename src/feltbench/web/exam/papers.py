@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from feltbench.core.exam.exam import AnyExam, Exam
 from feltbench.core.exam.paper import paper_of
+from feltbench.core.game import outdated_parts
 from feltbench.core.records import MatchSpec
 from feltbench.core.registry import game_of
 from feltbench.core.seeds import STANDARD_SEED, TEXT_SERIES
@@ -15,8 +16,7 @@ def basic_answers(reader: RunReader) -> Iterator[tuple[AnyExam, MatchSpec]]:
     """Yield the questions that were put to anyone in an exam that the table can still set, each with its exam."""
     for spec in reader.specs():
         exam = game_of(spec)
-        is_current = (spec.rules_version, spec.prompt_version) == (exam.rules_version, exam.prompt_version)
-        if isinstance(exam, Exam) and not exam.is_advanced and is_current:
+        if isinstance(exam, Exam) and not exam.is_advanced and not outdated_parts(exam, spec):
             yield exam, spec
 
 

@@ -77,6 +77,7 @@ def _mistakes(
                 "hand": printable(_holding(picture, seat)),
                 "played": with_names(played, names),
                 "best": with_names(spoken(grade.best), names),
+                "remark": with_names(grade.remark, names),
                 "cost": amount(game.scoring.metric.grade_scale, grade.regret),
                 "link": addresses.moment_link(Moment(record.spec.id, place)),
                 "frame": lexicon.frames([(line, picture)])[0],
