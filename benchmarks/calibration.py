@@ -67,7 +67,7 @@ def false_winners(game, blocks, cap, experiments):
             estimator = estimator_of(game, drawn[:seeds], watched=True)
             if not open_places(estimator, list(swap), margin=0):
                 break
-        crowned += any(rank.best > 1 for rank in rank_players(estimator, list(swap)).values())
+        crowned += any(rank.best > 1 for rank in rank_players(estimator, list(swap)).places.values())
     return crowned / experiments
 
 

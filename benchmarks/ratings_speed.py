@@ -37,7 +37,7 @@ def main():
         matches = list(round_robin(real, count))
         started = time.process_time()
         estimator = estimator_of(game, [matches])
-        ranks = rank_players(estimator, [key for key in estimator.players if not estimator.why_unranked(key)])
+        ranks = rank_players(estimator, [key for key in estimator.players if not estimator.why_unranked(key)]).places
         intervals = [estimator.score(key).interval() for key in ranks]
         seconds = time.process_time() - started
         print(f"{len(intervals)} players ranked on {len(matches):,} matches: {seconds:.1f} s", flush=True)

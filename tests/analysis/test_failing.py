@@ -99,7 +99,7 @@ def test_a_wide_interval_never_ranks_above_a_higher_score():
         return Estimate(scores[a][0] - scores[b][0], scores[a][1] + scores[b][1], 30)
 
     board = SimpleNamespace(watched=False, difference=difference, score=lambda name: Estimate(*scores[name], 30))
-    ranks = rank_players(board, ["vague", "sure", "best"])
+    ranks = rank_players(board, ["vague", "sure", "best"]).places
     places = [(name, rank[:3]) for name, rank in ranks.items()]
     assert places == [("best", (1, 2, 1)), ("sure", (2, 3, 2)), ("vague", (1, 3, 2))]
 
@@ -157,7 +157,7 @@ def test_refusals_and_a_change_of_served_model_are_told(stand_in, tmp_path):
     sql(tmp_path, "INSERT INTO rejections VALUES (?, 0, 0, 'refused', 'refused', '')", run.match_ids()[0])
     (row,) = run.leaderboard()
     assert (row.refusals, set(row.served_models)) == (1, {"cheap", "m-2026"})
-    notes = " ".join(results_of(run).boards[0].notes)
+    notes = " ".join(results_of(run).game_boards[0].notes)
     assert "m refused 1 of its" in notes and "m was served by more than one model" in notes
 
 

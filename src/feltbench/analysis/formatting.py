@@ -5,6 +5,8 @@ from collections.abc import Sequence
 NOT_APPLICABLE = "–"
 UNKNOWN = "unknown"
 
+_LEAST_SHOWN_USD = 0.0001
+
 
 def figure(template: str, value: float | None) -> str:
     """In a scale's format."""
@@ -24,9 +26,20 @@ def dollars(usd: float | None) -> str:
     """A cost, with four decimals under a dollar."""
     if usd is None:
         return UNKNOWN
-    if 0 < usd < 0.0001:
+    if 0 < usd < _LEAST_SHOWN_USD:
         return "<$0.0001"
     return f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
+
+
+def cost_text(known_usd: float, whole: bool) -> str:
+    """Return a cost in words. Unless it is the `whole` cost, the known part is given as a floor.
+
+    >>> cost_text(1.5, whole=True), cost_text(1.5, whole=False), cost_text(0, whole=False)
+    ('$1.50', 'over $1.50', 'unknown')
+    """
+    if whole:
+        return dollars(known_usd)
+    return f"over {dollars(known_usd)}" if known_usd >= _LEAST_SHOWN_USD else UNKNOWN
 
 
 def share(fraction: float | None) -> str:

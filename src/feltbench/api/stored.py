@@ -44,23 +44,23 @@ class Run:
 
     def leaderboard(self) -> list[Row]:
         """Game by game, best first, and then an exam's `overall` rows."""
-        return [row for board in self._results().rankings for row in board.rows.values()]
+        return [row for board in self._results().boards for row in board.rows.values()]
 
     def leaderboard_text(self, format: str) -> str:
         """The leaderboard as `csv`, `markdown` or `latex`."""
-        return leaderboard_text(self._results().rankings, format)
+        return leaderboard_text(self._results().boards, format)
 
     def compare(self, a: str, b: str, *, game: str | None = None, margin: float | None = None) -> list[Comparison]:
         """One comparison for each game that both played, or for `game`. `margin` is a gap too small to matter."""
-        return compare_players(self._results().rankings, a, b, game, margin)
+        return compare_players(self._results().boards, a, b, game, margin)
 
     def gate(self, new: str, old: str, *, game: str | None = None, margin: float | None = None) -> Gate:
         """It fails if `new` is surely worse than `old` by more than the margin, or is unranked or unfinished."""
-        return gate(self._results().rankings, new, old, game, margin)
+        return gate(self._results().boards, new, old, game, margin)
 
     def wordings(self) -> list[WordingStudy]:
         """How much of a score is the wording, for each board on which a model played under several."""
-        return list(filter(None, map(wording_study, self._results().rankings)))
+        return list(filter(None, map(wording_study, self._results().boards)))
 
     def match_ids(self) -> list[str]:
         """Of every match that was started, finished or not."""

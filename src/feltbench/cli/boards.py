@@ -1,12 +1,13 @@
-"""Leaderboards in the terminal."""
+"""This module prints leaderboards in the terminal."""
 
 import textwrap
 from pathlib import Path
 
-from feltbench.analysis.boards.leaderboard import Overall, Ranking, load_results
+from feltbench.analysis.boards.leaderboard import Board, OverallBoard, load_results
 from feltbench.analysis.formatting import plural
 from feltbench.analysis.text import tables
-from feltbench.analysis.text.tables import Table
+from feltbench.analysis.text.standings import standings
+from feltbench.analysis.text.table import TextTable
 from feltbench.cli.output import Column, print_line, print_table
 from feltbench.store.reader import read_run
 
@@ -14,30 +15,31 @@ _MOST_OPPONENTS_SHOWN = 16
 _HEADING_WIDTH = 12
 
 
-def _print(table: Table) -> None:
+def _print(table: TextTable) -> None:
     if table.note:
         print_line(table.note, "dim")
-    columns = [
-        Column(
-            textwrap.fill(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False),
-            [cells[place].text for _, cells in table.rows],
-            left=heading in tables.IN_WORDS,
+    columns = {
+        heading.key: Column(
+            textwrap.fill(heading.text, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False),
+            [line.cells[heading.key].text for line in table.lines],
+            left=heading.in_words,
         )
-        for place, heading in enumerate(table.headings)
-    ]
-    ranks = [columns.pop(0)] if table.headings[0] == "Rank" else []
-    print_table([*ranks, Column(table.corner, [name for name, _ in table.rows], left=True)], columns)
+        for heading in table.headings
+    }
+    ranks = [columns.pop("rank")] if "rank" in columns else []
+    names = Column(table.corner, [line.name for line in table.lines], left=True)
+    print_table([*ranks, names], list(columns.values()))
     for line in table.legend:
         print_line(line, "dim")
 
 
-def print_board(board: Ranking, brief: bool = False) -> None:
-    """With `brief`, only the standings and the notes."""
+def print_board(board: Board, brief: bool = False) -> None:
+    """Print a board's tables and notes. With `brief`, the standings are its only table."""
     print_line(board.title, "bold")
-    if standings := tables.standings(board):
-        _print(standings)
+    if main := standings(board):
+        _print(main)
     shown = {} if brief else tables.details(board)
-    if isinstance(board, Overall):
+    if isinstance(board, OverallBoard):
         # The rest only adds up what the games' boards have just shown.
         shown = {name: table for name, table in shown.items() if name in ("wordings", "orderings")}
     if not board.spent.failures:
@@ -54,17 +56,17 @@ def print_board(board: Ranking, brief: bool = False) -> None:
 
 def print_overall(folder: Path) -> None:
     with read_run(folder) as reader:
-        for board in load_results(reader).overall:
+        for board in load_results(reader).overall_boards:
             print_board(board, brief=True)
 
 
 def print_boards(folder: Path, brief: bool = False) -> None:
-    """Every board of a run, and what the run cost."""
+    """Print every board of a run, and what the run cost."""
     with read_run(folder) as reader:
         results = load_results(reader)
-    for board in results.rankings:
+    for board in results.boards:
         print_board(board, brief)
-    if not results.boards:
+    if not results.game_boards:
         print_line("No match has been played yet.")
     for title, matches in results.not_begun.items():
         print_line(f"{title} has not begun: {matches:,} planned, and none started.")

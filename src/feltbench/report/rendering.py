@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from feltbench.analysis import formatting
-from feltbench.analysis.text.tables import IN_WORDS
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.text import printable
 from feltbench.report import addresses, display, exhibits
@@ -37,7 +36,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.globals.update(addresses=addresses, display=display, exhibits=exhibits, text=formatting)
-    templates.globals.update(POLICY=POLICY, IN_WORDS=IN_WORDS)
+    templates.globals.update(POLICY=POLICY)
     return templates
 
 

@@ -14,7 +14,7 @@ from feltbench.report import addresses
 from feltbench.report.display import match_figure
 from feltbench.report.exhibits import Shown
 from feltbench.report.pages import overview
-from feltbench.report.pages.board import BoardView, OverallView, RankingView, Standing
+from feltbench.report.pages.board import BoardView, GameBoardView, OverallBoardView, Standing
 from feltbench.report.pages.provenance import provenance
 from feltbench.report.pages.questions import Asked, Paper
 from feltbench.report.rendering import assets, data_script, environment
@@ -40,14 +40,14 @@ class Site:
         self._run_name = "Public results" if public else folder.resolve().name
         self._results = load_results(reader) if reader else None
         self._provenance = provenance(self._results, reader)
-        self.boards: list[BoardView] = []
-        self._overall: list[OverallView] = []
+        self.boards: list[GameBoardView] = []
+        self._overall: list[OverallBoardView] = []
         if reader and self._results:
             table_seeds = {seeds[0] for name, seeds in reader.seeds().items() if name.startswith(TABLE_SERIES)}
-            exams_first = sorted(self._results.boards, key=lambda board: not board.is_exam)
-            self.boards = [BoardView(board, reader, table_seeds) for board in exams_first]
-            self._overall = [OverallView(each, self.boards) for each in self._results.overall]
-        self._rankings: list[RankingView] = [*self._overall, *self.boards]
+            exams_first = sorted(self._results.game_boards, key=lambda board: not board.is_exam)
+            self.boards = [GameBoardView(board, reader, table_seeds) for board in exams_first]
+            self._overall = [OverallBoardView(each, self.boards) for each in self._results.overall_boards]
+        self._rankings: list[BoardView] = [*self._overall, *self.boards]
         self._makers: dict[str, Callable[[RunReader], str]] = {}
         for ranking in self._rankings:
             self._makers[ranking.page] = partial(self._board_page, ranking)
@@ -58,14 +58,14 @@ class Site:
             if board.catalogue:
                 self._add_matches(board, board.catalogue)
 
-    def _add_list(self, board: BoardView, template: str, pages: Sequence[Any]) -> None:
+    def _add_list(self, board: GameBoardView, template: str, pages: Sequence[Any]) -> None:
         def page(number: int, _: RunReader) -> str:
             return self._page(template, board=board, listed=pages[number - 1], number=number, pages=len(pages))
 
         for number in range(1, len(pages) + 1):
             self._makers[addresses.matches_page(board.name, number)] = partial(page, number)
 
-    def _add_matches(self, board: BoardView, catalogue: Catalogue) -> None:
+    def _add_matches(self, board: GameBoardView, catalogue: Catalogue) -> None:
         self._add_list(board, "matches.html", catalogue.pages())
         for matches in catalogue.seeds:
             peers = addresses.peers_file(matches[0].spec.id) if len(matches) > 1 else None
@@ -75,7 +75,7 @@ class Site:
                 if not self._live or len(_seats_of_people(match)) < 2:
                     self._makers[addresses.replay_file(match.spec.id)] = partial(self._replay, board, match, peers)
 
-    def _add_questions(self, board: BoardView, paper: Paper) -> None:
+    def _add_questions(self, board: GameBoardView, paper: Paper) -> None:
         def add(part: int | str, asked: Callable[[], Sequence[Asked]]) -> None:
             name = addresses.questions_file(board.name, part)
             self._makers[name] = lambda reader: data_script(name, paper.data(asked(), reader))
@@ -91,7 +91,7 @@ class Site:
     @cached_property
     def version(self) -> str:
         """A name for what the pages show, and for nothing that they leave out."""
-        shown = [(board.name, board.ranking.rows, board.ranking.notes) for board in self.boards]
+        shown = [(board.name, board.results.rows, board.results.notes) for board in self.boards]
         return fingerprint(repr((shown, self._results and self._results.totals)))
 
     def paths(self) -> list[str]:
@@ -145,26 +145,26 @@ class Site:
             unfinished=results and overview.is_unfinished(results),
         )
 
-    def _exhibits(self, board: RankingView, reader: RunReader, standing: Standing, most: int | None) -> list[Shown]:
-        if self._public or board.is_exam or not isinstance(board, BoardView):
+    def _exhibits(self, board: BoardView, reader: RunReader, standing: Standing, most: int | None) -> list[Shown]:
+        if self._public or board.is_exam or not isinstance(board, GameBoardView):
             return []
         return board.exhibits(standing, reader, most)
 
-    def _board_page(self, board: RankingView, reader: RunReader) -> str:
+    def _board_page(self, board: BoardView, reader: RunReader) -> str:
         return self._page("board.html", board=board, preview=partial(self._exhibits, board, reader, most=1))
 
-    def _player_page(self, board: RankingView, standing: Standing, reader: RunReader) -> str:
+    def _player_page(self, board: BoardView, standing: Standing, reader: RunReader) -> str:
         template = "player_exam.html" if board.is_exam else "player_matches.html"
         return self._page(template, board=board, standing=standing, shown=self._exhibits(board, reader, standing, None))
 
-    def _peers(self, board: BoardView, matches: list[Listed], name: str, _: RunReader) -> str:
+    def _peers(self, board: GameBoardView, matches: list[Listed], name: str, _: RunReader) -> str:
         def label(match: Listed) -> str:
             score = f" ({match_figure(board.metric, match.scores[0])})" if match.scores else ""
             return printable(match.names[0] + score + "".join(f" v {other}" for other in match.names[1:]))
 
         return data_script(name, [(addresses.plain(match.spec.id), label(match)) for match in matches])
 
-    def _replay(self, board: BoardView, match: Listed, peers: str | None, reader: RunReader) -> str:
+    def _replay(self, board: GameBoardView, match: Listed, peers: str | None, reader: RunReader) -> str:
         game, spec = board.pool.game, match.spec
         record = reader.record(spec.id)
         score = match_score(reader, game, spec.id) if record.result else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from feltbench.analysis.boards.estimator import Estimator
+from feltbench.analysis.boards.estimator import GameEstimator
 from feltbench.analysis.boards.pools import load_pools
 from feltbench.analysis.boards.ranks import open_places
 from feltbench.analysis.statistics.intervals import MIN_SEEDS_TO_STOP
@@ -94,7 +94,7 @@ async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, 
         for task in list(still_open):
             pool = pools.get(setup_key(task.game))
             playing = [player for player in everyone[task] if not session.why_paused(player)]
-            places = still_open[task] = open_places(Estimator(pool), playing, task.margin) if pool else set()
+            places = still_open[task] = open_places(GameEstimator(pool), playing, task.margin) if pool else set()
             if session.paused and not places:
                 del still_open[task]
             elif not places or seeds >= task.seeds:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Self
 
-from feltbench.analysis.boards.pools import Pool
+from feltbench.analysis.boards.pools import MatchPool
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
@@ -58,7 +58,7 @@ def never_started(planned: Sequence[Planned], started: Mapping[str, int]) -> int
 
 
 def completion_of(
-    reader: RunReader, pool: Pool, finished: Container[str]
+    reader: RunReader, pool: MatchPool, finished: Container[str]
 ) -> tuple[Completion, Mapping[str, Completion]]:
     """The pool's, and each entrant's by key. `finished` has the ids of the run's finished matches."""
     whole, by_player = Completion(), {key: Completion() for key in pool.entrants}

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from feltbench.analysis.boards.completion import Completion
-from feltbench.analysis.boards.pools import Pool, ScoredMatch
+from feltbench.analysis.boards.pools import MatchPool, ScoredMatch
 from feltbench.analysis.formatting import plural
 from feltbench.analysis.statistics.habits import Tallies
 from feltbench.analysis.statistics.intervals import MIN_SEEDS_TO_STOP, Estimate
@@ -26,7 +26,7 @@ _FEWEST_DECISIONS = 30
 Seats: TypeAlias = list[tuple[ScoredMatch, SeatSummary]]
 
 
-class Estimates(ABC):
+class Estimator(ABC):
     """What ranks and comparisons need, of one game or of several together."""
 
     metric: Metric
@@ -65,6 +65,10 @@ class Estimates(ABC):
     def too_little_play(self, player: str) -> str | None:
         """Why the player has played too little to be ranked beside the others, if it has."""
 
+    def why_unfit(self, player: str) -> str | None:
+        """Say why the player's score cannot be set beside the others', or return None if it can."""
+        return self.doubt(player) or self.too_little_play(player)
+
     def head_to_head(self, player: str) -> dict[str, Estimate]:
         """By opponent, the player's result at the tables where both sat."""
         return {}
@@ -93,10 +97,10 @@ class Estimates(ABC):
         return [(match.spec.seed, seat.score.tallies) for match, seat in self.seats[player]]
 
 
-class Estimator(Estimates):
+class GameEstimator(Estimator):
     """One pool's. Without `completion`, nobody is taken to have left matches unfinished."""
 
-    def __init__(self, pool: Pool, completion: Mapping[str, Completion] | None = None) -> None:
+    def __init__(self, pool: MatchPool, completion: Mapping[str, Completion] | None = None) -> None:
         self.pool = pool
         self.metric, self.watched, self.is_exam = pool.metric, pool.watched, pool.game.is_exam
         self._completion = completion or {}
@@ -233,4 +237,4 @@ class Estimator(Estimates):
             return "this game is reported, not ranked"
         if player == self.pool.common_opponent:
             return self.doubt(player) or "it is the common opponent, so it met a different field"
-        return self.doubt(player) or self.too_little_play(player)
+        return self.why_unfit(player)

@@ -7,29 +7,30 @@ from functools import cached_property
 
 from feltbench.analysis.boards import notes
 from feltbench.analysis.boards.completion import Completion, completion_of, never_started
-from feltbench.analysis.boards.estimator import Estimates, Estimator
+from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.boards.overall import OverallEstimator
-from feltbench.analysis.boards.pools import Pool, load_pools
-from feltbench.analysis.boards.ranks import rank_players
+from feltbench.analysis.boards.pools import MatchPool, load_pools
+from feltbench.analysis.boards.ranks import Ranks, rank_players
 from feltbench.analysis.boards.rows import Entry, make_row
 from feltbench.analysis.boards.rows import Row as Row
 from feltbench.analysis.boards.spending import Spending, load_spending
 from feltbench.analysis.statistics.skill import OVERALL
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import Metric
+from feltbench.core.words import SKILL_WORDS, Words
 from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Board:
     """Players in order of one score. `entries` has everyone by key, also those with no score yet."""
 
     title: str
     game: str
     spec: MatchSpec
     """Any one of its matches, for the options and versions."""
-    estimator: Estimates
+    estimator: Estimator
     entries: Mapping[str, Entry]
     progress: Completion
 
@@ -43,11 +44,34 @@ class Ranking:
         """Its matches are single questions."""
         return self.estimator.is_exam
 
+    @property
+    def words(self) -> Words:
+        return SKILL_WORDS if self.is_exam else Words()
+
+    @cached_property
+    def _ranks(self) -> Ranks:
+        estimator = self.estimator
+        return rank_players(estimator, [key for key in estimator.players if not estimator.why_unranked(key)])
+
+    @property
+    def alpha(self) -> float:
+        """A pair is settled on this board if its difference is sure at this level, which allows for all the pairs."""
+        return self._ranks.alpha
+
+    def sure_sign(self, first: str, second: str) -> int:
+        """Return 1 if the first player is surely the better, -1 if the second is, and otherwise 0.
+
+        This is the standard that the ranks are held to, so nothing that uses it can disagree with them.
+        """
+        estimator = self.estimator
+        if not self.metric.ranked or any(estimator.why_unfit(key) for key in (first, second)):
+            return 0
+        return estimator.difference(first, second).sign(self.alpha, estimator.watched)
+
     @cached_property
     def rows(self) -> dict[str, Row]:
-        """By player key: those who are ranked, by score, and then the rest."""
-        estimator = self.estimator
-        ranks = rank_players(estimator, [key for key in estimator.players if not estimator.why_unranked(key)])
+        """The rows are keyed by player. Those who are ranked come first, and each group is in order of score."""
+        estimator, ranks = self.estimator, self._ranks.places
         rest = sorted((key for key in estimator.players if key not in ranks), key=lambda k: -estimator.score(k).value)
         return {key: make_row(self.game, self.spec, estimator, key, self.entries, ranks) for key in (*ranks, *rest)}
 
@@ -58,7 +82,7 @@ class Ranking:
         scoreless = [entry for key, entry in self.entries.items() if key not in self.rows]
         return {
             **{row.display_name: row.why_unranked for row in rows if row.why_unranked},
-            **{entry.display_name: notes.why_no_score(entry, self.is_exam) for entry in scoreless},
+            **{entry.display_name: notes.why_no_score(entry, self.words) for entry in scoreless},
         }
 
     @cached_property
@@ -69,32 +93,35 @@ class Ranking:
     @property
     def notes(self) -> list[str]:
         """What a reader must know to read the rows rightly."""
-        return list(notes.ranking_notes(self.estimator, self.rows.values(), self.unranked))
+        return list(notes.ranking_notes(self.estimator, self.words, self.rows.values(), self.unranked))
 
 
 @dataclass(frozen=True)
-class Board(Ranking):
+class GameBoard(Board):
     """One game with one set of options."""
 
-    estimator: Estimator
+    estimator: GameEstimator
 
     @property
-    def pool(self) -> Pool:
+    def pool(self) -> MatchPool:
         """Its matches."""
         return self.estimator.pool
 
     @property
     def notes(self) -> list[str]:
         """What a reader must know to read the rows rightly."""
-        return [*super().notes, *notes.play_notes(self.estimator, self.rows.values(), self.progress, self.entries)]
+        return [
+            *super().notes,
+            *notes.play_notes(self.estimator, self.words, self.rows.values(), self.progress, self.entries),
+        ]
 
 
 @dataclass(frozen=True)
-class Overall(Ranking):
+class OverallBoard(Board):
     """The mean skill over the `boards` of one exam, for each player who sat more than one."""
 
     estimator: OverallEstimator
-    boards: Sequence[Board]
+    boards: Sequence[GameBoard]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,19 +146,19 @@ class Totals:
 class Results:
     """All that a run shows."""
 
-    boards: Sequence[Board]
-    overall: Sequence[Overall]
+    game_boards: Sequence[GameBoard]
+    overall_boards: Sequence[OverallBoard]
     not_begun: Mapping[str, int]
     """By title, the matches planned for each game that has no board, since none of them started."""
     totals: Totals
 
     @property
-    def rankings(self) -> list[Ranking]:
-        """The boards, and then the overall ones."""
-        return [*self.boards, *self.overall]
+    def boards(self) -> list[Board]:
+        """The boards of single games come first, and then the overall ones."""
+        return [*self.game_boards, *self.overall_boards]
 
 
-def load_boards(reader: RunReader) -> list[Board]:
+def load_boards(reader: RunReader) -> list[GameBoard]:
     """One for each pool."""
     pools = load_pools(reader)
     spending, finished = load_spending(reader, pools), reader.finished_ids()
@@ -140,7 +167,7 @@ def load_boards(reader: RunReader) -> list[Board]:
         whole, done = completion_of(reader, pool, finished)
         spent = spending[pool.key]
         entries = {key: Entry(player, pool.names[key], done[key], spent[key]) for key, player in pool.entrants.items()}
-        boards.append(Board(pool.title, pool.game.name, pool.specs[0], Estimator(pool, done), entries, whole))
+        boards.append(GameBoard(pool.title, pool.game.name, pool.specs[0], GameEstimator(pool, done), entries, whole))
     return boards
 
 
@@ -149,7 +176,7 @@ def _summed(entries: Sequence[Entry]) -> Entry:
     return entries[0]._replace(completion=done, spent=spent)
 
 
-def _overall(boards: Sequence[Board]) -> Iterator[Overall]:
+def _overall(boards: Sequence[GameBoard]) -> Iterator[OverallBoard]:
     papers = defaultdict(list)
     for board in boards:
         if board.is_exam:
@@ -162,10 +189,10 @@ def _overall(boards: Sequence[Board]) -> Iterator[Overall]:
         if entries:
             title = "Overall skill" + exams[0].title.removeprefix(exams[0].pool.game.title)
             progress = Completion.total(board.progress for board in exams)
-            yield Overall(title, OVERALL, exams[0].spec, estimator, entries, progress, exams)
+            yield OverallBoard(title, OVERALL, exams[0].spec, estimator, entries, progress, exams)
 
 
-def _not_begun(boards: Sequence[Board], planned: Sequence[Planned]) -> dict[str, int]:
+def _not_begun(boards: Sequence[GameBoard], planned: Sequence[Planned]) -> dict[str, int]:
     begun, plans = {board.pool.key for board in boards}, defaultdict(list)
     for share in planned:
         if share.setup not in begun:
@@ -173,10 +200,8 @@ def _not_begun(boards: Sequence[Board], planned: Sequence[Planned]) -> dict[str,
     return {title: never_started(plan, {}) for title, plan in plans.items()}
 
 
-def _totals(boards: Sequence[Board], not_begun: int) -> Totals:
+def _totals(boards: Sequence[GameBoard], not_begun: int) -> Totals:
     spent = Spending.total(board.spent for board in boards)
-    # An import's calls were paid for, but it does not say how dearly.
-    spent.unpriced_calls += any(board.spec.imported for board in boards)
     return Totals(
         players=len({key for board in boards for key in board.entries}),
         matches=sum(len(board.pool.matches) for board in boards),

@@ -3,32 +3,30 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from feltbench.analysis.boards.completion import Completion
-from feltbench.analysis.boards.estimator import Estimates, Estimator
+from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.boards.rows import Entry, Row
 from feltbench.analysis.formatting import listed, plural, share
 from feltbench.analysis.statistics.ratings import CENTRE
+from feltbench.core.words import Words
 
 
-def matches_text(number: int, is_exam: bool) -> str:
-    """So many matches, which in an exam are questions."""
-    return plural(number, "question") if is_exam else plural(number, "match", "matches")
-
-
-def why_no_score(entry: Entry, is_exam: bool) -> str:
-    """For a player that has no row."""
+def why_no_score(entry: Entry, words: Words) -> str:
+    """Say why a player has no row."""
     done = entry.completion
-    planned = matches_text(done.planned, is_exam)
-    return f"none of its {planned} counts yet" if done.finished else f"it has finished none of its {planned}"
+    planned = words.count(done.planned)
+    return f"none of its {planned} counts yet" if done.finished else f"it has {words.finished} none of its {planned}"
 
 
-def ranking_notes(estimates: Estimates, rows: Collection[Row], unranked: Mapping[str, str]) -> Iterator[str]:
+def ranking_notes(
+    estimates: Estimator, words: Words, rows: Collection[Row], unranked: Mapping[str, str]
+) -> Iterator[str]:
     """Who has no rank, and how far to trust the ranks."""
     for name, reason in unranked.items():
         yield f"{name} is not ranked: {reason}."
     if not estimates.metric.ranked:
         yield "Profit here is luck, so this game is reported and not ranked."
     if any(row.rank_best != row.rank_worst for row in rows):
-        evidence = "questions" if estimates.is_exam else "seeds"
+        evidence = words.evidence
         yield f"A range of ranks is the places that these {evidence} allow. More {evidence} may narrow it."
     if any(row.seeds < 2 for row in rows):
         yield "One seed shows no spread, so its interval is the whole possible range."
@@ -36,20 +34,20 @@ def ranking_notes(estimates: Estimates, rows: Collection[Row], unranked: Mapping
         yield "This was played until decided, so its intervals are the wider, anytime-valid ones."
 
 
-def _left_out(estimator: Estimator, whole: Completion, entries: Collection[Entry]) -> Iterator[str]:
-    pool, is_exam = estimator.pool, estimator.is_exam
+def _left_out(estimator: GameEstimator, words: Words, whole: Completion, entries: Collection[Entry]) -> Iterator[str]:
+    pool = estimator.pool
     counts = {
-        "unanswered" if is_exam else "unfinished": whole.unfinished,
-        "never started": whole.not_started,
+        words.unfinished: whole.unfinished,
+        "not started": whole.not_started,
         "finished from only some of the seats": len(pool.scored) - len(pool.matches),
         "that the grader fails on": len(pool.grader_failures),
     }
     if parts := [f"{number:,} {what}" for what, number in counts.items() if number]:
-        yield f"Left out, of {matches_text(whole.planned, is_exam)}: {listed(parts)}."
+        yield f"Left out, of {words.count(whole.planned)}: {listed(parts)}."
     if waits := [f"{entry.display_name} in {held:,}" for entry in entries if (held := entry.completion.held_up)]:
         yield f"Play waits for {listed(waits)}."
     if pool.ungraded:
-        yield f"The scores of {matches_text(pool.ungraded, is_exam)} are not stored yet. `feltbench grade` stores them."
+        yield f"The scores of {words.count(pool.ungraded)} are not stored yet. `feltbench grade` stores them."
 
 
 def _calls(entry: Entry) -> Iterator[str]:
@@ -66,7 +64,7 @@ def _calls(entry: Entry) -> Iterator[str]:
         yield f"{name} was served by {other}."
 
 
-def _habits(estimator: Estimator, row: Row) -> Iterator[str]:
+def _habits(estimator: GameEstimator, row: Row) -> Iterator[str]:
     for habit in estimator.metric.habits:
         if (found := row.habits.get(habit.name)) and found.flagged:
             rates = f"{share(found.rate)}, where {share(found.expected)} is expected"
@@ -74,10 +72,10 @@ def _habits(estimator: Estimator, row: Row) -> Iterator[str]:
 
 
 def play_notes(
-    estimator: Estimator, rows: Collection[Row], whole: Completion, entries: Mapping[str, Entry]
+    estimator: GameEstimator, words: Words, rows: Collection[Row], whole: Completion, entries: Mapping[str, Entry]
 ) -> Iterator[str]:
     """What was left out of one game's board, and the conditions that it was played under."""
-    yield from _left_out(estimator, whole, entries.values())
+    yield from _left_out(estimator, words, whole, entries.values())
     if anchor := estimator.anchor:
         yield f"The rating of {entries[anchor].display_name} is fixed at {CENTRE:.0f}; the rest are measured from it."
     for row in rows:

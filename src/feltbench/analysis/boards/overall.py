@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from feltbench.analysis.boards.estimator import Estimates, Estimator
+from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.formatting import listed
 from feltbench.analysis.statistics.intervals import Estimate
 from feltbench.analysis.statistics.skill import skill, skill_gap
@@ -17,18 +17,18 @@ _METHOD = (
 )
 
 
-class OverallEstimator(Estimates):
+class OverallEstimator(Estimator):
     """`exams` are those of one paper. Players who sat only one of them have no overall score."""
 
     is_exam = True
 
-    def __init__(self, exams: Sequence[Estimator]) -> None:
+    def __init__(self, exams: Sequence[GameEstimator]) -> None:
         first = exams[0].metric
         stats = tuple(stat for stat in first.stats if all(stat in exam.metric.stats for exam in exams))
         self.metric = replace(first, method=_METHOD, stats=stats, habits=())
         self.watched = any(exam.watched for exam in exams)
         self.exams = sorted(exams, key=lambda exam: exam.pool.versions)
-        by_game: dict[str, dict[str, Estimator]] = {}
+        by_game: dict[str, dict[str, GameEstimator]] = {}
         for exam in self.exams:
             for player in exam.players:
                 by_game.setdefault(player, {})[exam.pool.game.name] = exam
@@ -39,7 +39,7 @@ class OverallEstimator(Estimates):
         sittings = Counter(tuple(sat) for sat in self.sat.values())
         self._full = max(sittings, key=lambda sat: (len(sat), sittings[sat]), default=())
 
-    def shared(self, first: str, second: str) -> list[Estimator]:
+    def shared(self, first: str, second: str) -> list[GameEstimator]:
         """The exams that both sat."""
         return [exam for exam in self.sat[first] if exam in self.sat[second]]
 
@@ -62,15 +62,15 @@ class OverallEstimator(Estimates):
     def paired(self, first: str, second: str) -> bool:
         return all(exam.paired(first, second) for exam in self.shared(first, second))
 
-    def _in_any_game(self, player: str, reason: Callable[[Estimator, str], str | None]) -> str | None:
+    def _in_any_game(self, player: str, reason: Callable[[GameEstimator, str], str | None]) -> str | None:
         found = ((exam, reason(exam, player)) for exam in self.sat[player])
         return next((f"in the {exam.pool.game.title}, {why}" for exam, why in found if why), None)
 
     def doubt(self, player: str) -> str | None:
-        return self._in_any_game(player, Estimator.doubt)
+        return self._in_any_game(player, GameEstimator.doubt)
 
     def too_little_play(self, player: str) -> str | None:
-        return self._in_any_game(player, Estimator.too_little_play)
+        return self._in_any_game(player, GameEstimator.too_little_play)
 
     def why_unranked(self, player: str) -> str | None:
         # An exam that was begun counts too, or failing the hardest one outright would raise the mean.
@@ -78,4 +78,4 @@ class OverallEstimator(Estimates):
         begun = [exam for exam in self.exams if exam.pool.game.name not in games and player in exam.pool.entrants]
         if lacking := dict.fromkeys(exam for exam in (*self._full, *begun) if exam not in self.sat[player]):
             return f"it has no score in the {listed([exam.pool.game.title for exam in lacking])}"
-        return self._in_any_game(player, Estimator.why_unranked)
+        return self._in_any_game(player, GameEstimator.why_unranked)

@@ -27,7 +27,7 @@ class ScoredMatch(NamedTuple):
 
 
 @dataclass
-class Pool:
+class MatchPool:
     """The matches of one board."""
 
     key: str
@@ -130,12 +130,12 @@ def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
     return [match for deal, match in deals if played[deal] >= match.spec.rotations]
 
 
-def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[Pool]:
+def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[MatchPool]:
     """With `seeds`, only the matches on those."""
     summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
     watched, key_of = reader.watched_setups(), cache(setup_key)
     labels, plans = player_labels(reader), reader.planned()
-    pools: dict[str, Pool] = {}
+    pools: dict[str, MatchPool] = {}
     for spec in reader.specs():
         if seeds is not None and spec.seed not in seeds:
             continue
@@ -144,7 +144,7 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[P
         key += "".join(f"-{bot}-{version}" for bot, version in outdated_bots(game, spec).items())
         if key not in pools:
             planned = [share for share in plans if share.setup == key]
-            pools[key] = Pool(key, game, watched=key in watched, planned=planned, names=labels)
+            pools[key] = MatchPool(key, game, watched=key in watched, planned=planned, names=labels)
         pool = pools[key]
         pool.specs.append(spec)
         if spec.id not in finished:

@@ -1,4 +1,4 @@
-"""Ranks that claim only what the evidence supports, and the rule for when more seeds would add nothing."""
+"""Ranks claim only what the evidence supports. This module also decides when more seeds would add nothing."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
-from feltbench.analysis.boards.estimator import Estimates
+from feltbench.analysis.boards.estimator import Estimator
 from feltbench.analysis.statistics.intervals import ALPHA, MIN_SEEDS_TO_STOP
 
 MOST_PLAYERS_PAIRED = 100
@@ -15,23 +15,30 @@ MOST_PLAYERS_PAIRED = 100
 
 
 class Rank(NamedTuple):
-    """The places that the evidence allows a player, from `best` to `worst`."""
+    """The evidence allows a player any place from `best` to `worst`."""
 
     best: int
     worst: int
     shared: int
-    """`best`, but no better than that of any player with a higher score: a wide interval earns nothing."""
+    """This is `best`, but no better than that of any player with a higher score, so a wide interval earns nothing."""
     tied: bool = False
-    """Another player has the same `shared`."""
+    """Another player has the same `shared` place."""
 
 
-def _sure_wins(estimates: Estimates, players: Sequence[str]) -> list[tuple[str, str]]:
-    """The better and the worse of each settled pair, with Holm's allowance for the number of pairs."""
+class Ranks(NamedTuple):
+    """The `places` are in order of score. A pair is settled if its difference is sure at the level `alpha`."""
+
+    places: dict[str, Rank]
+    alpha: float
+
+
+def _sure_wins(estimator: Estimator, players: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the better and the worse of each settled pair, with Holm's allowance for the number of pairs."""
     wins = []
-    undecided = {pair: estimates.difference(*pair) for pair in combinations(players, 2)}
+    undecided = {pair: estimator.difference(*pair) for pair in combinations(players, 2)}
     while undecided:
         alpha = ALPHA / len(undecided)
-        signs = {pair: sign for pair, gap in undecided.items() if (sign := gap.sign(alpha, estimates.watched))}
+        signs = {pair: sign for pair, gap in undecided.items() if (sign := gap.sign(alpha, estimator.watched))}
         if not signs:
             break
         for (first, second), sign in signs.items():
@@ -40,38 +47,38 @@ def _sure_wins(estimates: Estimates, players: Sequence[str]) -> list[tuple[str, 
     return wins
 
 
-def _wins_and_losses(estimates: Estimates, players: Sequence[str]) -> tuple[Mapping[str, int], Mapping[str, int]]:
-    """How many others each player is surely above, and surely below."""
+def _wins_and_losses(estimator: Estimator, players: Sequence[str]) -> tuple[Mapping[str, int], Mapping[str, int]]:
+    """Count the others whom each player is surely above, and surely below."""
     if len(players) <= MOST_PLAYERS_PAIRED:
-        wins = _sure_wins(estimates, players)
+        wins = _sure_wins(estimator, players)
         return Counter(better for better, _ in wins), Counter(worse for _, worse in wins)
     # Intervals that all hold at once settle every pair that does not overlap, with no pair looked at.
-    spans = {player: estimates.score(player).interval(ALPHA / len(players), estimates.watched) for player in players}
+    spans = {player: estimator.score(player).interval(ALPHA / len(players), estimator.watched) for player in players}
     lows, highs = map(sorted, zip(*spans.values(), strict=True))
     won = {player: bisect_left(highs, low) for player, (low, _) in spans.items()}
     return won, {player: len(lows) - bisect_right(lows, high) for player, (_, high) in spans.items()}
 
 
-def rank_players(estimates: Estimates, players: Sequence[str]) -> dict[str, Rank]:
-    """Highest score first."""
-    won, lost = _wins_and_losses(estimates, players)
+def rank_players(estimator: Estimator, players: Sequence[str]) -> Ranks:
+    won, lost = _wins_and_losses(estimator, players)
     ranks, shared = {}, 1
-    for player in sorted(players, key=lambda player: (-estimates.score(player).value, -lost[player], -won[player])):
+    for player in sorted(players, key=lambda player: (-estimator.score(player).value, -lost[player], -won[player])):
         shared = max(shared, 1 + lost[player])
         ranks[player] = Rank(1 + lost[player], max(shared, len(players) - won[player]), shared)
     sharing = Counter(rank.shared for rank in ranks.values())
-    return {player: rank._replace(tied=sharing[rank.shared] > 1) for player, rank in ranks.items()}
+    places = {player: rank._replace(tied=sharing[rank.shared] > 1) for player, rank in ranks.items()}
+    return Ranks(places, ALPHA / max(1, comb(len(players), 2) - sum(won.values())))
 
 
-def open_places(estimates: Estimates, players: Sequence[str], margin: float) -> set[str]:
-    """The players who are neither separated from a neighbour nor shown to be within `margin` of it."""
-    ranked = [player for player in estimates.players if player in players and not estimates.why_unranked(player)]
-    ranked.sort(key=lambda player: estimates.score(player).value)
+def open_places(estimator: Estimator, players: Sequence[str], margin: float) -> set[str]:
+    """Return the players who are neither separated from a neighbour nor shown to be within `margin` of it."""
+    ranked = [player for player in estimator.players if player in players and not estimator.why_unranked(player)]
+    ranked.sort(key=lambda player: estimator.score(player).value)
     # Any two players might turn out to be neighbours, so every pair takes its share of the error.
     alpha = ALPHA / max(1, comb(len(players), 2))
     still_open: set[str] = set()
     for pair in pairwise(ranked):
-        gap = estimates.difference(*pair)
+        gap = estimator.difference(*pair)
         decided = gap.sign(alpha, anytime=True) or gap.within(margin, alpha, anytime=True)
         if gap.seeds < MIN_SEEDS_TO_STOP or not decided:
             still_open.update(pair)

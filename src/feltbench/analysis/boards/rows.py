@@ -7,11 +7,11 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from feltbench.analysis.boards.completion import Completion
-from feltbench.analysis.boards.estimator import Estimates
+from feltbench.analysis.boards.estimator import Estimator
 from feltbench.analysis.boards.labels import display_label
 from feltbench.analysis.boards.ranks import Rank
 from feltbench.analysis.boards.spending import Spending
-from feltbench.analysis.formatting import NOT_APPLICABLE
+from feltbench.analysis.formatting import NOT_APPLICABLE, cost_text
 from feltbench.analysis.statistics.habits import HabitRate, habit_rates
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.scoring import Stat
@@ -84,6 +84,8 @@ class Row:
     reasoning_tokens: int | None
     cost_usd: float | None
     """Of every call, those in unfinished matches too."""
+    known_cost_usd: float
+    """This is the part of the cost that is known, which is all of it unless `cost_usd` is None."""
     cost_per_match_usd: float | None
     """Of the matches that count."""
     settings: Mapping[str, Any]
@@ -91,6 +93,11 @@ class Row:
     rules_version: int
     prompt_version: int
     imported: bool
+
+    @property
+    def cost(self) -> str:
+        """The cost is given in words, such as `$1.82`, `over $1.82` or `unknown`."""
+        return cost_text(self.known_cost_usd, whole=self.cost_usd is not None)
 
     @property
     def place(self) -> str:
@@ -124,14 +131,14 @@ def _stat(stat: Stat, seats: Sequence[SeatSummary]) -> float | None:
 
 
 def _head_to_head(
-    estimates: Estimates, key: str, entries: Mapping[str, Entry]
+    estimates: Estimator, key: str, entries: Mapping[str, Entry]
 ) -> dict[str, tuple[float, float, float]]:
     met = estimates.head_to_head(key)
     return {entry.label: (met[other].value, *met[other].interval()) for other, entry in entries.items() if other in met}
 
 
 def make_row(
-    game: str, spec: MatchSpec, estimates: Estimates, key: str, entries: Mapping[str, Entry], ranks: Mapping[str, Rank]
+    game: str, spec: MatchSpec, estimates: Estimator, key: str, entries: Mapping[str, Entry], ranks: Mapping[str, Rank]
 ) -> Row:
     """The row of the player `key`. `spec` is any match of the board."""
     entry, rank, watched = entries[key], ranks.get(key), estimates.watched
@@ -144,7 +151,7 @@ def make_row(
     )
     by_kind = estimates.fallbacks(key)
     tokens = None if spec.imported or spent.unmeasured_calls else spent.tokens
-    cost = None if spec.imported else spent.cost_usd
+    cost = spent.cost_usd
     return Row(
         game=game,
         player=entry.label,
@@ -187,6 +194,7 @@ def make_row(
         cached_tokens=None if tokens is None else tokens["cached"],
         reasoning_tokens=None if tokens is None else tokens["reasoning"],
         cost_usd=cost,
+        known_cost_usd=round(spent.known_usd, 10),
         cost_per_match_usd=None if cost is None else round(spent.counted_usd / matches, 10),
         settings=entry.player.settings,
         options=spec.options,

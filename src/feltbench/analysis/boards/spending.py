@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from feltbench.analysis.boards.pools import Pool
-from feltbench.analysis.formatting import dollars
+from feltbench.analysis.boards.pools import MatchPool
+from feltbench.analysis.formatting import cost_text
 from feltbench.store.reader import CallSummary, RunReader
 
 
@@ -35,8 +35,11 @@ class Spending:
 
     @property
     def cost(self) -> str:
-        """In words, with what is known of it where some is not."""
-        return f"over {dollars(self.known_usd)}" if self.unpriced_calls and self.known_usd else dollars(self.cost_usd)
+        return cost_text(self.known_usd, whole=not self.unpriced_calls)
+
+    def cost_of_one(self, matches: int) -> str:
+        """Return in words the cost of each of the `matches` that count."""
+        return cost_text(self.counted_usd / matches, whole=not self.unpriced_calls)
 
     def add(self, call: CallSummary, counted: bool) -> None:
         """`counted` says whether the call's match counts."""
@@ -66,11 +69,15 @@ class Spending:
         return total
 
 
-def load_spending(reader: RunReader, pools: Sequence[Pool]) -> dict[str, dict[str, Spending]]:
+def load_spending(reader: RunReader, pools: Sequence[MatchPool]) -> dict[str, dict[str, Spending]]:
     """By pool key, then by the key of each of its entrants."""
     pool_of = {spec.id: pool.key for pool in pools for spec in pool.specs}
     counted = {match.spec.id for pool in pools for match in pool.matches}
     spending = {pool.key: defaultdict(Spending, {key: Spending() for key in pool.entrants}) for pool in pools}
+    for pool in pools:
+        # An import's calls were paid for, but it does not say how dearly.
+        for spent in spending[pool.key].values() if pool.imported else ():
+            spent.unpriced_calls += 1
     for call in reader.calls():
         if call.match_id in pool_of:
             spending[pool_of[call.match_id]][call.player_key].add(call, call.match_id in counted)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from feltbench.analysis.boards.leaderboard import Overall, Ranking, Row
+from feltbench.analysis.boards.leaderboard import Board, OverallBoard, Row
 from feltbench.analysis.formatting import dollars, figure, plural, span
 from feltbench.analysis.statistics.habits import HabitGap, habit_gaps
 from feltbench.analysis.statistics.intervals import Estimate
@@ -51,7 +51,7 @@ def _cost_of(seeds: int | None, rows: Sequence[Row]) -> float | None:
     return seeds * sum(costs) if seeds and len(costs) == len(rows) else None
 
 
-def _questions_a_seed(board: Ranking, player: str) -> float:
+def _questions_a_seed(board: Board, player: str) -> float:
     """In each game, for one more seed in all."""
     scored = [match.spec for match, seat in board.estimator.seats[player] if seat.score.weight > 0]
     return len(scored) / len({spec.game for spec in scored}) / board.rows[player].seeds
@@ -71,7 +71,7 @@ def _habit_verdicts(a: Row, b: Row, gaps: Mapping[str, HabitGap]) -> Iterator[st
             yield f"Settled, on “{gap.label}”: {more.player} shows more of it than {less.player}."
 
 
-def compare_on(board: Ranking, first: str, second: str, margin: float | None = None) -> Comparison:
+def compare_on(board: Board, first: str, second: str, margin: float | None = None) -> Comparison:
     """Players are named by key. The margin is the game's own unless given."""
     estimator, metric, watched = board.estimator, board.metric, board.estimator.watched
     margin = metric.margin if margin is None else margin
@@ -100,7 +100,7 @@ def compare_on(board: Ranking, first: str, second: str, margin: float | None = N
         more_cost, more = _cost_of(more_seeds, [a, b]), f"{more_seeds:,} more seeds" if more_seeds else None
         if more_seeds and board.is_exam:
             more_questions = math.ceil(more_seeds * _questions_a_seed(board, first))
-            more = f"{more_questions:,} more questions{' a game' if isinstance(board, Overall) else ''}"
+            more = f"{more_questions:,} more questions{' a game' if isinstance(board, OverallBoard) else ''}"
         verdict = f"Not settled: either could be the better player. {_outlook(more, more_cost)}"
 
     paired, scale = estimator.paired(first, second), metric.score
@@ -132,7 +132,7 @@ def compare_on(board: Ranking, first: str, second: str, margin: float | None = N
     )
 
 
-def _evidence(board: Ranking, first: str, second: str, gap: Estimate) -> str:
+def _evidence(board: Board, first: str, second: str, gap: Estimate) -> str:
     if not board.is_exam:
         return plural(gap.seeds, "seed")
     ours, theirs = (
@@ -146,15 +146,15 @@ def _evidence(board: Ranking, first: str, second: str, gap: Estimate) -> str:
     return plural(len(ours & theirs) or min(len(ours), len(theirs)), "question")
 
 
-def _key_of(board: Ranking, name: str) -> str | None:
+def _key_of(board: Board, name: str) -> str | None:
     by_name = {entry.display_name: key for key, entry in board.entries.items()}
     by_name |= {entry.label: key for key, entry in board.entries.items()}
     return by_name.get(name)
 
 
 def boards_with(
-    boards: Sequence[Ranking], a: str, b: str, game: str | None = None
-) -> list[tuple[Ranking, str | None, str | None]]:
+    boards: Sequence[Board], a: str, b: str, game: str | None = None
+) -> list[tuple[Board, str | None, str | None]]:
     """Each board, or each of `game`, with the keys that the two names have on it."""
     for name in (a, b):
         if not any(_key_of(board, name) for board in boards):
@@ -168,8 +168,8 @@ def boards_with(
 
 
 def comparisons_on(
-    boards: Sequence[tuple[Ranking, str | None, str | None]], margin: float | None
-) -> Iterator[tuple[Ranking, Comparison]]:
+    boards: Sequence[tuple[Board, str | None, str | None]], margin: float | None
+) -> Iterator[tuple[Board, Comparison]]:
     """For those of `boards_with` where both have a score."""
     if margin is not None and not 0 <= margin < math.inf:
         raise InputError(f"The margin is a gap in score that is too small to matter, so it cannot be {margin:g}.")
@@ -184,7 +184,7 @@ def nothing_shared(a: str, b: str) -> InputError:
 
 
 def compare_players(
-    boards: Sequence[Ranking], a: str, b: str, game: str | None = None, margin: float | None = None
+    boards: Sequence[Board], a: str, b: str, game: str | None = None, margin: float | None = None
 ) -> list[Comparison]:
     """One comparison for each board on which both have a score."""
     if found := [comparison for _, comparison in comparisons_on(boards_with(boards, a, b, game), margin)]:

@@ -1,13 +1,13 @@
 """How much of a score is the prompt's wording, and which orderings hold under every wording."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TypeAlias
 
 from feltbench.analysis.boards.labels import display_label, labels_of, setting_text
-from feltbench.analysis.boards.leaderboard import Ranking
+from feltbench.analysis.boards.leaderboard import Board
 from feltbench.analysis.formatting import listed
 from feltbench.analysis.statistics.intervals import ALPHA
 from feltbench.core.records import Entrant, fingerprint
@@ -66,7 +66,7 @@ def _wording_of(player: Entrant) -> str:
     return " + ".join([player.settings.get("wording", STANDARD_WORDING), *added])
 
 
-def _models(board: Ranking) -> dict[str, Variants]:
+def _models(board: Board) -> dict[str, Variants]:
     """By label, for the models with more than one wording."""
     alike: dict[str, list[tuple[Entrant, Entrant]]] = defaultdict(list)
     for key in board.rows:
@@ -88,21 +88,23 @@ def _models(board: Ranking) -> dict[str, Variants]:
     return {display_label(model, labels[key]): found[key] for key, model in models.items() if len(found[key]) > 1}
 
 
-def _effect(board: Ranking, model: str, variants: Variants) -> WordingEffect:
+def _effect(board: Board, model: str, variants: Variants, wordings: Sequence[str]) -> WordingEffect:
     estimator, margin = board.estimator, board.metric.margin
     scores = {wording: board.rows[key].score for wording, key in variants.items()}
     pairs = [pair for pair in combinations(variants.values(), 2) if estimator.comparable(*pair)]
-    ends = [estimator.difference(*pair).interval(ALPHA / len(pairs), estimator.watched) for pair in pairs]
+    alpha = min(board.alpha, ALPHA / len(pairs))
+    ends = [estimator.difference(*pair).interval(alpha, estimator.watched) for pair in pairs]
     best, worst = max(scores, key=scores.__getitem__), min(scores, key=scores.__getitem__)
     spread = scores[best] - scores[worst]
     low = max(0.0, *(max(low, -high) for low, high in ends))
     high = max(spread, *(max(high, -low) for low, high in ends))
     if low > 0:
         verdict = f"Depends on the wording: best under {best}, worst under {worst}"
+    elif high <= margin:
+        tried = "every wording" if len(variants) == len(wordings) else listed(list(variants))
+        verdict = f"The same under {tried}, within the margin"
     else:
-        verdict = (
-            "The same under every wording, within the margin" if high <= margin else "No effect of wording is shown"
-        )
+        verdict = "No effect of wording is shown"
     return WordingEffect(
         player=model,
         scores=scores,
@@ -116,16 +118,10 @@ def _effect(board: Ranking, model: str, variants: Variants) -> WordingEffect:
     )
 
 
-def _ordering(board: Ranking, a: str, b: str, pairs: Mapping[str, tuple[str, str]]) -> Ordering:
-    estimator = board.estimator
-    gaps = {wording: estimator.difference(*pair) for wording, pair in pairs.items()}
-    signs = {wording: gap.sign(anytime=estimator.watched) for wording, gap in gaps.items()}
-    ahead: dict[str, str | None] = {}
-    for wording, sign in signs.items():
-        # A score that failing may have helped puts nobody ahead.
-        ahead[wording] = None if not sign or estimator.doubt(pairs[wording][sign < 0]) else (a, b)[sign < 0]
-    under = {name: [wording for wording, leader in ahead.items() if leader == name] for name in (a, b, None)}
-    holds, reverses = len(pairs) in (len(under[a]), len(under[b])), bool(under[a] and under[b])
+def _ordering(board: Board, a: str, b: str, pairs: Mapping[str, tuple[str, str]], wordings: Sequence[str]) -> Ordering:
+    ahead = {wording: {1: a, -1: b}.get(board.sure_sign(*pair)) for wording, pair in pairs.items()}
+    under = {name: [wording for wording, leader in ahead.items() if leader == name] for name in (a, b)}
+    holds, reverses = len(wordings) in (len(under[a]), len(under[b])), bool(under[a] and under[b])
     leads = "; ".join(f"{name} is ahead under {listed(under[name])}" for name in (a, b) if under[name])
     if holds:
         verdict = f"Holds: {a if under[a] else b} is ahead under every wording"
@@ -133,19 +129,21 @@ def _ordering(board: Ranking, a: str, b: str, pairs: Mapping[str, tuple[str, str
         verdict = f"Reverses: {leads}"
     else:
         verdict = f"Not under all: {leads} only" if leads else "Not settled under any wording"
-    differences = {wording: gap.value for wording, gap in gaps.items()}
+    if untried := [wording for wording in wordings if wording not in pairs]:
+        verdict += f"; not compared under {listed(untried)}"
+    differences = {wording: board.estimator.difference(*pair).value for wording, pair in pairs.items()}
     return Ordering(a=a, b=b, differences=differences, ahead=ahead, holds=holds, reverses=reverses, verdict=verdict)
 
 
-def _orderings(board: Ranking, models: Mapping[str, Variants]) -> Iterator[Ordering]:
+def _orderings(board: Board, models: Mapping[str, Variants], wordings: Sequence[str]) -> Iterator[Ordering]:
     for (a, ours), (b, theirs) in combinations(models.items(), 2):
         pairs = {wording: (key, theirs[wording]) for wording, key in ours.items() if wording in theirs}
         pairs = {wording: pair for wording, pair in pairs.items() if board.estimator.comparable(*pair)}
         if len(pairs) > 1:
-            yield _ordering(board, a, b, pairs)
+            yield _ordering(board, a, b, pairs, wordings)
 
 
-def wording_study(board: Ranking) -> WordingStudy | None:
+def wording_study(board: Board) -> WordingStudy | None:
     """None unless some model played under more than one wording."""
     found = _models(board)
     wordings = sorted(
@@ -162,6 +160,6 @@ def wording_study(board: Ranking) -> WordingStudy | None:
         game=board.game,
         title=board.title,
         wordings=wordings,
-        effects=[_effect(board, model, variants) for model, variants in models.items()],
-        orderings=list(_orderings(board, models)) if board.metric.ranked else [],
+        effects=[_effect(board, model, variants, wordings) for model, variants in models.items()],
+        orderings=list(_orderings(board, models, wordings)) if board.metric.ranked else [],
     )

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
-from feltbench.analysis.boards.leaderboard import Ranking
-from feltbench.analysis.text import tables
+from feltbench.analysis.boards.leaderboard import Board
+from feltbench.analysis.text.standings import standings
 from feltbench.core.errors import unknown_name
 from feltbench.core.text import printable
 
@@ -50,7 +50,7 @@ def _for_spreadsheet(value: object) -> object:
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
-def _csv(boards: Sequence[Ranking]) -> str:
+def _csv(boards: Sequence[Board]) -> str:
     stats = dict.fromkeys(stat.name for board in boards for stat in board.metric.stats if stat.name not in _CSV_COLUMNS)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -62,14 +62,15 @@ def _csv(boards: Sequence[Ranking]) -> str:
     return text.getvalue()
 
 
-def _grid(board: Ranking, escape: Callable[[str], str]) -> tuple[list[list[str]], list[str]]:
-    """The headings and rows of the standings, with the names after the ranks; and the notes."""
-    table = tables.standings(board, with_cost=True)
+def _grid(board: Board, escape: Callable[[str], str]) -> tuple[list[list[str]], list[str]]:
+    """Return the headings and lines of the standings, each with its name after its rank, and then the notes."""
+    table = standings(board, with_cost=True)
     if table is None:
         return [], list(map(escape, board.notes))
-    lines = [(table.corner, table.headings), *((name, [cell.text for cell in cells]) for name, cells in table.rows)]
-    grid = [list(map(escape, [rank, name, *figures])) for name, (rank, *figures) in lines]
-    return grid, list(map(escape, [table.note, *board.notes]))
+    headings = {heading.key: heading.text for heading in table.headings}
+    lines = [(name, {key: cell.text for key, cell in cells.items()}) for name, cells in table.lines]
+    grid = [[texts.pop("rank"), name, *texts.values()] for name, texts in [(table.corner, headings), *lines]]
+    return [list(map(escape, line)) for line in grid], list(map(escape, [table.note, *board.notes]))
 
 
 def _markdown_text(text: str) -> str:
@@ -77,7 +78,7 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#@!]|:(?=//)|(?<=www)\.", r"\\\g<0>", _one_line(text))
 
 
-def _markdown_lines(board: Ranking) -> Iterator[str]:
+def _markdown_lines(board: Board) -> Iterator[str]:
     grid, notes = _grid(board, _markdown_text)
     yield f"### {_markdown_text(board.title)}\n"
     if grid:
@@ -91,7 +92,7 @@ def _latex_text(text: str) -> str:
     return re.sub(r"-(?=-)", "-\0", _one_line(text)).translate(str.maketrans({**_LATEX, "\0": "{}"}))
 
 
-def _latex_lines(board: Ranking) -> Iterator[str]:
+def _latex_lines(board: Board) -> Iterator[str]:
     grid, notes = _grid(board, _latex_text)
     if not grid:
         yield f"% {_latex_text(board.title)}. {' '.join(notes)}\n"
@@ -102,14 +103,14 @@ def _latex_lines(board: Ranking) -> Iterator[str]:
     yield from (r"\end{tabular}", "\\end{table}\n")
 
 
-FORMATS: dict[str, Callable[[Sequence[Ranking]], str]] = {
+FORMATS: dict[str, Callable[[Sequence[Board]], str]] = {
     "csv": _csv,
     "markdown": lambda boards: "\n".join(line for board in boards for line in _markdown_lines(board)),
     "latex": lambda boards: "\n".join(line for board in boards for line in _latex_lines(board)),
 }
 
 
-def leaderboard_text(boards: Sequence[Ranking], format: str) -> str:
+def leaderboard_text(boards: Sequence[Board], format: str) -> str:
     """CSV is one table of exact figures. The others have a table for each board, rounded for reading."""
     if format.lower() not in FORMATS:
         raise unknown_name("format", format, FORMATS)

@@ -6,11 +6,11 @@ import typer
 from feltbench.cli import flags
 
 if TYPE_CHECKING:
-    from feltbench.analysis.boards.pools import Pool
+    from feltbench.analysis.boards.pools import MatchPool
     from feltbench.cli.output import Column
 
 
-def _columns(pool: "Pool") -> list["Column"]:
+def _columns(pool: "MatchPool") -> list["Column"]:
     from feltbench.analysis.formatting import figure
     from feltbench.cli.output import Column
 

@@ -4,11 +4,13 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from feltbench.analysis.boards.leaderboard import Board, Overall, Ranking, Row
+from feltbench.analysis.boards.leaderboard import Board, GameBoard, OverallBoard, Row
 from feltbench.analysis.boards.pools import match_score
 from feltbench.analysis.boards.rows import TopicSkill
 from feltbench.analysis.formatting import listed, plural
 from feltbench.analysis.text import tables
+from feltbench.analysis.text.standings import callers, standings
+from feltbench.analysis.text.table import Cell, Heading, Line, TextTable
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.exam.exam import Exam
 from feltbench.core.scoring import Habit
@@ -21,8 +23,7 @@ from feltbench.report.pages.questions import Paper
 from feltbench.report.replay.catalogue import Catalogue
 from feltbench.store.reader import RunReader
 
-_DRAWN_COLUMNS = 3
-"""The rank, the score and its interval."""
+_DRAWN_COLUMNS = ("rank", "score", "interval")
 _MOST_NAMED = 3
 _MOST_CHARTED = 40
 _TOPIC_AXIS = (-100, 100)
@@ -37,8 +38,8 @@ class Standing(NamedTuple):
     """It is surely first, and not merely the only one with a rank."""
     bar: Interval
     """In percentages of the board's axis, which it may run past."""
-    cells: Mapping[str, tables.Cell]
-    """Its figures, by `RankingView.headings`."""
+    cells: Mapping[str, Cell]
+    """Its figures are keyed as the headings of the standings are."""
 
 
 def _placed(interval: Interval, start: float, end: float) -> Interval:
@@ -52,30 +53,30 @@ def _questions(papers: Sequence[Paper]) -> str:
     return plural(len(asked), "question") + f", {scored:,} of them scored" * (scored < len(asked))
 
 
-class RankingView:
+class BoardView:
     """What a game's board and an exam's overall board have in common. `group` is its link in the header."""
 
-    parts: list["BoardView"]
+    parts: list["GameBoardView"]
     """The games' boards that it is made of."""
 
-    def __init__(self, ranking: Ranking, name: str, group: str) -> None:
-        self.ranking, self.name, self.group = ranking, name, group
-        self.title, self.metric, self.is_exam = ranking.title, ranking.metric, ranking.is_exam
+    def __init__(self, board: Board, name: str, group: str) -> None:
+        self.results, self.name, self.group = board, name, group
+        self.title, self.metric, self.words, self.is_exam = board.title, board.metric, board.words, board.is_exam
         self.page = addresses.board_page(name)
-        self.callers = tables.callers(ranking)
-        self.table = tables.standings(ranking, with_cost=True)
+        self.callers = callers(board)
+        self.table = standings(board, with_cost=True)
         self.charts: dict[Chart, str] = {}
         """The file name of each chart that a page has asked for."""
 
     @property
-    def headings(self) -> Sequence[str]:
-        """Those of the standings that are shown as plain figures."""
-        return self.table.headings[_DRAWN_COLUMNS:] if self.table else ()
+    def headings(self) -> Sequence[Heading]:
+        """These columns of the standings are shown as plain figures."""
+        return [each for each in self.table.headings if each.key not in _DRAWN_COLUMNS] if self.table else ()
 
     @property
     def headline_habits(self) -> list[Habit]:
         """An exam's stand beside skill, since they catch the leanings that skill misses."""
-        rows = self.ranking.rows.values() if self.is_exam else ()
+        rows = self.results.rows.values() if self.is_exam else ()
         return [habit for habit in self.metric.habits if any(habit.name in row.habits for row in rows)]
 
     def _score(self, row: Row) -> Interval:
@@ -88,8 +89,8 @@ class RankingView:
     def standings(self) -> list[Standing]:
         if self.table is None:
             return []
-        limits = axis_range([self._score(row) for row in self.ranking.rows.values()])
-        rivals = sum(bool(row.rank) for row in self.ranking.rows.values()) - 1
+        limits = axis_range([self._score(row) for row in self.results.rows.values()])
+        rivals = sum(bool(row.rank) for row in self.results.rows.values()) - 1
         return [
             Standing(
                 key,
@@ -97,23 +98,24 @@ class RankingView:
                 addresses.player_page(self.name, row.player),
                 row.rank_worst == 1 and rivals > 0,
                 _placed(self._score(row), *limits),
-                dict(zip(self.headings, cells[_DRAWN_COLUMNS:], strict=True)),
+                line.cells,
             )
-            for (key, row), (_, cells) in zip(self.ranking.rows.items(), self.table.rows, strict=True)
+            for (key, row), line in zip(self.results.rows.items(), self.table.lines, strict=True)
         ]
 
-    def sat_by(self, standing: Standing) -> list[tuple["BoardView", Standing]]:
+    def sat_by(self, standing: Standing) -> list[tuple["GameBoardView", Standing]]:
         """Each of its parts that the player is on, with its standing there."""
         return [(part, each) for part in self.parts for each in part.standings if each.key == standing.key]
 
-    def habits_of(self, standing: Standing) -> tables.Table | None:
+    def habits_of(self, standing: Standing) -> TextTable | None:
         """The player's own lines of the table of habits, each named after its habit."""
         table = self.sheets["habits"]
-        own = [cells for name, cells in (table.rows if table else ()) if name == standing.row.display_name]
+        own = [cells for name, cells in (table.lines if table else ()) if name == standing.row.display_name]
         if not table or not own:
             return None
-        corner, *headings = table.headings
-        return table._replace(corner=corner, headings=headings, rows=[(habit.text, rest) for habit, *rest in own])
+        headings = [heading for heading in table.headings if heading.key != "habit"]
+        lines = [Line(cells["habit"].text, cells) for cells in own]
+        return table._replace(corner="Habit", headings=headings, lines=lines)
 
     @staticmethod
     def topic_bar(topic: TopicSkill) -> Interval:
@@ -127,10 +129,10 @@ class RankingView:
     @property
     def verdict(self) -> str:
         """The board in one sentence."""
-        ranked = [row for row in self.ranking.rows.values() if row.rank]
+        ranked = [row for row in self.results.rows.values() if row.rank]
         first = [row.display_name for row in ranked if row.rank == 1]
         if not self.standings:
-            return "No answer counts yet." if self.is_exam else "No match counts yet."
+            return f"No {self.words.match} counts yet."
         if not self.metric.ranked:
             return "Profit here is luck, so players are listed and not ranked."
         if len(ranked) < 2:
@@ -142,8 +144,8 @@ class RankingView:
         return f"{listed(first) if len(first) <= _MOST_NAMED else f'{len(first)} players'} share first place."
 
     @cached_property
-    def sheets(self) -> dict[str, tables.Table | None]:
-        return tables.details(self.ranking)
+    def sheets(self) -> dict[str, TextTable | None]:
+        return tables.details(self.results)
 
     def _kept(self, chart: Chart, name: str) -> Chart:
         self.charts[chart] = f"{self.name}-{name}"
@@ -185,10 +187,10 @@ class RankingView:
         return self._against("latency", "median latency (s)", lambda row: row.median_latency_ms, 0.001)
 
 
-class BoardView(RankingView):
+class GameBoardView(BoardView):
     """One game with one set of options. An exam has a `paper` of questions, and any other a `catalogue` of matches."""
 
-    def __init__(self, board: Board, reader: RunReader, table_seeds: Container[str]) -> None:
+    def __init__(self, board: GameBoard, reader: RunReader, table_seeds: Container[str]) -> None:
         self.pool = pool = board.pool
         game = pool.game
         group = game.game.title if isinstance(game, Exam) else game.title
@@ -201,7 +203,7 @@ class BoardView(RankingView):
 
     @property
     def extent(self) -> str:
-        parts, done = [plural(len(self.ranking.entries), "player")], self.ranking.progress
+        parts, done = [plural(len(self.results.entries), "player")], self.results.progress
         if self.paper:
             return " · ".join([*parts, _questions([self.paper])])
         counted = len(self.pool.matches)
@@ -211,7 +213,7 @@ class BoardView(RankingView):
 
     def _exhibits_of(self, player_key: str, reader: RunReader) -> list[Exhibit]:
         game = self.pool.game
-        specs = {match.spec.id: match.spec for match, _ in self.ranking.estimator.seats[player_key]}
+        specs = {match.spec.id: match.spec for match, _ in self.results.estimator.seats[player_key]}
         details = [
             (spec.id, seat.detail)
             for spec in specs.values()
@@ -222,7 +224,7 @@ class BoardView(RankingView):
 
     def exhibits(self, standing: Standing, reader: RunReader, most: int | None = None) -> list[Shown]:
         if self._exhibits is None:
-            self._exhibits = {key: self._exhibits_of(key, reader) for key in self.ranking.rows}
+            self._exhibits = {key: self._exhibits_of(key, reader) for key in self.results.rows}
         own, everyones = self._exhibits[standing.key][:most], [one for each in self._exhibits.values() for one in each]
         for place, exhibit in enumerate(own):
             if (standing.key, place) not in self._shown:
@@ -232,12 +234,12 @@ class BoardView(RankingView):
         return [self._shown[standing.key, place] for place in range(len(own))]
 
 
-class OverallView(RankingView):
+class OverallBoardView(BoardView):
     """An exam's games together."""
 
-    def __init__(self, overall: Overall, boards: Sequence[BoardView]) -> None:
+    def __init__(self, overall: OverallBoard, boards: Sequence[GameBoardView]) -> None:
         super().__init__(overall, addresses.board_name(overall.game, overall.title), "Overall")
-        self.parts = [view for view in boards if any(view.ranking is board for board in overall.boards)]
+        self.parts = [view for view in boards if any(view.results is board for board in overall.boards)]
 
     @property
     def extent(self) -> str:

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from feltbench.analysis.boards.leaderboard import Ranking, Results
-from feltbench.analysis.boards.notes import matches_text
+from feltbench.analysis.boards.leaderboard import Board, Results
 from feltbench.analysis.boards.spending import Spending
-from feltbench.analysis.formatting import dollars, listed
-from feltbench.report.pages.board import BoardView, Standing
+from feltbench.analysis.formatting import listed
+from feltbench.report.pages.board import GameBoardView, Standing
 
 
 class Across(NamedTuple):
@@ -28,8 +27,8 @@ class Gap(NamedTuple):
 
 
 def totals(results: Results) -> dict[str, str]:
-    whole, exams = results.totals, [board.is_exam for board in results.boards]
-    planned = sum(board.progress.planned for board in results.boards) + sum(results.not_begun.values())
+    whole, exams = results.totals, [board.is_exam for board in results.game_boards]
+    planned = sum(board.progress.planned for board in results.game_boards) + sum(results.not_begun.values())
     noun = "Answers" if all(exams) else "Matches and answers" if any(exams) else "Matches"
     return {
         "Players": f"{whole.players:,}",
@@ -44,11 +43,11 @@ def is_unfinished(results: Results) -> bool:
     return bool(results.totals.unfinished or results.totals.not_started)
 
 
-def _lacking(board: Ranking) -> Iterator[str]:
+def _lacking(board: Board) -> Iterator[str]:
     done = board.progress
-    counts = {"unanswered" if board.is_exam else "unfinished": done.unfinished, "never started": done.not_started}
+    counts = {board.words.unfinished: done.unfinished, "not started": done.not_started}
     if parts := [f"{number:,} {what}" for what, number in counts.items() if number]:
-        yield f"Of {matches_text(done.planned, board.is_exam)}: {listed(parts)}."
+        yield f"Of {board.words.count(done.planned)}: {listed(parts)}."
     behind = [
         f"{entry.display_name} ({entry.completion.finished:,} of {entry.completion.planned:,})"
         for entry in board.entries.values()
@@ -60,16 +59,16 @@ def _lacking(board: Ranking) -> Iterator[str]:
         yield f"{name} is not ranked: {reason}."
 
 
-def gaps(results: Results, boards: Sequence[BoardView]) -> list[Gap]:
+def gaps(results: Results, boards: Sequence[GameBoardView]) -> list[Gap]:
     """Who is unfinished or unranked, and why."""
-    begun = [Gap(board.title, board.page, list(_lacking(board.ranking))) for board in boards]
+    begun = [Gap(board.title, board.page, list(_lacking(board.results))) for board in boards]
     waiting = [
         Gap(title, None, [f"{count:,} planned, and none started."]) for title, count in results.not_begun.items()
     ]
     return [gap for gap in (*begun, *waiting) if gap.lines]
 
 
-def across_games(boards: Sequence[BoardView]) -> list[Across]:
+def across_games(boards: Sequence[GameBoardView]) -> list[Across]:
     """The players on more than one board, by their mean rank."""
     found: dict[str, dict[str, Standing]] = defaultdict(dict)
     for board in boards:
@@ -80,9 +79,7 @@ def across_games(boards: Sequence[BoardView]) -> list[Across]:
         return fmean([each.row.rank for each in found[key].values() if each.row.rank] or [len(found) + 1])
 
     def cost(key: str) -> str:
-        entered = [board.ranking for board in boards if key in board.ranking.entries]
-        if any(each.spec.imported for each in entered):
-            return dollars(None)
+        entered = [board.results for board in boards if key in board.results.entries]
         return Spending.total(each.entries[key].spent for each in entered).cost
 
     return [

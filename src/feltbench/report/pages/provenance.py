@@ -27,7 +27,7 @@ class Provenance(NamedTuple):
 
 
 def provenance(results: Results | None, reader: RunReader | None) -> Provenance:
-    entries = [entry for board in (results.boards if results else ()) for entry in board.entries.values()]
+    entries = [entry for board in (results.game_boards if results else ()) for entry in board.entries.values()]
     models = {entry.player.key: entry for entry in entries if entry.player.kind == "model"}
 
     def answered(key: str) -> list[tuple[str, int]]:

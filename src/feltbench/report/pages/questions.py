@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from feltbench.analysis.boards.leaderboard import Board
+from feltbench.analysis.boards.leaderboard import GameBoard
 from feltbench.analysis.boards.pools import match_score
 from feltbench.core.exam.exam import Exam
 from feltbench.core.moves import Event
@@ -57,7 +57,7 @@ class Asked(NamedTuple):
 class Paper:
     """The questions that anyone has answered. `name` is that of its board."""
 
-    def __init__(self, board: Board, name: str, reader: RunReader) -> None:
+    def __init__(self, board: GameBoard, name: str, reader: RunReader) -> None:
         assert isinstance(board.pool.game, Exam)
         self._board, self._name, self._exam = board, name, board.pool.game
         self._scale = board.metric.grade_scale

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from feltbench.analysis.boards.labels import display_label
-from feltbench.analysis.boards.pools import Pool
+from feltbench.analysis.boards.pools import MatchPool
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import SeatScore
 
@@ -28,7 +28,7 @@ class Listed(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, pool: Pool, table_seeds: Container[str]) -> None:
+    def __init__(self, pool: MatchPool, table_seeds: Container[str]) -> None:
         self._is_rated = pool.metric.rating
         scores = {match.spec.id: [seat.score for seat in match.seats] for match in pool.matches}
         by_seed: dict[str, list[Listed]] = defaultdict(list)
