@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.grader import Appraisal, Grade
 from feltbench.core.records import MatchRecord
+from feltbench.core.words import Words
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,10 @@ class Metric:
     habits: tuple[Habit, ...] = ()
     grades: Scale | None = None
     """What a `Grade` is counted in, where that is not the score's unit."""
+
+    words: Words = field(default_factory=Words)
+    gate_margin: float | None = None
+    """A gate allows this much by default, where `margin` is too fine for equal players to pass a default run."""
 
     @property
     def grade_scale(self) -> Scale:

@@ -17,7 +17,7 @@ from feltbench.analysis.boards.spending import Spending, load_spending
 from feltbench.analysis.statistics.skill import OVERALL
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import Metric
-from feltbench.core.words import SKILL_WORDS, Words
+from feltbench.core.words import Words
 from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader
 
@@ -46,7 +46,7 @@ class Board:
 
     @property
     def words(self) -> Words:
-        return SKILL_WORDS if self.is_exam else Words()
+        return self.metric.words
 
     @cached_property
     def _ranks(self) -> Ranks:

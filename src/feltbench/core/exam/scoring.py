@@ -10,9 +10,12 @@ from feltbench.core.moves import Move
 from feltbench.core.question import Question
 from feltbench.core.records import MatchRecord
 from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
+from feltbench.core.words import MASTERY_WORDS, SKILL_WORDS
 
 SKILL = "skill"
 MASTERY = "mastery"
+
+_GATE_MARGIN = 20.0
 
 _SKILL_METHOD = (
     "Skill is 100 × (1 − the value that a player gave up ÷ the value that random play gives up), over the same "
@@ -58,12 +61,25 @@ class SkillScoring(_AnswerScoring):
     def __init__(
         self, appraise: Callable[[Question, Move], Appraisal], values: Scale, method: str, habits: tuple[Habit, ...]
     ) -> None:
-        skill = Scale(SKILL, (-1000, 100), "{:.1f}")
+        # Between two moves, the wrong one gives up twice what random play does. Among many, a slip is often larger.
+        skill = Scale(SKILL, (-1000, 100), "{:.1f}", shocks=(300, 0))
         at_stake = Scale("best, by value at stake", (0, 1), "{:.1%}")
         accuracy = Stat("accuracy", "best answers", "best_answers", "questions", headline=True)
         method = f"{_SKILL_METHOD} {method}".strip()
         super().__init__(
-            Metric(SKILL, skill, at_stake, method, (accuracy,), margin=2.0, habits=habits, grades=values), appraise
+            Metric(
+                SKILL,
+                skill,
+                at_stake,
+                method,
+                (accuracy,),
+                margin=2.0,
+                habits=habits,
+                grades=values,
+                words=SKILL_WORDS,
+                gate_margin=_GATE_MARGIN,
+            ),
+            appraise,
         )
 
     def _seat(self, question: Question, grade: Grade, fallback: bool, tallies: dict[str, float]) -> SeatScore:
@@ -84,10 +100,23 @@ class MasteryScoring(_AnswerScoring):
         habits: tuple[Habit, ...],
         grain: float,
     ) -> None:
-        mastery = Scale(MASTERY, (-200, 100), "{:.1f}")
+        mastery = Scale(MASTERY, (-200, 100), "{:.1f}", shocks=(100, 0))
         loss = Scale(f"loss in {values.label}", (0, 1000), values.format)
         method = f"{_MASTERY_METHOD} The grain is {values.format.format(grain)} {values.label}. {method}".strip()
-        super().__init__(Metric(MASTERY, mastery, loss, method, margin=5.0, habits=habits, grades=values), appraise)
+        super().__init__(
+            Metric(
+                MASTERY,
+                mastery,
+                loss,
+                method,
+                margin=5.0,
+                habits=habits,
+                grades=values,
+                words=MASTERY_WORDS,
+                gate_margin=_GATE_MARGIN,
+            ),
+            appraise,
+        )
         self._grain = grain
 
     def _seat(self, question: Question, grade: Grade, fallback: bool, tallies: dict[str, float]) -> SeatScore:
