@@ -62,7 +62,7 @@ def test_a_list_as_people_save_it(saved, tmp_path):
         ("# none\n", (), "holds no seeds"),
         ("a\nb\na\n", (), "'a' 2 times"),
         ("1,a\n2,b\n", (), "several columns"),
-        ("Our seeds\na\n", (), "'Our seeds' is no seed"),
+        ("Our list\na\n", (), "'Our list' is no seed"),
         ("seed,note\n11.0,a\n", (), "'11.0' looks like a reformatted number"),
         ("1.1E+01\n", (), "reformatted number"),
         ('seed\n"1,007"\n', (), "reformatted number"),

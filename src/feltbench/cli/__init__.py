@@ -28,6 +28,7 @@ from feltbench.cli.commands import (
     show,
     verify,
 )
+from feltbench.cli.repeats import StrictCommand
 from feltbench.cli.status import Status, fail, tell
 from feltbench.core.errors import CheckFailed, FeltbenchError, InputError
 
@@ -64,7 +65,7 @@ for module in (
     merge,
     repair,
 ):
-    app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
+    app.command(module.__name__.rpartition(".")[2].rstrip("_"), cls=StrictCommand)(module.command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -111,5 +112,5 @@ def main() -> NoReturn:
 
 def llm_poker() -> NoReturn:
     alone = _new_app()
-    alone.command()(poker.command)
+    alone.command(cls=StrictCommand)(poker.command)
     _run(alone)

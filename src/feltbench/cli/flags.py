@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 
 from feltbench.core.errors import InputError
-from feltbench.core.parsing import read_number, read_whole
+from feltbench.core.parsing import read_number, read_whole, read_word
 
 if TYPE_CHECKING:
     from feltbench.config.resolve import RunOptions
@@ -32,11 +32,18 @@ def pairs(texts: Sequence[str] | None, form: str) -> dict[str, str]:
     split = [text.partition("=") for text in texts or ()]
     if not all(name.strip() and value.strip() for name, _, value in split):
         raise InputError(f"Write it as {form}.")
-    return {name.strip(): value.strip() for name, _, value in split}
+    found: dict[str, str] = {}
+    for name, value in ((name.strip(), value.strip()) for name, _, value in split):
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{form.split()[0]} gives {name} two different values. Give it once.")
+    return found
 
 
 def options(texts: Sequence[str] | None) -> dict[str, str]:
-    return pairs(texts, "--set KEY=VALUE, such as --set rounds=25")
+    spelt_alike = [
+        read_word(name) + mark + value for name, mark, value in (text.partition("=") for text in texts or ())
+    ]
+    return pairs(spelt_alike, "--set KEY=VALUE, such as --set rounds=25")
 
 
 def prices(texts: Sequence[str] | None) -> dict[str, str]:
@@ -132,7 +139,8 @@ UntilDecided = Annotated[bool, typer.Option("--until-decided", help="Go on only 
 Margin = Annotated[float | None, typer.Option(parser=number, metavar="X", help="A gap in score too small to matter.")]
 Temperature = Annotated[float | None, typer.Option(parser=number, metavar="X", help="By default, the provider's.")]
 ReasoningEffort = Annotated[
-    str | None, typer.Option(metavar="LEVEL", help="none, minimal, low, medium, high or xhigh.")
+    list[str] | None,
+    typer.Option(metavar="LEVEL", help="none, minimal, low, medium, high, xhigh or max. Repeat it for a row at each."),
 ]
 Concurrency = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Calls in flight for each player; 8 by default.")

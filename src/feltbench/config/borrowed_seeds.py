@@ -18,6 +18,8 @@ _MOST_BYTES = 20_000_000
 _LONGEST_SEED = 200
 # A seed is text, so 11.0 would deal other cards than 11.
 _REFORMATTED = re.compile(r"-?\d+[.,][\d.,]+(e[+-]?\d+)?|-|nan|n/a|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_SHAPES = (_DIGIT.search, re.compile(r"-?\d+").fullmatch, re.compile(r"[0-9a-fA-F-]{16,}").fullmatch)
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,29 @@ def _cells(path: Path, text: str) -> list[str]:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
     except csv.Error as error:
         raise InputError(f"{path} is not a list of seeds: {error}.") from None
-    for place, heading in enumerate(rows[0] if rows else ()):
-        if heading.lower() in ("seed", "seeds"):
-            return [row[place] for row in rows[1:] if place < len(row) and row[place]]
+    if (place := _seed_column(rows)) is not None:
+        return [row[place] for row in rows[1:] if place < len(row) and row[place]]
     rows = [filled for row in rows if (filled := list(filter(None, row)))]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):
         raise InputError(f'{path} has several columns. Head the one with the seeds "seed".')
-    return [cell for row in rows for cell in row]
+    cells = [cell for row in rows for cell in row]
+    if len(cells) > 2 and any(all(map(shape, cells[1:])) and not shape(cells[0]) for shape in _SHAPES):
+        raise InputError(
+            f"{path}: {brief(cells[0])} is unlike the seeds after it, so it may be a heading. If it is, change it to "
+            '"seed". If it is a seed, put the heading "seed" above it.'
+        )
+    return cells
+
+
+def _seed_column(rows: list[list[str]]) -> int | None:
+    """Find the column that is headed `seed`, or else the only one with a heading such as `seed_id`."""
+    headings = [cell.lower() for cell in rows[0]] if rows else []
+    for place, heading in enumerate(headings):
+        if heading in ("seed", "seeds"):
+            return place
+    named = [place for place, heading in enumerate(headings) if "seed" in heading and not _DIGIT.search(heading)]
+    below = [cell.lower() for row in rows[1:] for cell in row]
+    return named[0] if len(named) == 1 and below and not all("seed" in cell for cell in below) else None
 
 
 def _checked(path: Path, seeds: list[object]) -> tuple[str, ...]:

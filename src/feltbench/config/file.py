@@ -84,7 +84,7 @@ def _task(entry: Entry) -> TaskEntry:
 def _player(entry: Entry) -> Player:
     entries = {"player": entry} if entry.is_scalar else entry.fields(["player", "name", *PlayerSettings.model_fields])
     named, label = _required(entry, entries, "player"), entries.pop("name", None)
-    source, name = named.text(), label.text() if label else ""
+    source, name = named.text(), label.text() if label and not label.is_blank else ""
     try:
         unlabelled = parse_player(source)
         checked_name(name or unlabelled.name)

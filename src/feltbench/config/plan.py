@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from feltbench.config.prompting import check_prompts
+from feltbench.config.yaml_tree import UNFILLED
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.options import Options
@@ -19,6 +20,7 @@ DEFAULT_SEEDS_UNTIL_DECIDED = 200
 MAX_SEEDS = 100_000
 MAX_PLAYERS = 200
 MAX_QUESTIONS = 100_000
+MAX_SAMPLES = 100
 QUESTIONS_UNTIL_DECIDED = 5
 """An exam that is sat until it is decided may ask this many times its usual number of questions."""
 
@@ -26,6 +28,7 @@ QUESTIONS_UNTIL_DECIDED = 5
 class RunSettings(Options):
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
     questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
+    samples: int = Field(1, ge=1, le=MAX_SAMPLES)
     advanced: bool = False
     seed: str | None = Field(None, min_length=1, max_length=1000)
     seeds_from: str | None = None
@@ -34,6 +37,14 @@ class RunSettings(Options):
     batch: bool = False
     until_decided: bool = False
     margin: float | None = Field(None, ge=0)
+
+    @field_validator("seed")
+    @classmethod
+    def _not_left_unfilled(cls, value: str | None) -> str | None:
+        """Such a seed would be known to everyone, and shared by all who make the same slip."""
+        if value is not None and UNFILLED.search(value):
+            raise ValueError("it names a variable that nothing has filled in")
+        return value
 
     @field_validator("seeds_from", mode="before")
     @classmethod
@@ -52,7 +63,8 @@ class Task:
     seeds: int
     margin: float
     questions: int | None = None
-    """Set for an exam."""
+    """This is set for an exam."""
+    samples: int = 1
 
     def extent(self, seeds: int) -> str:
         """How much of it the first `seeds` are, in words."""
@@ -77,7 +89,8 @@ class Plan:
             raise InputError("Name at least one player with -p, such as -p bot:random or -p openai:gpt-6.1-sol.")
         if len(self.players) > MAX_PLAYERS:
             raise InputError(f"A run takes at most {MAX_PLAYERS} players.")
-        for (name, _), count in Counter((one.name, one.settings.wording) for one in self.everyone).items():
+        variants = Counter((one.name, one.settings.wording, one.settings.reasoning_effort) for one in self.everyone)
+        for (name, *_), count in variants.items():
             if count > 1:
                 raise InputError(f"Two players are named {name!r}. Give each a label, as in -p first=PLAYER.")
         if self.against and all(task.game.seats == 1 for task in self.tasks):

@@ -4,11 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 from feltbench.config.borrowed_seeds import BorrowedSeeds, borrow_seeds
 from feltbench.config.file import Config, Player, TaskEntry, read_config
+from feltbench.config.papers import exam_seed, in_stored_order, paper_of_list, refuse_unasked_standard
 from feltbench.config.plan import (
     DEFAULT_SEEDS,
     DEFAULT_SEEDS_UNTIL_DECIDED,
@@ -25,10 +27,10 @@ from feltbench.core.exam.paper import paper_of, seeds_needed
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.parsing import read_word
 from feltbench.core.registry import built_in_games, game_type, games_with_advanced_exams, load_exam, load_game
-from feltbench.core.seeds import STANDARD_SEED, commitment
+from feltbench.core.seeds import STANDARD_SEED
 from feltbench.players.models import is_reasoning
 from feltbench.players.spec import PlayerFunction, PlayerSettings, PlayerSpec, checked_name, parse_player
-from feltbench.store.reader import read_if_begun
+from feltbench.store.reader import RunReader, read_if_begun
 from feltbench.store.versions import refuse_outdated
 
 PlayerLike: TypeAlias = str | Player | PlayerFunction
@@ -38,7 +40,11 @@ _NOT_FOR_AN_EXAM = {
     "seeds": "For an exam, give questions.",
     "against": "An exam has no opponent.",
 }
-_NOT_FOR_MATCHES = {"questions": "For matches, give seeds.", "advanced": "Use feltbench exam --advanced."}
+_NOT_FOR_MATCHES = {
+    "questions": "For matches, give seeds.",
+    "samples": "For more matches, give more seeds.",
+    "advanced": "Use feltbench exam --advanced.",
+}
 
 
 class RunOptions(TypedDict, total=False):
@@ -60,10 +66,11 @@ class RunOptions(TypedDict, total=False):
     stream: bool | None
     temperature: float | None
     max_tokens: int | None
-    reasoning_effort: str | None
+    reasoning_effort: str | Sequence[str] | None
     concurrency: int | None
     timeout: float | None
     advanced: bool | None
+    samples: int | None
     questions: int | None
     seeds_from: str | os.PathLike[str] | None
     wordings: str | Sequence[str] | None
@@ -113,21 +120,19 @@ def _tasks(
     return tuple(tasks.values())
 
 
-def _exam_tasks(
-    games: Sequence[str], config: Config, settings: RunSettings, seed_list: Sequence[str]
-) -> tuple[Task, ...]:
+def _exam_tasks(games: Sequence[str], config: Config, settings: RunSettings, paper: str) -> tuple[Task, ...]:
     """A config's game options are for its matches: an exam sets the rules of each question."""
     offered = games_with_advanced_exams() if settings.advanced and not games else None
     in_config = [entry.game for entry in config.tasks if offered is None or entry.game in offered]
     names = [game_type(game).name for game in games] or in_config or offered or built_in_games()
     tasks = []
     for name in dict.fromkeys(names):
-        exam = load_exam(name, paper_of(settings.seed or commitment(seed_list)), settings.advanced)
+        exam = load_exam(name, paper, settings.advanced)
         questions = settings.questions or exam.default_questions * (
             QUESTIONS_UNTIL_DECIDED if settings.until_decided else 1
         )
         margin = exam.scoring.metric.margin if settings.margin is None else settings.margin
-        tasks.append(Task(exam, seeds_needed(exam, questions), margin, questions))
+        tasks.append(Task(exam, seeds_needed(exam, questions), margin, questions, settings.samples))
     return tuple(tasks)
 
 
@@ -169,6 +174,18 @@ def resolve_players(players: Sequence[PlayerLike], arguments: RunOptions, config
     return resolved
 
 
+def at_each_effort(players: Sequence[PlayerLike], arguments: RunOptions, config: Config) -> list[list[PlayerSpec]]:
+    """Resolve each player once for each reasoning effort that makes another player of it."""
+    asked = arguments.get("reasoning_effort") or ()
+    levels: list[str | None] = [
+        level.strip() for text in ([asked] if isinstance(asked, str) else asked) for level in text.split(",")
+    ]
+    by_level = [
+        resolve_players(players, {**arguments, "reasoning_effort": level}, config) for level in levels or [None]
+    ]
+    return [list({spec.key: spec for spec in variants}.values()) for variants in zip(*by_level, strict=True)]
+
+
 def load_config(arguments: RunOptions) -> Config:
     for name in arguments.keys() - RunOptions.__annotations__.keys():
         raise unknown_name("argument", name, RunOptions.__annotations__)
@@ -204,7 +221,7 @@ def make_trial(
     tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None)
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
     wordings = wording_names(settings.wordings, [task.game for task in tasks])
-    specs = resolve_players(with_config_players(listed(players), config), arguments, config)
+    specs = chain(*at_each_effort(with_config_players(listed(players), config), arguments, config))
     return (
         [each for spec in specs for each in under_each(spec, wordings)],
         [task.game for task in tasks],
@@ -220,19 +237,33 @@ def make_plan(
     exam: bool = False,
 ) -> Plan:
     """Raise `InputError` if `folder` holds a run of the same games that this release cannot continue."""
+    with read_if_begun(folder) if folder else nullcontext() as reader:
+        return _plan(games, players, arguments, reader, exam)
+
+
+def _plan(
+    games: str | Sequence[str],
+    players: PlayerLike | Sequence[PlayerLike],
+    arguments: RunOptions,
+    reader: RunReader | None,
+    exam: bool,
+) -> Plan:
     config = load_config(arguments)
     games = [games] if isinstance(games, str) else games
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
     borrowed = _borrowed(settings, arguments, [*games] or [entry.game for entry in config.tasks], exam)
-    seed_list = borrowed.seeds if borrowed and not borrowed.text else ()
+    names_no_paper = exam and not borrowed and not arguments.get("seed") and exam_seed(settings.seed) == STANDARD_SEED
     if borrowed:
+        borrowed = in_stored_order(borrowed, reader, exam)
         settings = settings.model_copy(update={"seed": borrowed.text})
+    seed_list = borrowed.seeds if borrowed and not borrowed.text else ()
     if exam:
         for name, instead in _NOT_FOR_AN_EXAM.items():
             if arguments.get(name):
                 raise InputError(f"{name} is for matches. {instead}")
-        settings = settings.model_copy(update={"seed": None if seed_list else settings.seed or STANDARD_SEED})
-        tasks = _exam_tasks(games, config, settings, seed_list)
+        settings = settings.model_copy(update={"seed": None if seed_list else exam_seed(settings.seed)})
+        paper = paper_of(settings.seed) if settings.seed else paper_of_list(seed_list, reader)
+        tasks = _exam_tasks(games, config, settings, paper)
     else:
         tasks = _tasks(games, config, arguments, borrowed)
     for task in tasks:
@@ -246,8 +277,11 @@ def make_plan(
     has_opponents = any(task.game.seats > 1 for task in tasks)
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
-    specs = resolve_players(everyone, arguments, config)
-    opponent = specs.pop() if against else None
+    variants = at_each_effort(everyone, arguments, config)
+    opponent, *more = variants.pop() if against else (None,)
+    if more:
+        raise InputError("The opponent must be one player. Give it a reasoning_effort of its own in a config.")
+    specs = list(chain(*variants))
     # An opponent that was named with -p as well plays itself only if there is no one else.
     others = [spec for spec in specs if spec != opponent]
     if opponent and not others:
@@ -257,8 +291,9 @@ def make_plan(
     own = {_identified(player).name for player in map(_as_player, everyone) if "wording" in player.settings}
     seated = (variant for spec in others for variant in under_each(spec, () if spec.name in own else wordings))
     plan = Plan(tasks, tuple(seated), settings, opponent, seed_list)
-    with read_if_begun(folder) if folder else nullcontext() as reader:
-        if reader:
-            bots = [player.bot for player in plan.everyone if player.kind == "bot"]
-            refuse_outdated(reader, [task.game for task in tasks], bots)
+    if reader:
+        played = [task.game for task in tasks]
+        refuse_outdated(reader, played, [player.bot for player in plan.everyone if player.kind == "bot"])
+        if names_no_paper:
+            refuse_unasked_standard(reader, played)
     return plan

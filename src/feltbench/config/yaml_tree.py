@@ -25,6 +25,9 @@ _UNTIDY = re.compile(
     r"|(?P<gap>(?<=[:,-])[\t\xa0]+|(?<![\t\xa0])[\t\xa0]+(?=#|$))",
     re.MULTILINE,
 )
+UNFILLED = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*\}\}|^\$[A-Za-z_]\w*$|\$[A-Z_][A-Z0-9_]{2,}\b|%[A-Za-z_]\w{2,}%")
+"""This finds a variable as a shell or a CI service writes it."""
+
 _BLOCK_HEADER = re.compile(r".*(?:\n( *))*")
 _CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u2019]")
 
@@ -49,6 +52,11 @@ class Entry:
     def is_scalar(self) -> bool:
         return isinstance(self.node, yaml.ScalarNode)
 
+    @property
+    def is_blank(self) -> bool:
+        """Say whether nothing at all is written, as when a script fills in a variable that was not set."""
+        return self.is_empty and not self.node.value
+
     def text(self) -> str:
         if not self.is_scalar or self.is_empty:
             raise self.error("Expected a single value.")
@@ -62,7 +70,7 @@ class Entry:
         return [Entry(self.path, self.key, node.start_mark.line + 1, node) for node in self.node.value]
 
     def fields(self, known: list[str] | None = None) -> dict[str, "Entry"]:
-        """The members of a mapping that have a value, with those that it merges by `<<`."""
+        """Return the members of a mapping, with those that it merges by `<<`. One that says `null` is left out."""
         if self.is_empty:
             return {}
         if not isinstance(self.node, yaml.MappingNode):
@@ -82,12 +90,17 @@ class Entry:
                 raise entry.error(unknown_name("key", name, known))
             else:
                 own[name] = entry
-        return {name: entry for name, entry in (merged | own).items() if not entry.is_empty}
+        return {name: entry for name, entry in (merged | own).items() if entry.is_blank or not entry.is_empty}
 
     def value(self) -> Any:
         """Text, a list of values, or a mapping with YAML's own types, which is meant for someone else's API."""
+        if self.is_blank:
+            raise self.error("This has no value. Give one, or delete the line.")
         if self.is_scalar:
-            return self.text()
+            text = self.text()
+            if UNFILLED.fullmatch(text):
+                raise self.error("Variables are not filled in here. Write the value, or give it as a flag.")
+            return text
         if isinstance(self.node, yaml.SequenceNode):
             return [item.value() for item in self.items()]
         try:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
 
 from feltbench.config.plan import Plan, Task
@@ -31,6 +31,15 @@ def _seatings(table: Sequence[Entrant]) -> int:
     return 1 if any(player.kind == "human" for player in table) else len(table)
 
 
+def _samples(task: Task, table: Sequence[Entrant]) -> int:
+    return 1 if table[0].kind == "human" else task.samples
+
+
+def _matches_at(task: Task, table: Sequence[Entrant]) -> int:
+    """Count a table's matches on one seed, or for an exam on one question."""
+    return _seatings(table) * _samples(task, table)
+
+
 class Schedule:
     def __init__(self, plan: Plan, seeds: Sequence[str]) -> None:
         self.seeds = seeds
@@ -55,7 +64,8 @@ class Schedule:
         for table in self._tables(task, seed, named):
             if task.questions:
                 asked = self.papers[task][number]
-                yield from (match_spec(task.game, seed, number, table, question=question) for question in asked)
+                for sample, question in product(range(_samples(task, table)), asked):
+                    yield match_spec(task.game, seed, number, table, question=question, sample=sample)
                 continue
             # Rotation keeps neighbours together, so the seed decides who sits beside whom.
             order = sorted(table, key=lambda player: hash_int(f"{seed}seat{player.name}"))
@@ -69,7 +79,9 @@ class Schedule:
 
     def count(self, task: Task, seeds: int, named: Container[str] | None = None) -> int:
         """The matches on the first `seeds`, taking each seed to have as many tables as the first."""
-        return self._rounds(task, seeds) * sum(map(_seatings, self._tables(task, self.seeds[0], named)))
+        return self._rounds(task, seeds) * sum(
+            _matches_at(task, table) for table in self._tables(task, self.seeds[0], named)
+        )
 
     def left(self, task: Task, finished: Iterable[MatchSpec]) -> Counter[str]:
         """By player key: the task's matches that are not among `finished`."""
@@ -84,7 +96,9 @@ class Schedule:
                 spec.seed in seeds
                 and (not spec.question or spec.question.id in questions)
                 and seats == {key: 1 for key in seats if key in planned} | opponents
-                and spec.id == match_spec(game, spec.seed, 0, spec.players, question=spec.question).id
+                and spec.sample < task.samples
+                and spec.id
+                == match_spec(game, spec.seed, 0, spec.players, question=spec.question, sample=spec.sample).id
             ):
                 done.update(seats.keys())
         return planned - done
@@ -95,7 +109,7 @@ class Schedule:
         # With drawn tables, only those who are named are sure to sit on every seed.
         for table in self._tables(task, self.seeds[0], named):
             keys = {player.key for player in table}
-            matches.update({key: _seatings(table) for key in keys if named is None or key in named})
+            matches.update({key: _matches_at(task, table) for key in keys if named is None or key in named})
         sharing = min(game.seats, 2) if self.against else game.seats
         rounds, setup = self._rounds(task, seeds), setup_key(game)
         return [

@@ -306,6 +306,9 @@ class RunReader:
             by_seed[seed].setdefault(place, self._question(question_id, seed))
         return {seed: list(questions.values()) for seed, questions in by_seed.items()}
 
+    def question_seeds(self) -> set[str]:
+        return {seed for (seed,) in self._query("SELECT DISTINCT seed FROM questions")}
+
     def players(self) -> list[Entrant]:
         """Everyone who has played in the run, or was meant to."""
         return [self._entrant(key) for (key,) in self._query("SELECT key FROM players ORDER BY key").fetchall()]

@@ -19,6 +19,9 @@ def command(
         int | None,
         typer.Option(parser=flags.whole, metavar="N", help="For each game: 200, or 40 if --advanced."),
     ] = None,
+    samples: Annotated[
+        int | None, typer.Option(parser=flags.whole, metavar="N", help="Ask each question this many times.")
+    ] = None,
     seed: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Set a private exam from this text, not the standard one.")
     ] = None,
