@@ -1,4 +1,4 @@
-"""What a plan would cost, worked out from matches among bots. No model is called and nothing is written."""
+"""A dry run works out what a plan would cost, from matches among bots. It calls no model and writes nothing."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from feltbench.analysis.boards.labels import labels_of
 from feltbench.analysis.statistics.skill import resolvable_gap
+from feltbench.checks.batch_rounds import BatchRounds, Lines, batch_rounds
 from feltbench.checks.sample_play import Style, default_move, first_action, turns_of
 from feltbench.config.plan import Plan, Task
 from feltbench.core.calls import Usage
@@ -19,8 +20,8 @@ from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.question import Question
 from feltbench.match.prompts import first_prompt
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
-from feltbench.players.models.pricing.prices import BATCH_SHARE
 from feltbench.players.spec import PlayerSpec
+from feltbench.runner.calls.asking import most_input_tokens, request_for
 from feltbench.runner.calls.ledger import price_list
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import seeds_of
@@ -30,7 +31,7 @@ from feltbench.store.reader import RunReader, read_run
 CHARACTERS_PER_TOKEN = 3.3
 REPLY_TOKENS = 120
 REASONING_TOKENS = {"none": 600, "minimal": 300, "low": 600, "medium": 1500, "high": 4000, "xhigh": 10_000}
-"""Assumed for a reasoning model's reply, by its effort. One that cannot stop thinking takes `none` as `low`."""
+"""A reasoning model's reply is taken to be this long. One that cannot stop thinking takes `none` as `low`."""
 REPLY_SPREAD = 3
 """Models' replies are taken to be between this many times shorter and longer than is assumed."""
 
@@ -41,7 +42,7 @@ _SAMPLED_QUESTIONS = 200
 
 @dataclass(frozen=True, slots=True)
 class CostEstimate:
-    """For one player at one game, over the matches that are still to be played. Retries are not counted."""
+    """This covers the matches that one player still has to play at one game. Retries are not counted."""
 
     game: str
     player: str
@@ -51,17 +52,19 @@ class CostEstimate:
     output_tokens: int
     cost_usd: float | None
     most_cost_usd: float | None
-    """If every reply ran to the token limit, on the most calls."""
+    """This is the cost if every reply ran to the token limit, on the most calls."""
     resolvable_gap: float | None = None
-    """For an exam: the gap in skill between two players that its questions settle four times in five."""
+    """An exam's questions settle this gap in skill between two players four times in five."""
     calls_range: tuple[int, int] = (0, 0)
-    """For the ways of playing that take the fewest and the most calls."""
+    """The ends are the ways of playing that take the fewest and the most calls."""
     cost_range_usd: tuple[float, float] | None = None
-    """From the fewest calls with short replies, to the most with long ones."""
+    """It runs from the fewest calls with short replies to the most calls with long ones."""
+    batch_rounds: BatchRounds | None = None
+    """With `batch`, this says how many rounds the whole exam takes. It is the same in every row."""
 
 
 class _Load(NamedTuple):
-    """What one seat asks of its player in a match."""
+    """This is what one seat asks of its player in a match."""
 
     calls: float
     fewest_calls: float
@@ -85,6 +88,13 @@ def _prompt_tokens(exam: AnyGame, sample: Sequence[Question]) -> int:
     return round(characters / len(prompts) / CHARACTERS_PER_TOKEN)
 
 
+def _longest_request(exam: AnyGame, player: PlayerSpec, sample: Sequence[Question]) -> int:
+    """Return the most input tokens that a budget reserves for one of these questions."""
+    settings = player.entrant().settings
+    prompts = (first_prompt(exam, question.decision, question.observation, settings) for question in sample)
+    return max(most_input_tokens(request_for(player, prompt)) for prompt in prompts)
+
+
 def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
     """How many calls a match takes depends on how it is played, so each bot is tried, and two blind ways too."""
     bots = [bot for bot in game.bots if bot not in game.slow_bots] or list(game.bots)
@@ -103,16 +113,14 @@ def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
     return _Load(calls[0], min(calls), max(calls), round(fmean(sizes or [0]) / CHARACTERS_PER_TOKEN))
 
 
-def _costed(
-    row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None, share: float
-) -> CostEstimate:
+def _costed(row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None) -> CostEstimate:
     limit = reply_limit(player)
     assumed = REASONING_TOKENS[player.settings.reasoning_effort or "medium"] if is_reasoning(player) else REPLY_TOKENS
     calls, fewest, most = (round(seats * each) for each in load[:3])
     short, long = assumed // REPLY_SPREAD, assumed * REPLY_SPREAD
 
     def cost(price: Pricing, calls: int, reply: int) -> float:
-        return calls * price.cost(Usage(load.prompt_tokens, min(reply, limit))) * share
+        return calls * price.cost(Usage(load.prompt_tokens, min(reply, limit)))
 
     return replace(
         row,
@@ -127,10 +135,11 @@ def _costed(
 
 
 def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
-    """For each player at each game, less what `folder` already holds."""
-    prices = price_list([player for player in plan.everyone if player.kind == "model"], plan.settings.budget)
+    """Return an estimate for each player at each game, less what `folder` already holds."""
+    prices = price_list(plan.everyone, plan.settings.budget)
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
+        spent = reader.spent_usd() if reader else 0.0
         done = reader.finished_ids() if reader else set()
         finished = [spec for spec in reader.specs() if spec.id in done] if reader else []
         schedule = Schedule(plan, seeds_of(plan, reader)[1])
@@ -138,6 +147,7 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             if isinstance(task.game, Exam):
                 schedule.papers[task] = _paper(task.game, task, schedule.seeds, reader)
     estimates, labels = [], labels_of(player.entrant() for player in plan.everyone)
+    lines = []
     for task in plan.tasks:
         matches = schedule.left(task, finished)
         if task.questions:
@@ -149,6 +159,13 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             key = player.entrant().key
             seats = matches[key] * (task.game.seats - 1 if player == plan.against else 1)
             row = CostEstimate(task.game.name, labels[key], matches[key], 0, 0, 0, 0.0, 0.0, gap, (0, 0), (0.0, 0.0))
-            share = BATCH_SHARE if plan.settings.batch else 1
-            estimates.append(_costed(row, player, seats, load, prices[key], share) if key in prices else row)
-    return estimates
+            price = prices.get(key)
+            if price and plan.settings.batch and player.kind == "model":
+                row = _costed(row, player, seats, load, price.in_batch)
+                worst = price.in_batch.worst_case(_longest_request(task.game, player, sample), reply_limit(player))
+                lines.append(Lines(row.calls, worst, (row.cost_usd or 0) / max(1, row.calls)))
+            elif player.is_called:
+                row = _costed(row, player, seats, load, price)
+            estimates.append(row)
+    rounds = batch_rounds(lines, plan.settings.budget, spent)
+    return [replace(row, batch_rounds=rounds) for row in estimates]

@@ -37,6 +37,8 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
     print_line(f"In all: about {calls:,} calls and {tokens:,} tokens; cost {cost}.", "bold")
     costs = "" if unpriced else f", and {_span((row.cost_range_usd for row in rows), text.dollars)}"
     print_line(f"Range: {_span((row.calls_range for row in rows), text.count)} calls{costs}.", "bold")
+    if rows and rows[0].batch_rounds:
+        print_line(str(rows[0].batch_rounds))
     if unpriced:
         print_line(f"No price is known for {', '.join(unpriced)}. Give one with --price NAME=IN/OUT.")
     if gaps:

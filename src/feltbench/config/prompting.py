@@ -26,13 +26,9 @@ _POSITIONS_TRIED = 200
 _MATCHES_TRIED = 4
 
 
-def _is_prompted(player: PlayerSpec) -> bool:
-    return player.kind in ("model", "function")
-
-
 def with_template(player: PlayerSpec) -> PlayerSpec:
     """The file's text is what names the player, so a run resumes when the file moves and not when it changes."""
-    if not player.settings.template or not _is_prompted(player):
+    if not player.settings.template or not player.is_called:
         return player
     path = Path(player.settings.template).expanduser()
     text = read_text_file(path, _MOST_TEMPLATE_BYTES).strip()
@@ -53,7 +49,7 @@ def wording_names(names: Sequence[str], games: Sequence[AnyGame]) -> list[str]:
 
 
 def under_each(player: PlayerSpec, wordings: Sequence[str]) -> list[PlayerSpec]:
-    if not wordings or not _is_prompted(player):
+    if not wordings or not player.is_called:
         return [player]
     return [replace(player, settings=player.settings.model_copy(update={"wording": name})) for name in wordings]
 
@@ -76,7 +72,7 @@ def _positions(game: AnyGame) -> Iterator[tuple[Decision, Any]]:
 
 def check_prompts(game: AnyGame, players: Sequence[PlayerSpec]) -> None:
     """Refuse a wording that the game lacks, and a template that fails at any of a sample of its positions."""
-    prompted = list(filter(_is_prompted, players))
+    prompted = [player for player in players if player.is_called]
     for player in prompted:
         wording_of(game, player.settings.wording)
     templated = {(player.template_text, player.settings.wording): player for player in prompted if player.template_text}

@@ -142,7 +142,7 @@ def _as_player(player: PlayerLike) -> Player:
 
 def _identified(player: Player) -> PlayerSpec:
     if isinstance(player.source, str):
-        spec = parse_player(player.source)
+        spec = parse_player(player.source, may_run=True)
     else:
         name = getattr(player.source, "__name__", type(player.source).__name__)
         spec = PlayerSpec(name, f"function:{name}", "function", function=player.source)

@@ -13,25 +13,63 @@ READER_VERSION = 3
 """Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 
 
-class Message(NamedTuple):
-    role: Literal["system", "user", "assistant"]
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A model asks for a tool to be run. `arguments` is JSON text as the model wrote it, so it may be malformed."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """This is what a tool gave for the call that has this id."""
+
+    call_id: str
     text: str
+    is_error: bool = False
+
+
+Part: TypeAlias = str | ToolCall | ToolResult
+
+
+class Message(NamedTuple):
+    """One turn of a conversation holds plain text, or parts if it calls a tool or gives a tool's result.
+
+    >>> Message("assistant", ("Let me count.", ToolCall("1", "python", "{}"))).text
+    'Let me count.'
+    """
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str | tuple[Part, ...]
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (self.content,) if isinstance(self.content, str) else self.content
+
+    @property
+    def text(self) -> str:
+        """Return the text parts, without any tool call or result."""
+        return "".join(part for part in self.parts if isinstance(part, str))
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Tokens of one call. Cached tokens are part of `input`, and reasoning tokens are part of `output`."""
+    """These are one call's tokens. Cached tokens are part of `input`, and reasoning tokens are part of `output`."""
 
     input: int = 0
     output: int = 0
     cached: int = 0
     reasoning: int = 0
     cache_written: int = 0
-    """The part of `input` that was written to the provider's cache, for which some charge extra."""
+    """This part of `input` was written to the provider's cache, for which some charge extra."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """This is what a player gave for one call, with what the call took."""
+
     text: str
     thinking: str = ""
     truncated: bool = False
@@ -40,21 +78,22 @@ class Reply:
     latency_ms: float | None = None
     cost_usd: float | None = None
     sent: Mapping[str, Any] = field(default_factory=dict)
-    """The settings that the request really carried."""
+    """These are the settings that the request really carried."""
     served_model: str | None = None
-    """The model that the provider says answered, which is not always the one asked for."""
+    """This is the model that the provider says answered, which is not always the one asked for."""
     response_id: str | None = None
     finish_reason: str | None = None
-    """In the provider's own word."""
+    """It is the provider's own word."""
     billed_usd: float | None = None
-    """What the provider says the call cost. It wins over any price list."""
+    """This is what the provider says the call cost. It wins over any price list."""
     refusal: str | None = None
-    """Why the model or its provider declined to answer, if one did."""
+    """If the model or its provider declined to answer, this says why."""
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Rejection:
-    """Why a reply gave no move. `kind` is finer than `failure` for an illegal move, and otherwise the same."""
+    """This says why a reply gave no move. `kind` is the same as `failure`, but finer for an illegal move."""
 
     failure: RejectionCause
     kind: str
@@ -63,6 +102,8 @@ class Rejection:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """This is one call to a player: what was sent, what came back, and why that was refused if it was."""
+
     messages: tuple[Message, ...]
     reply: Reply
     rejection: Rejection | None = None

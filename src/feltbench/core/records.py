@@ -11,7 +11,7 @@ from feltbench.core.chance import hash_hex
 from feltbench.core.moves import Decision, Event, Move, Result
 from feltbench.core.question import Question
 
-PlayerKind: TypeAlias = Literal["bot", "model", "human", "function", "imported"]
+PlayerKind: TypeAlias = Literal["bot", "model", "human", "function", "command", "sheet", "imported"]
 
 
 REQUEST_VERSION = 2

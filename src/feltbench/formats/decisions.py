@@ -104,7 +104,7 @@ def _seat_cells(record: MatchRecord, seat: int, labels: Mapping[str, str]) -> Ro
 
 def _step_cells(game: AnyGame, step: Step, grade: Grade | None) -> Row:
     replies = [attempt.reply for attempt in step.attempts]
-    asked: dict[str, str] = dict(step.attempts[0].messages) if step.attempts else {}
+    asked = {said.role: said.text for said in step.attempts[0].messages} if step.attempts else {}
     number = step.observation.get(game.round_key)
     return {
         "step": step.number,

@@ -5,11 +5,13 @@ import multiprocessing
 import signal
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from typing import Any, Protocol, TypeAlias, TypeVar
 
+from feltbench.core.errors import Paused
 from feltbench.players.threads import in_daemon_thread
 
 T = TypeVar("T")
@@ -59,7 +61,13 @@ class LocalWorkers:
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
         if self._thread_busy_since and self._cores > 1:
-            outcome: T = await asyncio.wrap_future(self._processes.submit(function, *arguments))
+            try:
+                outcome: T = await asyncio.wrap_future(self._processes.submit(function, *arguments))
+            except BrokenExecutor:
+                raise Paused(
+                    "A process that was solving or grading was killed, perhaps for want of memory. Every reply and "
+                    "result so far is stored, and the same command resumes. LOKY_MAX_CPU_COUNT=1 uses one process."
+                ) from None
             return outcome
         started = self._thread_busy_since = time.monotonic()
         try:

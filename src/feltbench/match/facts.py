@@ -23,7 +23,8 @@ class Started:
 class Answered:
     match_id: str
     step: int
-    attempt: int
+    call: int
+    """A step's calls are numbered from 0, whether or not they are retries."""
     seat: int
     player_key: str
     messages: Sequence[Message]
@@ -34,7 +35,7 @@ class Answered:
 class Rejected:
     match_id: str
     step: int
-    attempt: int
+    call: int
     rejection: Rejection
 
 

@@ -41,6 +41,8 @@ class Stepper:
         self._decision = self.game.pending(self.state)
         self._observation: Mapping[str, Any] | None = None
         self._prompt: Prompt | None = None
+        self._call = 0
+        """This numbers the decision's next call. The prompt counts the retries among them."""
         if self._decision is None:
             self.result = self.game.result(self.state)
             self._facts.append(Finished(self.spec.id, self.result))
@@ -94,7 +96,7 @@ class Stepper:
         """The fact of a reply, to be stored before `answer` plays it."""
         asked = self.prompt
         return Answered(
-            self.spec.id, self.number, asked.attempt, asked.decision.seat, self.player.key, asked.messages, reply
+            self.spec.id, self.number, self._call, asked.decision.seat, self.player.key, asked.messages, reply
         )
 
     def answer(self, reply: Reply) -> Verdict:
@@ -110,7 +112,8 @@ class Stepper:
     def refuse(self, reply: Reply, rejection: Rejection) -> Verdict:
         """Ask again with the reason, and after the last retry fall back. A person is asked until the move is legal."""
         asked, player = self.prompt, self.player
-        self._facts.append(Rejected(self.spec.id, self.number, asked.attempt, rejection))
+        self._facts.append(Rejected(self.spec.id, self.number, self._call, rejection))
+        self._call += 1
         if player.kind != "human" and asked.attempt >= player.settings.get("retries", DEFAULT_RETRIES):
             return Verdict(self.play(self.game.default_move(self.state), fallback=True), rejection)
         self._prompt = asked_again(asked, reply, rejection)

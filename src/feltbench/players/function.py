@@ -1,11 +1,12 @@
 """A user's own Python function can be a player."""
 
 import inspect
-import json
 import time
+from dataclasses import replace
 
 from feltbench.core.calls import Reply
 from feltbench.players.backend import Request
+from feltbench.players.reported import is_report, plain_reply, reported_reply
 from feltbench.players.spec import PlayerFunction
 from feltbench.players.threads import in_daemon_thread
 
@@ -23,8 +24,8 @@ class FunctionBackend:
         answer = await in_daemon_thread(lambda: self._function(system, "\n\n".join(conversation)))
         if inspect.isawaitable(answer):
             answer = await answer
-        text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False, default=str)
-        return Reply(text, latency_ms=(time.perf_counter() - started) * 1000)
+        reply = reported_reply(answer) if is_report(answer) else plain_reply(answer)
+        return replace(reply, latency_ms=(time.perf_counter() - started) * 1000)
 
     async def aclose(self) -> None:
         """A function has nothing to close."""

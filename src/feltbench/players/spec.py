@@ -13,7 +13,7 @@ from pydantic import Field, field_validator
 from feltbench.core.errors import InputError, brief
 from feltbench.core.options import Options
 from feltbench.core.parsing import read_number, read_word
-from feltbench.core.records import Entrant, PlayerKind
+from feltbench.core.records import Entrant, PlayerKind, fingerprint
 from feltbench.core.text import printable
 from feltbench.match.prompts import STANDARD_WORDING
 from feltbench.match.stepper import DEFAULT_RETRIES
@@ -22,6 +22,8 @@ PlayerFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the system prompt and the request. Returns reply text or a move, or an awaitable of either."""
 
 _ADDRESS = re.compile(r"@(?=https?://)", re.IGNORECASE)
+_COMMAND = re.compile(r"(?:([^=]*)=)?\s*cmd:(.*)", re.IGNORECASE | re.DOTALL)
+_SHEET_NAME = re.compile(r"\w[\w.+-]{0,99}")
 _ADDRESS_WITHOUT_SCHEME = re.compile(r"@(localhost|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+/|\w+://)")
 _AFFECT_ASKING = {"retries", "wording", "instructions"}
 _AFFECT_PLAY = {"temperature", "max_tokens", "reasoning_effort", "structured", "extra_body", *_AFFECT_ASKING}
@@ -118,11 +120,17 @@ class PlayerSpec:
     """Set for `MODEL@URL`."""
     settings: PlayerSettings = field(default_factory=PlayerSettings)
     function: PlayerFunction | None = None
+    command: str | None = field(default=None, repr=False)
+    """A run stores only a hash of this, since it may hold a key."""
     template_text: str | None = None
 
     @property
     def bot(self) -> str:
         return self.source.removeprefix("bot:")
+
+    @property
+    def sheet(self) -> str:
+        return self.source.removeprefix("sheet:")
 
     @property
     def is_called(self) -> bool:
@@ -136,7 +144,7 @@ class PlayerSpec:
 
     def entrant(self) -> Entrant:
         """The address is no part of who a player is, so a run resumes when its server moves."""
-        affect_play = {"model": _AFFECT_PLAY, "function": _AFFECT_ASKING}.get(self.kind, set())
+        affect_play = _AFFECT_PLAY if self.kind in ("model", "sheet") else _AFFECT_ASKING if self.is_called else set()
         settings = self.settings.model_dump(mode="json", include=affect_play, exclude_defaults=True)
         if affect_play and self.template_text:
             settings["template"] = self.template_text
@@ -149,12 +157,27 @@ def checked_name(name: str) -> str:
     return name
 
 
-def parse_player(text: str, settings: Mapping[str, Any] | None = None) -> PlayerSpec:
-    """Read `[LABEL=]bot:NAME`, `human`, `provider:model`, `MODEL@URL` or a name known to `llm`.
+def _command_player(label: str | None, command: str, settings: PlayerSettings) -> PlayerSpec:
+    if not command or "\0" in command:
+        raise InputError("Write a command as NAME=cmd:COMMAND, such as 'agent=cmd:python /path/to/agent.py'.")
+    source = f"cmd:{fingerprint(command)[:8]}"
+    name = source if label is None else checked_name(label.strip())
+    return PlayerSpec(name, source, "command", settings=settings, command=command)
+
+
+def parse_player(text: str, settings: Mapping[str, Any] | None = None, *, may_run: bool = False) -> PlayerSpec:
+    """Read `[LABEL=]bot:NAME`, `human`, `provider:model`, `MODEL@URL`, `sheet:NAME` or a name known to `llm`.
+
+    `cmd:COMMAND` runs a program, so it needs `may_run`, which is only for text from the command line or from Python.
 
     >>> parse_player("small=smol@http://127.0.0.1:8080/v1").name
     'small'
     """
+    chosen = PlayerSettings.read(settings or {}, "player setting")
+    if found := _COMMAND.fullmatch(text.strip()):
+        if not may_run:
+            raise InputError("A cmd: player runs a program, so it can be named only with -p, or in Python.")
+        return _command_player(found[1], found[2].strip(), chosen)
     head, *address = _ADDRESS.split(text.strip(), maxsplit=1)
     if not address and (_ADDRESS_WITHOUT_SCHEME.search(head) or "://" in head):
         raise InputError("Write a server's model as MODEL@URL, such as smol@http://127.0.0.1:8080/v1.")
@@ -166,6 +189,10 @@ def parse_player(text: str, settings: Mapping[str, Any] | None = None) -> Player
         kind, source = "human", "human"
     elif not address and source.lower().startswith("bot:"):
         kind, source = "bot", source.lower()
+    elif not address and source.lower().startswith("sheet:"):
+        if not _SHEET_NAME.fullmatch(sheet := source.partition(":")[2].strip()):
+            raise InputError(f"The sheet {brief(sheet)} names its files, so it takes only letters, digits and . _ + -")
+        kind, source = "sheet", f"sheet:{sheet}"
     name = checked_name(label if labelled else source)
     url = _checked_url(address[0]) if address else None
-    return PlayerSpec(name, source, kind, url, PlayerSettings.read(settings or {}, "player setting"))
+    return PlayerSpec(name, source, kind, url, chosen)

@@ -101,6 +101,9 @@ class Match:
             reply = spare
         elif player.is_called:
             backend = self._players.backends[player.key]
+            if player.key in self._players.batched:
+                # The reply may come to a later command, and until then the boards should show the question as asked.
+                await self._coordinator.commit(stepper.take_facts())
             reply = await ask(player, backend, stepper.prompt, self._coordinator, stepper.spec.id)
             await self._coordinator.answered(stepper.take_facts(), stepper.answered(reply))
             return reply

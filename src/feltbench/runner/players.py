@@ -1,10 +1,12 @@
 """This module gets the players of a run ready to play in this process."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from feltbench.core.errors import InputError
 from feltbench.players.backend import Backend
+from feltbench.players.command import CommandBackend
 from feltbench.players.function import FunctionBackend
 from feltbench.players.models import open_backend
 from feltbench.players.person import Onlooker, Person
@@ -23,12 +25,24 @@ class OpenPlayers:
     backends: dict[str, Backend]
     person: Person | None
     onlooker: Onlooker | None
+    batched: Collection[str] = ()
+    """These are the keys of the players whose calls go in batches."""
+
+
+def refuse_sheets(players: Sequence[PlayerSpec]) -> None:
+    """Raise `InputError` if an answer sheet is among the players of a match."""
+    for player in players:
+        if player.kind == "sheet":
+            raise InputError(f"{player.name} can only sit an exam. In a match, each move waits for the one before.")
 
 
 def backend_for(player: PlayerSpec) -> Backend:
     """Get ready to call a player, without calling it. Raise `InputError` for an unknown model or a missing key."""
     if player.function:
         return FunctionBackend(player.function, player.settings.max_tokens or 0)
+    if player.command:
+        return CommandBackend(player.command, player.settings.max_tokens or 0)
+    refuse_sheets([player])
     return open_backend(player)
 
 

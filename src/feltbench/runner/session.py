@@ -14,33 +14,38 @@ from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
 from feltbench.grading.matches import Grading, grade_run
 from feltbench.grading.workers import Workers, local_workers
-from feltbench.players.models import cost_of
+from feltbench.players.models import Pricing, cost_of
 from feltbench.players.person import Onlooker, Person
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.batches.coordinator import BatchCoordinator
-from feltbench.runner.batches.queue import BatchQueue
+from feltbench.runner.batches.opening import goes_in_batches, hosted_providers, open_queues
+from feltbench.runner.batches.pending import check_pending
+from feltbench.runner.batches.sheet import take_replies
 from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.coordinator import Coordinator, DirectCoordinator
 from feltbench.runner.calls.ledger import Ledger, price_list
 from feltbench.runner.cluster import open_cluster
 from feltbench.runner.dispatch import Dispatcher
 from feltbench.runner.match import LoadSaved, Match, Venue
-from feltbench.runner.players import by_key, open_players
+from feltbench.runner.players import OpenPlayers, by_key, open_players, refuse_sheets
 from feltbench.runner.progress import Reporter
 from feltbench.store.batches import awaited_lines
-from feltbench.store.calls import first_served_models, reprice, unconfirmed_usd
+from feltbench.store.calls import dearest_calls, first_served_models, reprice, unconfirmed_usd
 from feltbench.store.journal import Journal
 from feltbench.store.reader import SavedPlay
-from feltbench.store.writer import write_run
+from feltbench.store.writer import RunWriter, write_run
 
 
 class Session:
+    """It plays matches at `venue`, but those whose calls go in batches at `batch_venue`, which is always here."""
+
     def __init__(
         self,
         journal: Journal,
         ledger: Ledger,
         batches: BatchCoordinator,
         venue: Venue,
+        batch_venue: Venue,
         workers: Workers,
         players: Mapping[str, PlayerSpec],
         reporter: Reporter,
@@ -51,11 +56,14 @@ class Session:
         self._batches = batches
         self.workers = workers
         self._venue = venue
+        self._batch_venue = batch_venue
         self._players = players
         self._reporter = reporter
         self._begun: set[str] = set()
         self._paused: dict[str, str] = {}
         self._reasons_told: set[str] = set()
+        self._waiting_for: dict[str, str] = {}
+        self._has_played = False
 
     @property
     def paused(self) -> dict[str, int]:
@@ -64,18 +72,23 @@ class Session:
 
     def why_paused(self, player_key: str) -> str | None:
         """Return why this player cannot play on for now, or None if it can."""
-        return self._ledger.why_paused(player_key)
+        return self._ledger.why_paused(player_key) or self._waiting_for.get(player_key)
 
     async def play(self, specs: Iterable[MatchSpec], count: int) -> None:
         """Play those of `count` matches that are neither finished nor paused."""
         async with self.journal.alone() as writer:
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
             awaited = awaited_lines(writer)
+            stored = writer.reader.players() if awaited else []
         done.update(self._paused)
         if awaited:
             specs = list(specs)
-            if lines := {spec.id: awaited[spec.id] for spec in specs if spec.id in awaited and spec.id not in done}:
-                self._batches.resume_lines(lines)
+            ours = {spec.id: awaited.pop(spec.id) for spec in specs if spec.id in awaited}
+            if not self._has_played:
+                playing = {key: player.entrant() for key, player in self._players.items()}
+                check_pending(awaited.values(), stored, playing, self._reporter.warn)
+            self._batches.resume_lines({match_id: line for match_id, line in ours.items() if match_id not in done})
+        self._has_played = True
         self._reporter.planned(count)
 
         def is_wanted(spec: MatchSpec) -> bool:
@@ -123,15 +136,19 @@ class Session:
             return writer.reader.saved_play(match_id)
 
     async def _play_match(self, spec: MatchSpec) -> None:
-        coordinator = self._batches if spec.players[0].key in self._batches.players else self._direct
+        is_batched = spec.players[0].key in self._batches.players
+        venue = self._batch_venue if is_batched else self._venue
+        coordinator = self._batches if is_batched else self._direct
         try:
             if spec.id not in self._batches.awaited:
                 for player in spec.players:
                     self._ledger.check_not_paused(player.key)
-            await self._venue(spec, partial(self._saved_play, spec.id), coordinator)
+            await venue(spec, partial(self._saved_play, spec.id), coordinator)
             self._reporter.match_finished()
         except Paused as pause:
             self._paused[spec.id] = reason = str(pause)
+            if is_batched:
+                self._waiting_for[spec.players[0].key] = reason
             if reason not in self._reasons_told and not self._ledger.stopped:
                 self._reasons_told.add(reason)
                 self._reporter.paused(reason)
@@ -155,43 +172,56 @@ async def open_session(
 ) -> AsyncIterator[Session]:
     """Open a run for play. Whatever can be known to be wrong is raised before the folder is touched."""
     prices = price_list(players, budget_usd)
+    if not all(game.is_exam for game in games):
+        refuse_sheets(players)
     if batch and cluster:
         raise InputError("--batch leaves a cluster nothing to do. Drop one of them.")
-    apis = {}
+    batched = [player for player in players if goes_in_batches(player, batch)]
+    direct = [player for player in players if not goes_in_batches(player, batch)]
     async with AsyncExitStack() as stack:
+        hosted = hosted_providers(batched, stack)
         venue: Venue
         workers: Workers
         if cluster:
-            workers = await stack.enter_async_context(open_cluster(cluster, games, players, reporter))
+            workers = await stack.enter_async_context(open_cluster(cluster, games, direct, reporter))
             venue = workers.play
         else:
             workers = stack.enter_context(local_workers())
-            here = await stack.enter_async_context(open_players(players, person, onlooker))
-            if batch:
-                from feltbench.players.models.batch.providers import BatchApi
-
-                apis = {each.key: BatchApi(each, here.backends[each.key]) for each in players if each.kind == "model"}
-
-            async def venue(spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
-                await Match(spec, await saved(), here, coordinator).play()
+            venue = _played_here(await stack.enter_async_context(open_players(direct, person, onlooker)))
 
         writer = stack.enter_context(write_run(folder))
-        for player in players:
-            entrant = player.entrant()
-            if entrant.display_name:
-                writer.set_display_name(entrant)
-            if price := prices.get(entrant.key):
-                reprice(writer, entrant.key, price.name, partial(cost_of, price))
-        spent = writer.reader.spent_usd() + sum(line.usd for line in awaited_lines(writer).values())
-        budget = None if budget_usd is None else Budget(budget_usd, spent, unconfirmed_usd(writer))
+        for sheet in {player.sheet: None for player in batched if player.kind == "sheet"}:
+            take_replies(writer, sheet, reporter.warn)
         journal = Journal(writer)
         stack.push_async_callback(journal.aclose)
         labels = labels_of([*writer.reader.players(), *(player.entrant() for player in players)])
         labelled = {key: replace(player, name=labels[key]) for key, player in by_key(players).items()}
-        ledger = Ledger(journal, labelled, prices, budget, reporter)
+        ledger = Ledger(journal, labelled, prices, _resumed_budget(writer, players, prices, budget_usd), reporter)
         ledger.warnings.served_models |= first_served_models(writer)
-        batches = BatchCoordinator(ledger, set(apis))
-        for key, api in apis.items():
-            here.backends[key] = BatchQueue(key, labelled[key], api, journal, batches, reporter.inform)
-            stack.push_async_callback(here.backends[key].aclose)
-        yield Session(journal, ledger, batches, venue, workers, by_key(players), reporter)
+        for key, dearest in dearest_calls(writer).items() if budget_usd is not None else ():
+            if key in ledger.standings:
+                ledger.standings[key].dearest = dearest
+        batches = BatchCoordinator(ledger, by_key(batched).keys())
+        queues = open_queues(labelled, hosted, journal, batches, reporter, stack)
+        in_batches = _played_here(OpenPlayers(by_key(batched), queues, None, None, batches.players))
+        yield Session(journal, ledger, batches, venue, in_batches, workers, by_key(players), reporter)
+
+
+def _played_here(players: OpenPlayers) -> Venue:
+    async def venue(spec: MatchSpec, saved: LoadSaved, coordinator: Coordinator) -> None:
+        await Match(spec, await saved(), players, coordinator).play()
+
+    return venue
+
+
+def _resumed_budget(
+    writer: RunWriter, players: Sequence[PlayerSpec], prices: Mapping[str, Pricing | None], limit: float | None
+) -> Budget | None:
+    """Bring the stored players' names and prices up to date, and return the budget with what they have spent."""
+    for player in players:
+        if player.settings.display_name:
+            writer.set_display_name(player.entrant())
+        if price := prices.get(player.key):
+            reprice(writer, player.key, price.name, partial(cost_of, price))
+    spent = writer.reader.spent_usd() + sum(line.usd for line in awaited_lines(writer).values())
+    return None if limit is None else Budget(limit, spent, unconfirmed_usd(writer))

@@ -1,4 +1,4 @@
-"""What a resumed run needs of its earlier calls: their cost at the price that now holds, and who answered."""
+"""A resumed run needs to know what its earlier calls cost at today's price, and which models answered them."""
 
 import json
 from collections.abc import Callable
@@ -31,12 +31,22 @@ def reprice(
 
 
 def unconfirmed_usd(writer: RunWriter) -> float:
-    """The worst case of the calls whose cost never became known."""
+    """Return the worst case of the calls whose cost never became known."""
     return float(writer.connection.execute("SELECT total(usd) FROM holds").fetchone()[0])
 
 
+def dearest_calls(writer: RunWriter) -> dict[str, float]:
+    """Return the highest cost of one call to each function or command, by the player's key."""
+    return dict(
+        writer.connection.execute(
+            """SELECT player, max(cost_usd) FROM attempts JOIN players ON key = player
+               WHERE kind IN ('function', 'command') AND cost_usd NOT NULL GROUP BY player"""
+        )
+    )
+
+
 def first_served_models(writer: RunWriter) -> dict[str, str]:
-    """By player key."""
+    """Return the first model that answered for each player, by the player's key."""
     rows = writer.connection.execute(
         "SELECT player, served_model, min(rowid) FROM attempts WHERE served_model IS NOT NULL GROUP BY player"
     )

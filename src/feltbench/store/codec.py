@@ -2,10 +2,12 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from hashlib import sha256
 from typing import Any
 
+from feltbench.core.calls import Message, Part, ToolCall, ToolResult
 from feltbench.core.grader import Grade
 from feltbench.core.moves import Event
 
@@ -42,6 +44,23 @@ def pack_grades(grades: Mapping[int, Grade]) -> str | bytes:
 
 def unpack_grades(packed: str | bytes) -> dict[int, Grade]:
     return {step: Grade(*grade) for step, *grade in unpack_json(packed)}
+
+
+def parts_to_json(parts: Iterable[Part]) -> str:
+    return to_json([part if isinstance(part, str) else asdict(part) for part in parts])
+
+
+def parts_from_json(text: str) -> tuple[Any, ...]:
+    return tuple(
+        part if isinstance(part, str) else ToolResult(**part) if "call_id" in part else ToolCall(**part)
+        for part in json.loads(text)
+    )
+
+
+def message_entry(message: Message, name_of: Callable[[str], str]) -> tuple[str, ...]:
+    """Return a message as an attempt lists it: its role, the name of its text, and a mark if that text holds parts."""
+    role, content = message
+    return (role, name_of(content)) if isinstance(content, str) else (role, name_of(parts_to_json(content)), "parts")
 
 
 def events_to_json(events: Iterable[Event]) -> str:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from feltbench.store.batches import copy_pending
 from feltbench.store.reader import read_run
 from feltbench.store.writer import RunWriter, write_run
 
@@ -25,7 +26,7 @@ MATCH_TABLES = ("steps", "attempts", "rejections", "results", *DERIVED_TABLES)
 # A match can be taken or carried further only if every reply that we hold for it is also the source's.
 _PLAYED_DIFFERENTLY = """
     SELECT DISTINCT ours.match_id FROM main.attempts AS ours
-    JOIN source.attempts AS theirs USING (match_id, step, attempt)
+    JOIN source.attempts AS theirs USING (match_id, step, call)
     WHERE ours.reply != theirs.reply OR ours.truncated != theirs.truncated
 """
 
@@ -63,6 +64,8 @@ def _copy_from(source: Path, writer: RunWriter, only_finished: bool) -> set[str]
         for table in _SHARED_TABLES if only_finished else ():
             _copy(connection, table, "true")
         connection.execute("DROP TABLE temp.taken")
+        if not only_finished:
+            copy_pending(connection)
         # The new replies may stand at another price, so the next resume prices them all again.
         connection.execute("DELETE FROM main.prices")
         writer.commit()

@@ -16,7 +16,15 @@ from feltbench.core.moves import Move, Result
 from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import MatchScore, Review, SeatScore
-from feltbench.store.codec import events_from_json, text_hash, unpack, unpack_grades, unpack_json
+from feltbench.store.codec import (
+    events_from_json,
+    message_entry,
+    parts_from_json,
+    text_hash,
+    unpack,
+    unpack_grades,
+    unpack_json,
+)
 from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
@@ -86,7 +94,7 @@ class SavedPlay(NamedTuple):
     def spare_for(self, step: int, messages: Sequence[Message]) -> Reply | None:
         """A reply that was given to this very prompt."""
         return (
-            self.spares.get((step, tuple((role, text_hash(text)) for role, text in messages))) if self.spares else None
+            self.spares.get((step, tuple(message_entry(said, text_hash) for said in messages))) if self.spares else None
         )
 
 
@@ -193,22 +201,27 @@ class RunReader:
         """Each attempt, with its messages left as hashes."""
         rows = self._query(
             f"""SELECT step, messages, reply, thinking, truncated, latency_ms, cost_usd, sent, failure, kind, reason,
-                reader_version, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
-                FROM {table} LEFT JOIN rejections USING (match_id, step, attempt)
-                WHERE match_id = ? AND step >= ? ORDER BY step, attempt""",
+                reader_version, tool_calls, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
+                FROM {table} LEFT JOIN rejections USING (match_id, step, call)
+                WHERE match_id = ? AND step >= ? ORDER BY step, call""",
             (match_id, from_step),
         )
         for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *rest in rows.fetchall():
-            reader_version, served, usage = rest[0], rest[1:6], _usage(rest[6:])
+            reader_version, called, served, usage = rest[0], rest[1], rest[2:7], _usage(rest[7:])
+            tool_calls = parts_from_json(self._text(called)) if called else ()
             texts = self._text(text), self._text(thinking)
             reply = Reply(*texts, bool(cut), usage, latency, cost, json.loads(sent), *served)
+            reply = replace(reply, tool_calls=tool_calls) if tool_calls else reply
             rejection = failure and Rejection(failure, kind, reason)
             yield step, tuple(map(tuple, json.loads(messages))), Attempt((), reply, rejection, reader_version)
+
+    def _message(self, role: Any, digest: str, has_parts: str = "") -> Message:
+        return Message(role, parts_from_json(self._text(digest)) if has_parts else self._text(digest))
 
     def _attempts(self, match_id: str, from_step: int = 0) -> dict[int, list[Attempt]]:
         by_step = defaultdict(list)
         for step, asked, attempt in self._replies("attempts", match_id, from_step):
-            said = tuple(Message(role, self._text(digest)) for role, digest in asked)
+            said = tuple(self._message(*entry) for entry in asked)
             by_step[step].append(replace(attempt, messages=said))
         return by_step
 
@@ -325,13 +338,17 @@ class RunReader:
     def calls(self) -> Iterator[CallSummary]:
         for match_id, player, latency, cost, failure, kind, served, *usage in self._query(
             f"""SELECT match_id, player, latency_ms, cost_usd, failure, kind, served_model, {USAGE_COLUMNS}
-                FROM attempts LEFT JOIN rejections USING (match_id, step, attempt)"""
+                FROM attempts LEFT JOIN rejections USING (match_id, step, call)"""
         ):
             yield CallSummary(match_id, player, latency, cost, failure, kind, served, _usage(usage))
 
     def faults(self) -> list[tuple[str, str, str]]:
         """The match id, player key and kind of each call that failed through no choice of the model's."""
         return self._query("SELECT match_id, player, kind FROM faults").fetchall()
+
+    def pending(self) -> list[tuple[str, str, float]]:
+        """Return the match id, player key and worst case in dollars of each call that awaits a batch or a sheet."""
+        return self._query("SELECT match_id, player, usd FROM batch_lines JOIN batches USING (label)").fetchall()
 
     def spent_usd(self) -> float:
         """The known cost of all replies, plus the worst case of the calls whose cost never became known."""

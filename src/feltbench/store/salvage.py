@@ -1,4 +1,4 @@
-"""Copying what can be read of a damaged database into a new run."""
+"""This module copies what can be read of a damaged database into a new run."""
 
 import shutil
 import sqlite3
@@ -7,9 +7,11 @@ from collections.abc import Container, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, get_args
 
+from feltbench.core.records import PlayerKind
 from feltbench.core.seeds import RANDOM_SERIES, commitment
+from feltbench.store.batches import LABEL_PREFIX, restore_pending
 from feltbench.store.codec import text_hash, unpack
 from feltbench.store.database import FILE_NAME
 from feltbench.store.merge import DERIVED_TABLES, MATCH_TABLES
@@ -19,7 +21,7 @@ from feltbench.store.reader import Commitment
 from feltbench.store.writer import RunWriter
 
 _NAMELESS_SERIES = RANDOM_SERIES + "repaired"
-_RENAMED = {"edition": "request_version"}
+_RENAMED = {"edition": "request_version", "attempt": "call"}
 
 
 def _is_text_of(digest: str, body: Any) -> bool:
@@ -30,15 +32,21 @@ def _is_text_of(digest: str, body: Any) -> bool:
 
 
 def _table_of(row: Sequence[Any]) -> tuple[str, Sequence[Any]] | None:
-    """By its shape, in any format, for the tables that play depends on."""
+    """Tell from a row's shape, in any format, which of the tables that play depends on it belongs to."""
     match row:
         case (str(digest), body) if _is_text_of(digest, body):
             return "texts", row
+        case (str(label), str(), int(), str(), int() | float(), *_) if label.startswith(LABEL_PREFIX):
+            return "batches", row
+        case (str(), str(label), int(), int() | float(), *_) if label.startswith(LABEL_PREFIX) and len(row) <= 5:
+            return "batch_lines", row
+        case (str(), str(), str(label), int(), _, _) if label.startswith(LABEL_PREFIX):
+            return "sheet_lines", row
         case (str(series), int(), str()) if ":" in series:
             return "seeds", row
         case (str(), int(), str(), str()):
             return "commitments", row
-        case (str(), str(), str(), "bot" | "model" | "human" | "function" | "imported", str(), str()):
+        case (str(), str(), str(), kind, str(), str()) if kind in get_args(PlayerKind):
             return "players", row
         case (str(), str(), int(), int(), str(), str(), int(), str(), int(), int(), str(), *_):
             return "matches", row
@@ -70,7 +78,7 @@ def _insert(connection: sqlite3.Connection, table: str, columns: Sequence[str], 
 
 
 def copy_readable(folder: Path, writer: RunWriter) -> bool:
-    """Each table as far as a query gets, and then the rows of play from every page. False if no play was found."""
+    """Copy each table as far as a query gets, then the rows of play from every page. Return whether there was play."""
     new = writer.connection
     new.execute("BEGIN")
     columns = _columns(new)
@@ -104,7 +112,7 @@ def copy_readable(folder: Path, writer: RunWriter) -> bool:
     new.execute("DELETE FROM questions WHERE (seed, id) NOT IN (SELECT seed, question FROM keys)")
     new.execute("INSERT OR IGNORE INTO texts VALUES (?, '')", (text_hash(""),))
     new.execute("DELETE FROM scores WHERE NOT (json_valid(tallies) AND json_valid(counts))")
-    return any(new.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM attempts"))
+    return any(new.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM attempts UNION ALL SELECT 1 FROM batches"))
 
 
 def _broken_commitments(writer: RunWriter) -> list[Commitment]:
@@ -147,7 +155,7 @@ def forget_incomplete_papers(writer: RunWriter) -> None:
 
 
 def keep_only(writer: RunWriter, named: Container[str], whole: Container[str], scored: Container[str]) -> int:
-    """Matches that are not `whole` go back to their start, and their replies become spares. Returns how many do."""
+    """Matches that are not `whole` go back to their start, and their replies become spares. Return how many do."""
     run = writer.connection.execute
     for name, ids in (("is_named", named), ("is_whole", whole), ("is_scored", scored)):
         writer.connection.create_function(name, 1, ids.__contains__)
@@ -155,7 +163,7 @@ def keep_only(writer: RunWriter, named: Container[str], whole: Container[str], s
     # What was paid for counts against a budget, whether or not it is used again.
     run(
         """INSERT OR IGNORE INTO holds SELECT printf(
-               '%s %d %d %s', match_id, step, attempt, iif(reply IN (SELECT hash FROM texts), messages, 'lost')
+               '%s %d %d %s', match_id, step, call, iif(reply IN (SELECT hash FROM texts), messages, 'lost')
            ), cost_usd FROM attempts WHERE NOT is_whole(match_id) AND cost_usd > 0"""
     )
     spares = run(
@@ -164,6 +172,7 @@ def keep_only(writer: RunWriter, named: Container[str], whole: Container[str], s
     run("DELETE FROM matches WHERE NOT is_named(id)")
     for table in MATCH_TABLES:
         run(f"DELETE FROM {table} WHERE NOT {'is_scored' if table in DERIVED_TABLES else 'is_whole'}(match_id)")
+    restore_pending(writer.connection)
     run("DELETE FROM prices")
     run("DELETE FROM plans WHERE player NOT IN (SELECT key FROM players)")
     return spares

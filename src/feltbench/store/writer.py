@@ -32,7 +32,16 @@ from feltbench.match.facts import (
     Solved,
     Started,
 )
-from feltbench.store.codec import events_to_json, pack, pack_grades, text_hash, to_json, utf8
+from feltbench.store.codec import (
+    events_to_json,
+    message_entry,
+    pack,
+    pack_grades,
+    parts_to_json,
+    text_hash,
+    to_json,
+    utf8,
+)
 from feltbench.store.database import connect_to_write, explained
 from feltbench.store.reader import Planned, RunReader
 
@@ -101,8 +110,8 @@ class RunWriter:
                         self._add_key(seed, question)
                 case Keyed(seed, question):
                     self._add_key(seed, question)
-                case Rejected(match_id, step, attempt, why):
-                    self._insert("rejections", match_id, step, attempt, why.failure, why.kind, _storable(why.reason))
+                case Rejected(match_id, step, number, why):
+                    self._insert("rejections", match_id, step, number, why.failure, why.kind, _storable(why.reason))
                 case Faulted(call, match_id, player_key, kind, message):
                     self._insert("faults", call, match_id, player_key, kind, _storable(message), _now())
                 case Held(call, usd):
@@ -150,13 +159,14 @@ class RunWriter:
         reply = fact.reply
         self._insert(
             "attempts",
-            *(fact.match_id, fact.step, fact.attempt, fact.seat, fact.player_key),
-            to_json([(role, self._add_text(text)) for role, text in fact.messages]),
+            *(fact.match_id, fact.step, fact.call, fact.seat, fact.player_key),
+            to_json([message_entry(message, self._add_text) for message in fact.messages]),
             *(self._add_text(reply.text), self._add_text(reply.thinking), reply.truncated),
             *(getattr(reply.usage, count, None) for count in _TOKEN_COUNTS),
             *(reply.latency_ms, reply.cost_usd, _storable(to_json(reply.sent)), _now()),
             *map(_storable, (reply.served_model, reply.response_id, reply.finish_reason)),
             *(reply.billed_usd, _storable(reply.refusal), READER_VERSION),
+            self._add_text(parts_to_json(reply.tool_calls)) if reply.tool_calls else None,
         )
 
     def _add_score(self, fact: Scored) -> None:

@@ -61,7 +61,7 @@ def as_reply(reply: ReplyLike) -> Reply:
 
 
 def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
-    return [{"role": role, "content": text} for role, text in prompt.messages]
+    return [{"role": said.role, "content": said.text} for said in prompt.messages]
 
 
 def agent(retries: int) -> Entrant:

@@ -26,7 +26,7 @@ def command(
     from feltbench.players.spec import parse_player
 
     named = player or []
-    is_seated = any(parse_player(text).kind == "human" for text in named)
+    is_seated = any(parse_player(text, may_run=True).kind == "human" for text in named)
     with resumable():
         run, match = api.play(
             game,

@@ -83,7 +83,9 @@ def reply_cells(attempts: Sequence[Attempt]) -> Row:
     last = attempts[-1]
     latencies = [attempt.reply.latency_ms for attempt in attempts if attempt.reply.latency_ms is not None]
     return {
-        "prompt": "\n\n".join(f"[reply]\n{text}" if role == "assistant" else text for role, text in last.messages),
+        "prompt": "\n\n".join(
+            f"[reply]\n{said.text}" if said.role == "assistant" else said.text for said in last.messages
+        ),
         "response": last.reply.text,
         "thinking_content": last.reply.thinking,
         "latency_ms": sum(latencies) if latencies else None,

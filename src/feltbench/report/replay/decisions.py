@@ -17,7 +17,7 @@ _EXPLAINING = ("explanation", "reasoning")
 
 
 def messages_data(messages: Sequence[Message], lexicon: Lexicon) -> list[tuple[str, int]]:
-    return [(role, lexicon.text(text)) for role, text in messages]
+    return [(said.role, lexicon.text(said.text)) for said in messages]
 
 
 def _explanation(reply: Reply) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from feltbench.core.errors import InputError, Paused
 from feltbench.match.facts import Answered, Collected, Fact
 from feltbench.players.backend import Fault
-from feltbench.players.models.pricing.prices import BATCH_SHARE
 from feltbench.runner.calls.asking import backoff
 from feltbench.runner.calls.ledger import Ledger, OpenCall
 from feltbench.store.batches import StoredLine
@@ -45,7 +44,10 @@ class BatchCoordinator:
     async def admit(self, match_id: str, player_key: str, most_input: int, most_output: int) -> None:
         # What was submitted is paid for, so nothing keeps it from being collected.
         if not (call := self._resumed.pop(match_id, None)):
-            worst_case = self._ledger.standings[player_key].worst_case(most_input, most_output) * BATCH_SHARE
+            standing = self._ledger.standings[player_key]
+            worst_case = (
+                0.0 if standing.player.kind == "sheet" else standing.worst_case(most_input, most_output, in_batch=True)
+            )
             call = await self._ledger.open_call(match_id, player_key, worst_case)
             if reason := self._ledger.why_paused(player_key):
                 self._ledger.cancel(call)

@@ -1,38 +1,33 @@
-"""A back end that gathers one player's calls into batches, and waits for their results."""
-
-from __future__ import annotations
+"""A batch queue is a back end that gathers one player's calls into batches, and waits for their results."""
 
 import asyncio
 import json
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from feltbench.analysis.formatting import plural
 from feltbench.core.calls import Reply
 from feltbench.core.errors import Paused
 from feltbench.players.backend import Request
-from feltbench.players.models.calling.call import Call
+from feltbench.players.models.batch.base import BatchProvider, Ended, Line, NoRoom
 from feltbench.players.models.calling.faults import ProviderError
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.batches.coordinator import BatchCoordinator
-from feltbench.store.batches import StoredBatch, add_batch, confirm_batch, confirmed_ids
+from feltbench.runner.batches.room import Room
+from feltbench.store.batches import LABEL_PREFIX, StoredBatch, add_batch, confirm_batch, confirmed_ids, drop_batch
 from feltbench.store.journal import Journal
-
-if TYPE_CHECKING:
-    from pydantic_ai.models.batch import EncodedBatchRequest
-
-    from feltbench.players.models.batch.providers import BatchApi, Ended
 
 GATHER_SECONDS = 0.5
 """A batch is submitted once no call has joined it for this long."""
 FIRST_POLL_SECONDS = 1.0
 LONGEST_POLL_SECONDS = 60.0
 LISTING_SECONDS = 5.0
-"""How long a batch may take to show in the provider's list."""
+"""A batch may take this long to show in the provider's list."""
 
 _KEPT_SECONDS = 29 * 24 * 3600
 _WAITING = "It may take a day. You can stop this, and the same command collects the results."
@@ -40,16 +35,21 @@ _T = TypeVar("_T")
 
 
 class _Place(NamedTuple):
-    """Of a call in a batch."""
+    """This is where a call is in a batch. The outcome is None if the batch never ran, and the call must go again."""
 
-    outcome: Awaitable[Ended]
-    line_id: str
+    outcome: Awaitable[Ended | None]
+    batch: StoredBatch
+    number: int
 
 
 class _Gathered(NamedTuple):
     match_id: str
-    line: EncodedBatchRequest
+    line: Line
     place: asyncio.Future[_Place]
+
+
+class _Gone(Paused):
+    """The provider does not have a batch, or no longer has its results."""
 
 
 class BatchQueue:
@@ -59,92 +59,128 @@ class BatchQueue:
         self,
         key: str,
         player: PlayerSpec,
-        api: BatchApi,
+        provider: BatchProvider,
+        room: Room,
         journal: Journal,
         coordinator: BatchCoordinator,
         inform: Callable[[str], None],
     ) -> None:
         self._key = key
         self._player = player
-        self._api = api
+        self._provider = provider
+        self._room = room
         self._journal = journal
         self._coordinator = coordinator
         self._inform = inform
         self._gathering: dict[tuple[str, str], list[_Gathered]] = defaultdict(list)
-        """By what the lines of one batch must share: the library's group, and the settings that they carry."""
+        """The calls that wait to be submitted are grouped by what the lines of one batch must share."""
         self._resumed: dict[str, asyncio.Task[Ended | None]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
     def max_tokens(self) -> int:
-        return self._api.backend.max_tokens
+        return self._provider.max_tokens
 
     async def complete(self, request: Request) -> Reply:
-        """Raises `Paused` if its batch cannot be collected now."""
-        return await self._api.backend.complete(request, self._send)
+        """Return the reply once its batch has ended, or raise `Paused` if it cannot be collected now."""
+        return await self._provider.complete(request, partial(self._send, request.match_id))
 
     async def aclose(self) -> None:
         if self._tasks:
-            self._inform(f"{self._player.name}: what was submitted goes on, and the same command collects it.")
+            self._tell("what was submitted goes on, and the same command collects it.")
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _tell(self, text: str) -> None:
+        if self._provider.is_waited_for:
+            self._inform(f"{self._player.name}: {text}")
 
     def _start(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _send(self, call: Call) -> Reply:
-        line = await self._api.encode(call)
-        if stored := self._coordinator.awaited.pop(call.request.match_id, None):
-            batch = stored.batch
-            if batch.label not in self._resumed:
-                self._resumed[batch.label] = self._start(self._resume(batch, line))
-            if ended := await asyncio.shield(self._resumed[batch.label]):
-                call.sent = dict(batch.sent)
-                return self._reply(ended, _line_id(batch, stored.number), call)
-        outcome, line_id = await self._join(call, line)
-        return self._reply(await asyncio.shield(outcome), line_id, call)
-
-    def _reply(self, ended: Ended, line_id: str, call: Call) -> Reply:
-        if line_id not in ended.results:
+    async def _send(self, match_id: str, line: Line) -> tuple[Any, Mapping[str, Any]]:
+        place = self._earlier_place(match_id, line) or await self._join(match_id, line)
+        while (ended := await asyncio.shield(place.outcome)) is None:
+            place = await self._join(match_id, line)
+        if (line_id := self._provider.line_id(place.batch.label, place.number)) not in ended.results:
             raise ended.rest.with_traceback(None)
-        return self._api.reply(ended.results[line_id], call)
+        return ended.results[line_id], place.batch.sent
 
-    def _join(self, call: Call, line: EncodedBatchRequest) -> Awaitable[_Place]:
+    def _earlier_place(self, match_id: str, line: Line) -> _Place | None:
+        if (stored := self._coordinator.awaited.pop(match_id, None)) is None:
+            return None
+        batch = stored.batch
+        if batch.label not in self._resumed:
+            self._resumed[batch.label] = self._run(batch, line.size * batch.lines, self._resume(batch, line))
+        return _Place(self._resumed[batch.label], batch, stored.number)
+
+    def _join(self, match_id: str, line: Line) -> Awaitable[_Place]:
         if not self._gathering:
-            self._start(self._gather())
-        adjusted = {"adjusted": " ".join(call.settings.notes)} if call.settings.notes else {}
+            self._start(self._submit_gathered())
         place: asyncio.Future[_Place] = asyncio.get_running_loop().create_future()
-        self._gathering[line.group, json.dumps(call.sent | adjusted)].append(
-            _Gathered(call.request.match_id, line, place)
-        )
+        self._gathering[line.group, json.dumps(line.sent)].append(_Gathered(match_id, line, place))
         return place
 
-    async def _gather(self) -> None:
-        count = 0
-        while count < (count := sum(map(len, self._gathering.values()))):
-            await asyncio.sleep(GATHER_SECONDS)
-        groups, self._gathering = self._gathering, defaultdict(list)
-        for (_, sent), group in groups.items():
-            calls = [call for call in group if not call.place.cancelled()]
-            for portion in filter(None, (calls[part] for part in self._api.portions([call.line for call in calls]))):
-                label = f"feltbench-{secrets.token_hex(10)}"
-                batch = StoredBatch(label, self._key, len(portion), json.loads(sent), time.time())
-                worst_cases = {call.match_id: self._coordinator.worst_case_of(call.match_id) for call in portion}
-                outcome = self._start(self._submit(batch, worst_cases, [call.line for call in portion]))
-                for number, call in enumerate(portion):
-                    call.place.set_result(_Place(outcome, _line_id(batch, number)))
+    async def _submit_gathered(self) -> None:
+        while self._gathering:
+            count = 0
+            while count < (count := sum(map(len, self._gathering.values()))):
+                await asyncio.sleep(GATHER_SECONDS)
+            await self._room.wait_for_turn()
+            if not (calls := self._next_portion()):
+                continue
+            lines = [call.line for call in calls]
+            batch = StoredBatch(LABEL_PREFIX + secrets.token_hex(10), self._key, len(calls), lines[0].sent, time.time())
+            worst_cases = {call.match_id: self._coordinator.worst_case_of(call.match_id) for call in calls}
+            outcome = self._run(batch, sum(line.size for line in lines), self._submit(batch, worst_cases, lines))
+            for number, call in enumerate(calls):
+                call.place.set_result(_Place(outcome, batch, number))
 
-    async def _submit(
-        self, batch: StoredBatch, worst_cases: dict[str, float], lines: Sequence[EncodedBatchRequest]
-    ) -> Ended:
+    def _next_portion(self) -> list[_Gathered]:
+        """Take as many of the first group's calls as one batch can hold, and at least one."""
+        group = next(iter(self._gathering))
+        calls = [call for call in self._gathering.pop(group) if not call.place.cancelled()]
+        size, most_bytes = 0, min(self._provider.most_bytes, self._room.most_bytes)
+        for count, call in enumerate(calls):
+            size += call.line.size
+            if count and not self._room.why_shut and (count == self._provider.most_lines or size > most_bytes):
+                self._gathering[group] = calls[count:]
+                return calls[:count]
+        return calls
+
+    def _run(self, batch: StoredBatch, size: int, work: Awaitable[Ended | None]) -> asyncio.Task[Ended | None]:
+        async def if_there_is_room() -> Ended | None:
+            try:
+                ended = await work
+            except NoRoom as refusal:
+                async with self._journal.alone() as writer:
+                    drop_batch(writer, batch.label)
+                self._room.refused(refusal, size, batch.lines)
+                if not self._room.why_shut:
+                    self._tell(
+                        f"the provider has no room for {plural(batch.lines, 'question')} at once. Sending fewer."
+                    )
+                    await asyncio.sleep(min(refusal.retry_after or FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS))
+                return None
+            self._room.accepted()
+            return ended
+
+        self._room.enter(task := self._start(if_there_is_room()))
+        return task
+
+    async def _submit(self, batch: StoredBatch, worst_cases: dict[str, float], lines: Sequence[Line]) -> Ended:
+        if said := self._room.why_shut:
+            raise Paused(
+                f"{self._player.name}: the provider has no room for even one question in a batch. {said} "
+                "Run again once the account's other batches have ended, or without --batch."
+            )
         async with self._journal.alone() as writer:
             add_batch(writer, batch, worst_cases)
         try:
-            by_id = {_line_id(batch, number): line for number, line in enumerate(lines)}
-            provider_id = await self._api.submit(batch.label, by_id)
+            provider_id = await self._provider.submit(batch.label, lines)
         except ProviderError as failure:
             # Only a refusal is sure. After any other failure, the provider may have the batch.
             was_refused = 400 <= (failure.status or 0) < 500 and failure.kind not in ("timeout", "server")
@@ -152,29 +188,27 @@ class BatchQueue:
                 return found
             raise
         await self._confirm(batch, provider_id)
-        self._inform(f"{self._player.name}: submitted {plural(batch.lines, 'question')} as {provider_id}. {_WAITING}")
+        self._tell(f"submitted {plural(batch.lines, 'question')} as {provider_id}. {_WAITING}")
         return await self._wait(batch, provider_id, lines[0])
 
-    async def _resume(self, batch: StoredBatch, like: EncodedBatchRequest) -> Ended | None:
-        self._inform(
-            f"{self._player.name}: collecting an earlier batch of {plural(batch.lines, 'question')}. {_WAITING}"
-        )
+    async def _resume(self, batch: StoredBatch, like: Line) -> Ended | None:
+        self._tell(f"collecting an earlier batch of {plural(batch.lines, 'question')}. {_WAITING}")
         return await (self._wait(batch, batch.provider_id, like) if batch.provider_id else self._find(batch, like))
 
     async def _confirm(self, batch: StoredBatch, provider_id: str) -> None:
         async with self._journal.alone() as writer:
             confirm_batch(writer, batch.label, provider_id)
 
-    async def _find(self, batch: StoredBatch, like: EncodedBatchRequest) -> Ended | None:
-        """The results of a batch whose submission was never confirmed; or None, if the provider does not have it."""
+    async def _find(self, batch: StoredBatch, like: Line) -> Ended | None:
+        """Return the results of a batch whose submission was never confirmed, or None if the provider lacks it."""
         async with self._journal.alone() as writer:
             others = confirmed_ids(writer)
         for wait in (0, LISTING_SECONDS):
             await asyncio.sleep(wait)
-            candidates = await self._patiently(lambda: self._api.candidates(batch.label, batch.lines, batch.begun_at))
-            for candidate in (each for each in candidates if each not in others):
+            found = await self._patiently(lambda: self._provider.candidates(batch.label, batch.lines, batch.begun_at))
+            for candidate in (each for each in found if each not in others):
                 others.add(candidate)
-                if self._api.has_labels:
+                if self._provider.has_labels:
                     await self._confirm(batch, candidate)
                     return await self._wait(batch, candidate, like)
                 # Anthropic's batches can be told apart only by their results, and those of an old one are gone.
@@ -185,7 +219,7 @@ class BatchQueue:
                         return ended
         return None
 
-    async def _wait(self, batch: StoredBatch, provider_id: str, like: EncodedBatchRequest) -> Ended:
+    async def _wait(self, batch: StoredBatch, provider_id: str, like: Line) -> Ended:
         try:
             return await self._poll(provider_id, like)
         except _Gone:
@@ -193,9 +227,9 @@ class BatchQueue:
                 raise
         raise ProviderError("broken_reply", "the batch is too old to be collected")
 
-    async def _poll(self, provider_id: str, like: EncodedBatchRequest) -> Ended:
+    async def _poll(self, provider_id: str, like: Line) -> Ended:
         intervals = _intervals()
-        while (ended := await self._patiently(lambda: self._api.ended(provider_id, like))) is None:
+        while (ended := await self._patiently(lambda: self._provider.ended(provider_id, like))) is None:
             await asyncio.sleep(next(intervals))
         return ended
 
@@ -206,21 +240,13 @@ class BatchQueue:
             try:
                 return await ask()
             except ProviderError as failure:
-                fault = self._api.backend.fault_of(failure)
+                fault = self._provider.fault_of(failure)
             if fault.kind == "not_found":
                 advice = "Use a key of the account that submitted it, and the same command collects it."
                 raise _Gone(f"{self._player.name}: the provider does not know its batch. {advice}")
             if not fault.passing or (retries := retries - 1) < 0:
                 raise Paused(f"{self._player.name}: its batch cannot be collected now. {fault}")
             await asyncio.sleep(max(next(intervals), min(fault.retry_after or 0, LONGEST_POLL_SECONDS)))
-
-
-class _Gone(Paused):
-    """The provider does not have a batch, or no longer has its results."""
-
-
-def _line_id(batch: StoredBatch, number: int) -> str:
-    return f"{batch.label}-{number}"
 
 
 def _intervals() -> Iterator[float]:

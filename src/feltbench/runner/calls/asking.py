@@ -62,7 +62,9 @@ def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Reque
 
 def most_input_tokens(request: Request) -> int:
     """Return an upper bound on a request's tokens: no tokenizer makes more tokens than there are bytes."""
-    texts = [message.text for message in request.messages] + ([json.dumps(request.schema)] if request.schema else [])
+    texts = [str(part) for message in request.messages for part in message.parts] + (
+        [json.dumps(request.schema)] if request.schema else []
+    )
     return sum(len(text.encode(errors="replace")) + _FRAMING_TOKENS for text in texts)
 
 

@@ -1,4 +1,4 @@
-"""A limit on dollars that is never passed, because each call reserves its worst case first."""
+"""A budget is a limit on dollars that is never passed, because each call reserves its worst case first."""
 
 import asyncio
 
@@ -17,10 +17,14 @@ class Budget:
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
         self.exhausted: str | None = None
-        """Why no further call will be made."""
+        """Once no further call will be made, this says why."""
 
     async def reserve(self, call: str, usd: float) -> None:
         """Wait for room. Calls mostly cost far less than their worst case, so those in flight may yet make some."""
+        if not usd and self._spent <= self._limit:
+            # A free call must not queue behind one that waits a day for a batch to make room.
+            self._reserved[call] = 0.0
+            return
         async with self._queue:
             while not self.exhausted and self._spent + self._reserved_usd + usd > self._limit:
                 if self._reserved:

@@ -68,7 +68,13 @@ class Ledger:
         if self.stopped:
             return "The run was stopped."
         standing = self.standings.get(player_key)
-        return (self._budget.exhausted if self._budget else None) or (standing.paused if standing else None)
+        budget = self._budget_for(player_key)
+        return (budget.exhausted if budget else None) or (standing.paused if standing else None)
+
+    def _budget_for(self, player_key: str) -> Budget | None:
+        """Someone else pays for the replies to an answer sheet, so the budget never holds one up."""
+        standing = self.standings.get(player_key)
+        return None if standing and standing.player.kind == "sheet" else self._budget
 
     def check_not_paused(self, player_key: str) -> None:
         """Raise `Paused` if no call may be sent to this player."""
@@ -84,8 +90,8 @@ class Ledger:
         """Wait until the budget has room for a call, and reserve that room. Raise `Paused` if it cannot be sent."""
         call = OpenCall(match_id, player_key, worst_case)
         self.check_not_paused(player_key)
-        if self._budget:
-            await self._budget.reserve(call.id, worst_case)
+        if budget := self._budget_for(player_key):
+            await budget.reserve(call.id, worst_case)
         return call
 
     def reopen_call(self, match_id: str, player_key: str, worst_case: float) -> OpenCall:
@@ -121,6 +127,8 @@ class Ledger:
         cost = cost_of(standing.pricing, answer.reply)
         answer = replace(answer, reply=replace(answer.reply, cost_usd=cost))
         standing.answered(answer)
+        if self._budget and cost is None and not call.worst_case and standing.player.kind in ("function", "command"):
+            self.warnings.note_unknown_cost(call.player_key)
         self._failing.pop(call.match_id, None)
         await self.commit([*facts, answer, *self._settlement(call, cost)])
         self.settle(call, cost)

@@ -25,19 +25,21 @@ class Standing:
         self.last_success: float | None = None
         self.paused: str | None = None
         self._markup = 1.0
-        self._dearest = 0.0
+        self.dearest = 0.0
+        """This is the highest cost of a call that no price could foretell."""
         self._bad_requests = self._refusals = 0
         self._refusals_allowed = _REFUSALS_FROM_THE_START
 
     @property
     def has_sure_price(self) -> bool:
         """Return False where only a bill can tell what the player's calls cost."""
-        return self.pricing is not None and not self.pricing.is_a_guide
+        return self.player.kind == "model" and self.pricing is not None and not self.pricing.is_a_guide
 
-    def worst_case(self, most_input: int, most_output: int) -> float:
+    def worst_case(self, most_input: int, most_output: int, in_batch: bool = False) -> float:
         """Return the most that a call can cost, allowing for any earlier call that cost more than its price said."""
-        listed = self.pricing.worst_case(most_input, most_output) if self.pricing else 0.0
-        return max(listed * self._markup, self._dearest)
+        pricing = self.pricing.in_batch if self.pricing and in_batch else self.pricing
+        listed = pricing.worst_case(most_input, most_output) if pricing else 0.0
+        return max(listed * self._markup, self.dearest)
 
     def answered(self, answer: Answered) -> None:
         """Learn from a reply that has been priced."""
@@ -45,7 +47,7 @@ class Standing:
         self._learn_price(answer.reply)
         if answer.reply.refusal is None:
             self._refusals, self._refusals_allowed = 0, _REFUSALS_IN_A_ROW
-        elif answer.attempt == 0:
+        elif answer.call == 0:
             self._refusals += 1
             if self._refusals >= self._refusals_allowed:
                 why = answer.reply.refusal.rstrip(".")
@@ -55,6 +57,9 @@ class Standing:
                 )
 
     def _learn_price(self, reply: Reply) -> None:
+        if self.player.kind != "model":
+            self.dearest = max(self.dearest, reply.cost_usd or 0)
+            return
         # Another model may have answered, or the provider's bill may say otherwise than the list.
         if self.pricing is None or not reply.cost_usd or (reply.billed_usd is None and reply.served_model is None):
             return
@@ -62,7 +67,7 @@ class Standing:
         if listed:
             self._markup = max(self._markup, reply.cost_usd / listed)
         else:
-            self._dearest = max(self._dearest, reply.cost_usd)
+            self.dearest = max(self.dearest, reply.cost_usd)
 
     def retries_allowed(self, fault: Fault) -> int:
         """Return how often a call that keeps failing in this way is sent again."""

@@ -1,4 +1,4 @@
-"""Early warnings, so that a bad setting is noticed before it has been paid for thousands of times."""
+"""Early warnings let a bad setting be noticed before it has been paid for thousands of times."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +14,7 @@ _SHARE = 0.2
 
 
 class Diagnosis(NamedTuple):
-    """What unusable replies were, in words that follow "it was" and "they were", and what to do."""
+    """`problem` describes unusable replies in words that follow "it was" or "they were". `remedy` says what to do."""
 
     problem: str
     remedy: str
@@ -38,7 +38,7 @@ _ONLY_THINKING = Diagnosis(
 
 
 def diagnosis(reply: Reply, failure: RejectionCause) -> Diagnosis | None:
-    """None for an illegal move, which no setting mends."""
+    """Explain why a reply was unusable. Return None for an illegal move, which no setting mends."""
     if failure == "empty" and reply.finish_reason == TOOL_CALL:
         return _ONLY_A_TOOL_CALL
     if failure == "empty" and reply.thinking:
@@ -47,7 +47,7 @@ def diagnosis(reply: Reply, failure: RejectionCause) -> Diagnosis | None:
 
 
 class EarlyWarnings:
-    """Each is given once for a player."""
+    """It watches replies and faults, and gives each warning once for a player."""
 
     def __init__(self, players: Mapping[str, PlayerSpec], warn: Callable[[str], None]) -> None:
         self._players = players
@@ -56,7 +56,7 @@ class EarlyWarnings:
         self._last_answer: dict[str, Answered] = {}
         self._said: set[tuple[str, str]] = set()
         self.served_models: dict[str, str] = {}
-        """By player key: the first model that answered in this run."""
+        """This holds the first model that answered in this run, by player key."""
 
     def _say_once(self, player: str, topic: str, text: str) -> None:
         if (player, topic) not in self._said and self._players[player].kind != "human":
@@ -77,7 +77,7 @@ class EarlyWarnings:
         for fact in facts:
             if isinstance(fact, Answered):
                 self._last_answer[fact.match_id] = fact
-                self._note_reply(fact.player_key, fact.reply, is_first=fact.attempt == 0)
+                self._note_reply(fact.player_key, fact.reply, is_first=fact.call == 0)
             elif isinstance(fact, Rejected) and (last := self._last_answer.get(fact.match_id)):
                 if found := diagnosis(last.reply, fact.rejection.failure):
                     self._count(last.player_key, found, "replies")
@@ -93,6 +93,10 @@ class EarlyWarnings:
             self._say_once(player, adjusted, adjusted)
         if (served := reply.served_model) and (first := self.served_models.setdefault(player, served)) != served:
             self._say_once(player, served, f"The served model changed from {first} to {served}. Its score mixes them.")
+
+    def note_unknown_cost(self, player: str) -> None:
+        """Say that a function or a command has replied under a budget, and has reported no cost."""
+        self._say_once(player, "cost", "It reports no cost, so the budget does not limit what it spends.")
 
     def note_fault(self, player: str, fault: Fault) -> None:
         """Calls that are lost after the model began work cost money, though they are tried again."""

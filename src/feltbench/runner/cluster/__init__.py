@@ -18,7 +18,7 @@ def open_cluster(
 ) -> AbstractAsyncContextManager["Cluster"]:
     """`address` is a scheduler's, or `local`. Every worker must have the driver's version of `games`."""
     for player in players:
-        if player.kind in ("human", "function"):
+        if player.kind in ("human", "function", "command"):
             raise InputError(f"{player.name} cannot play on a cluster; only models and bots can.")
     try:
         from feltbench.runner.cluster.driver import connected

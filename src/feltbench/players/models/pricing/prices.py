@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from feltbench.core.calls import Reply, Usage
@@ -16,8 +16,8 @@ from feltbench.players.spec import PlayerSpec
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice, Provider
 
-BATCH_SHARE = 0.5
-"""What OpenAI, Anthropic and Google charge for a call in a batch, as a share of its price."""
+_BATCH_SHARE = 0.5
+"""A call in a batch costs this share of its price, wherever no batch price is listed."""
 
 _SELLERS = {
     "openai-chat": "openai",
@@ -41,6 +41,11 @@ class Pricing(ABC):
     is_a_guide = False
     """The seller picks a host for each call, whose price may be far from the listed one."""
 
+    @property
+    @abstractmethod
+    def in_batch(self) -> Pricing:
+        """Return the prices of the same player's calls in a batch."""
+
     @abstractmethod
     def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
         """Dollars for a call made at that time, or now."""
@@ -56,7 +61,7 @@ def cost_of(price: Pricing | None, reply: Reply, at: datetime | None = None) -> 
         return reply.billed_usd
     if price is None or reply.usage is None:
         return None
-    return price.cost(reply.usage, reply.served_model, at) * (BATCH_SHARE if reply.sent.get("batch") else 1)
+    return (price.in_batch if reply.sent.get("batch") else price).cost(reply.usage, reply.served_model, at)
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,10 @@ class _OwnPricing(Pricing):
     price_out: float
     name: str
     is_a_guide: bool
+
+    @property
+    def in_batch(self) -> Pricing:
+        return replace(self, price_in=self.price_in * _BATCH_SHARE, price_out=self.price_out * _BATCH_SHARE)
 
     def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
         return (usage.input * self.price_in + usage.output * self.price_out) / 1e6
@@ -79,17 +88,28 @@ class _ListPricing(Pricing):
 
         self.name = f"genai-prices {__version__}: {seller.id} {model.id}"
         self.is_a_guide = seller.id == "openrouter"
-        self._context = context
+        self._seller, self._model, self._context = seller, model, context
         self._model_named = cache(lambda served: (served and _priced_model(seller, served)) or model)
         self._most = cache(self._most_for)
         now = datetime.now(UTC)
         hours = [now.replace(hour=minute // 60, minute=minute % 60) for minute in range(0, 24 * 60, 15)]
         # Prices of the past are left out; those of other hours and of the next listed date are not.
-        prices = [model.get_prices(moment, context) for moment in (*hours, now.replace(now.year + 1, day=1))]
+        prices = [self._prices(model, moment) for moment in (*hours, now.replace(now.year + 1, day=1))]
         self._possible = list({repr(price): price for price in prices}.values())
 
+    @cached_property
+    def in_batch(self) -> Pricing:
+        return _ListPricing(self._seller, self._model, {**self._context, "processing": "batch"})
+
+    def _prices(self, model: ModelInfo, at: datetime) -> tuple[ModelPrice, float]:
+        """Return the listed prices, and the share of them that is charged."""
+        prices = model.get_prices(at, self._context)
+        lacks_batch_price = "processing" in self._context and prices == model.get_prices(at)
+        return prices, _BATCH_SHARE if lacks_batch_price else 1.0
+
     def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
-        return _total(self._model_named(served_model).get_prices(at or datetime.now(UTC), self._context), usage)
+        prices, share = self._prices(self._model_named(served_model), at or datetime.now(UTC))
+        return _total(prices, usage) * share
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
         return self._most(-(-input_tokens // _SIZE_STEP) * _SIZE_STEP, output_tokens)
@@ -100,7 +120,7 @@ class _ListPricing(Pricing):
             for cached, written in ((0, 0), (prompt, 0), (0, prompt))
             for reasoning in (0, output)
         ]
-        return max(_total(price, usage) for price in self._possible for usage in extremes)
+        return max(_total(price, usage) * share for price, share in self._possible for usage in extremes)
 
 
 def _total(price: ModelPrice, usage: Usage) -> float:

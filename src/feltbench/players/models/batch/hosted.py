@@ -1,4 +1,4 @@
-"""The batch APIs of OpenAI, Anthropic and Google. Pydantic AI writes the lines and reads the results.
+"""This module calls the batch APIs of OpenAI, Anthropic and Google. Pydantic AI writes lines and reads results.
 
 It cannot label a batch or list them, and a crash needs both, so those two go to the provider's SDK.
 """
@@ -6,9 +6,11 @@ It cannot label a batch or list them, and a crash needs both, so those two go to
 import asyncio
 import io
 import json
+import math
+import re
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,7 +19,8 @@ from pydantic_ai.models.batch import Batch, BatchRequest, BatchResult, EncodedBa
 
 from feltbench.core.calls import Reply
 from feltbench.core.errors import InputError
-from feltbench.players.backend import Backend
+from feltbench.players.backend import Backend, Fault, Request
+from feltbench.players.models.batch.base import Ended, Line, NoRoom, Send
 from feltbench.players.models.calling.call import Call
 from feltbench.players.models.calling.faults import ProviderError, plugin_failure
 from feltbench.players.models.hosted.backend import HostedBackend
@@ -30,21 +33,17 @@ _STEP_SECONDS = 900
 _NEWEST = 20
 _CLOCK_SECONDS = 600
 _ID_BYTES = 64
+_QUEUE_FULL = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
+_QUEUE_LIMIT = re.compile(r"Limit: (\d[\d,]*) enqueued")
 
 
-@dataclass(frozen=True, slots=True)
-class Ended:
-    """A batch's results by the id of their line. A line that has none failed as `rest` says."""
+class HostedBatches:
+    """This is the `BatchProvider` of a hosted model."""
 
-    results: Mapping[str, BatchResult]
-    rest: ProviderError
-
-
-class BatchApi:
-    """One player's. Every method that talks to the provider raises `ProviderError`."""
+    is_waited_for = True
 
     def __init__(self, player: PlayerSpec, backend: Backend) -> None:
-        """Raises `InputError` if the player has no batch API."""
+        """Raise `InputError` if the player has no batch API."""
         if not (
             isinstance(backend, HostedBackend)
             and backend.model.system in _PROVIDERS
@@ -56,11 +55,30 @@ class BatchApi:
             )
         for setting in {"speed", "service_tier"} & (player.settings.extra_body or {}).keys():
             raise InputError(f"{player.name}: a batch cannot have a {setting}. Drop that, or --batch.")
-        self.backend = backend
+        self._backend = backend
         self._model = backend.model
         self._sdk = backend.sdk
         self.has_labels = backend.model.system != "anthropic"
-        """Whether `candidates` finds only the batch that is sought."""
+        self.most_lines: float = backend.model.batch_max_requests
+        self.most_bytes: float = backend.model.batch_max_bytes or math.inf
+
+    @property
+    def max_tokens(self) -> int:
+        return self._backend.max_tokens
+
+    def fault_of(self, failure: ProviderError) -> Fault:
+        return self._backend.fault_of(failure)
+
+    def line_id(self, label: str, number: int) -> str:
+        return f"{label}-{number}"
+
+    async def complete(self, request: Request, send: Send) -> Reply:
+        async def in_a_batch(call: Call) -> Reply:
+            result, sent = await send(await self._encode(call))
+            call.sent = dict(sent)
+            return self._reply(result, call)
+
+        return await self._backend.complete(request, in_a_batch)
 
     def _request(self, call: Call) -> BatchRequest:
         return BatchRequest(
@@ -70,8 +88,7 @@ class BatchApi:
             model_request_parameters=parameters(call.request, self._model),
         )
 
-    async def encode(self, call: Call) -> EncodedBatchRequest:
-        """The call as a line of a batch, which has no id yet. What it carries is recorded in the call."""
+    async def _encode(self, call: Call) -> Line:
         try:
             line = await self._model.batch_encode(self._request(call))
         except UserError as error:
@@ -79,20 +96,33 @@ class BatchApi:
         body = call.outgoing("responses" if self._model.system == "openai" else "other", json.loads(line.body))
         call.sent.pop("stream", None)
         call.sent["batch"] = True
-        return replace(line, body=body.decode())
+        line = replace(line, body=body.decode())
+        adjusted = {"adjusted": " ".join(call.settings.notes)} if call.settings.notes else {}
+        return Line(line, self._model.batch_request_size(line) + _ID_BYTES, line.group, call.sent | adjusted)
 
-    def portions(self, lines: Sequence[EncodedBatchRequest]) -> Iterator[slice]:
-        """As few as the provider's limits on a batch allow."""
-        start = size = 0
-        for place, line in enumerate(lines):
-            size += (needed := self._model.batch_request_size(line) + _ID_BYTES)
-            if place - start == self._model.batch_max_requests or size > (self._model.batch_max_bytes or size):
-                yield slice(start, place)
-                start, size = place, needed
-        yield slice(start, len(lines))
+    async def submit(self, label: str, lines: Sequence[Line]) -> str:
+        try:
+            return await self._create(label, {self.line_id(label, n): line.body for n, line in enumerate(lines)})
+        except ProviderError as failure:
+            raise self._no_room(failure) or failure from None
 
-    async def submit(self, label: str, lines: Mapping[str, EncodedBatchRequest]) -> str:
-        """`lines` are by id. Returns the provider's id of the batch."""
+    def _no_room(self, failure: ProviderError) -> NoRoom | None:
+        """Return the refusal, if a failure says that the batch was too large for the upload or for the queue."""
+        is_queue_full = bool(_QUEUE_FULL.search(failure.said)) or (self._model.system, failure.status) == (
+            "google",
+            429,
+        )
+        if not is_queue_full and failure.status != 413:
+            return None
+        limit = _QUEUE_LIMIT.search(failure.said)
+        most_tokens = int(limit[1].replace(",", "")) if limit else None
+        advice = "Its queue is full." if is_queue_full else "The upload is too large for it, or for a proxy on the way."
+        fault = self.fault_of(
+            ProviderError("bad_request", failure.said, failure.status, failure.retry_after, advice=advice)
+        )
+        return NoRoom(fault, is_queue_full=is_queue_full, most_tokens=most_tokens)
+
+    async def _create(self, label: str, lines: Mapping[str, EncodedBatchRequest]) -> str:
         async with _asking():
             if self._model.system == "openai":
                 where = {"method": "POST", "url": "/v1/responses"}
@@ -113,7 +143,6 @@ class BatchApi:
             return (await self._model.batch_create([replace(lines[name], custom_id=name) for name in lines])).id
 
     async def candidates(self, label: str, lines: int, begun_at: float) -> list[str]:
-        """The provider's batches that may be the one whose submission was not confirmed."""
         async with _asking():
             if self._model.system == "google":
                 return [job.name async for job in await self._sdk.aio.batches.list() if job.display_name == label]
@@ -129,8 +158,7 @@ class BatchApi:
                 found += [batch.id] * fits
             return found
 
-    async def ended(self, batch_id: str, like: EncodedBatchRequest) -> Ended | None:
-        """None while the batch runs. `like` is any line of this player's."""
+    async def ended(self, batch_id: str, like: Line) -> Ended | None:
         # The library's handle names the account by a hash of its key, so it is made anew and never stored.
         handle = Batch(
             id=batch_id,
@@ -144,19 +172,32 @@ class BatchApi:
         async with _asking():
             if (handle := await self._model.batch_status(handle)).status != "ended":
                 return None
-            try:
-                results = await self._model.batch_results(handle)
-            except ModelHTTPError as error:
-                # With no cause, the error is not the download's but the job's, as Google's end when they expire.
-                if error.__cause__:
-                    raise
-                return Ended({}, _unbilled(failure_in(error, was_sent=True)))
+            ended = await self._results(handle)
+        if isinstance(ended.rest, ProviderError) and (refusal := self._no_room(ended.rest)):
+            raise refusal
+        return ended
+
+    async def _results(self, handle: Batch) -> Ended:
+        # OpenAI accepts a batch, and only then fails it if the account's queue is too small.
+        for failed in (handle.provider_details or {}).get("errors") or ():
+            if _QUEUE_FULL.search(said := f"{failed.get('code')}: {failed.get('message')}"):
+                return Ended({}, ProviderError("bad_request", said))
+        if self._model.system == "anthropic":
+            batch = await self._sdk.beta.messages.batches.retrieve(handle.id)
+            if batch.archived_at or not batch.results_url:
+                return Ended({}, ProviderError("broken_reply", "the batch's results were archived before collection"))
+        try:
+            results = await self._model.batch_results(handle)
+        except ModelHTTPError as error:
+            # With no cause, the error is not the download's but the job's, as Google's end when they expire.
+            if error.__cause__:
+                raise
+            return Ended({}, _unbilled(failure_in(error, was_sent=True)))
         return Ended(
             {result.custom_id: result for result in results}, ProviderError("server", "the batch has no result for it")
         )
 
-    def reply(self, result: BatchResult, call: Call) -> Reply:
-        """What a line's result comes to."""
+    def _reply(self, result: BatchResult, call: Call) -> Reply:
         if result.status == "expired":
             raise _unbilled(
                 ProviderError("timeout", "the batch expired before this line ran", advice="Run again later.")
