@@ -1,4 +1,4 @@
-"""The Python form of every command. Import these names from `feltbench` itself."""
+"""Every command has its Python form here. Import these names from `feltbench` itself."""
 
 from feltbench.analysis.boards.leaderboard import Row
 from feltbench.analysis.comparisons.comparison import Comparison

@@ -1,4 +1,4 @@
-"""A short exam and a few matches among bots, which need no key."""
+"""The demo is short exams and a few matches among bots, which need no key."""
 
 from feltbench.api.playing import blocking, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
@@ -29,5 +29,5 @@ async def demo_async(out: PathLike | None = None, *, progress: bool = False) -> 
 
 
 def demo(out: PathLike | None = None, *, progress: bool = False) -> Run:
-    """`demo_async`, for code that has no event loop."""
+    """Call `demo_async` from code that has no event loop."""
     return blocking(demo_async(out, progress=progress))

@@ -1,4 +1,4 @@
-"""Playing matches, and what to ask before paying for them."""
+"""These functions play matches and exams, and say what they would cost before they are paid for."""
 
 import asyncio
 from collections.abc import Coroutine, Mapping, Sequence
@@ -28,7 +28,7 @@ from feltbench.runner.session import open_session
 T = TypeVar("T")
 
 EXAM_FOLDER = Path("runs", "exam")
-"""Always the same, so that the same command resumes, and never submits a batch again."""
+"""It is always the same, so that the same command resumes and never submits a batch again."""
 
 
 class RunPaused(FeltbenchError):
@@ -38,7 +38,7 @@ class RunPaused(FeltbenchError):
         super().__init__(" ".join(reasons))
         self.run = run
         self.reasons = dict(reasons)
-        """Each reason, with the number of matches that it holds up."""
+        """This gives each reason, with the number of matches that it holds up."""
 
 
 def finished_run(folder: Path, paused: Mapping[str, int]) -> Run:
@@ -60,7 +60,7 @@ def blocking(work: Coroutine[Any, Any, T]) -> T:
 
 
 def folder_for(out: PathLike | None, purpose: str) -> Path:
-    """The folder that was asked for, or else a new one under ./runs."""
+    """Return the folder that was asked for, or else a new one under ./runs."""
     if out is not None:
         return as_path(out)
     stem = f"{purpose}-{datetime.now():%Y%m%d-%H%M%S}"
@@ -109,7 +109,7 @@ def run(
     progress: bool = False,
     **arguments: Unpack[RunOptions],
 ) -> Run:
-    """`run_async`, for code that has no event loop."""
+    """Call `run_async` from code that has no event loop."""
     return blocking(run_async(games, players, out=out, cluster=cluster, progress=progress, **arguments))
 
 
@@ -136,7 +136,7 @@ def exam(
     progress: bool = False,
     **arguments: Unpack[RunOptions],
 ) -> Run:
-    """`exam_async`, for code that has no event loop."""
+    """Call `exam_async` from code that has no event loop."""
     return blocking(exam_async(games, players, out=out, cluster=cluster, progress=progress, **arguments))
 
 
@@ -150,7 +150,7 @@ async def grade_async(
 
 
 def grade(folder: PathLike, *, bots: bool = False, cluster: str | None = None, progress: bool = False) -> Grading:
-    """`grade_async`, for code that has no event loop."""
+    """Call `grade_async` from code that has no event loop."""
     return blocking(grade_async(folder, bots=bots, cluster=cluster, progress=progress))
 
 
@@ -162,7 +162,7 @@ def estimate(
     exam: bool = False,
     **arguments: Unpack[RunOptions],
 ) -> list[CostEstimate]:
-    """What the same arguments would cost in `run`, or in `exam`, without calling anyone."""
+    """Say what the same arguments would cost in `run` or in `exam`, without calling anyone."""
     folder = as_path(out) if out else None
     return estimate_plan(make_plan(games, players, arguments, folder, exam), folder)
 
@@ -177,5 +177,5 @@ async def check_players_async(
 def check_players(
     players: PlayerLike | Sequence[PlayerLike] = (), *, games: str | Sequence[str] = (), **arguments: Unpack[RunOptions]
 ) -> list[PlayerCheck]:
-    """`check_players_async`, for code that has no event loop."""
+    """Call `check_players_async` from code that has no event loop."""
     return blocking(check_players_async(players, games=games, **arguments))

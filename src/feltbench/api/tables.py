@@ -1,4 +1,4 @@
-"""Single tables: a match at the terminal, a poker night among models, and the table in the browser."""
+"""These functions seat one table: at the terminal, among models, or in the browser."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -80,7 +80,7 @@ def play(
     out: PathLike | None = None,
     **arguments: Unpack[RunOptions],
 ) -> tuple[Run, MatchRecord]:
-    """`play_async`, for code that has no event loop."""
+    """Call `play_async` from code that has no event loop."""
     return blocking(play_async(game, players, out=out, **arguments))
 
 
@@ -114,5 +114,5 @@ def serve(
     on_ready: Callable[[str], None] = print,
     **arguments: Unpack[RunOptions],
 ) -> None:
-    """`serve_async`, for code that has no event loop."""
+    """Call `serve_async` from code that has no event loop."""
     blocking(serve_async(folder, players, port=port, on_ready=on_ready, **arguments))

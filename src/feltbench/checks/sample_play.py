@@ -1,4 +1,4 @@
-"""Matches among bots that stand in for a model's, to learn how many prompts it will get and what they look like."""
+"""Bots stand in for a model here, to learn how many prompts it will get and what they look like."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,16 +11,16 @@ from feltbench.match.selfplay import bot_entrant
 from feltbench.match.stepper import Stepper
 
 Style: TypeAlias = str | Callable[[Stepper], object]
-"""A way of playing: a bot's name, or a function that plays one move."""
+"""A style is a bot's name, or a function that plays one move."""
 
 
 def default_move(match: Stepper) -> None:
-    """As a model does that gives no usable answer."""
+    """Play as a model does that gives no usable answer."""
     match.play(match.game.default_move(match.state))
 
 
 def first_action(match: Stepper) -> None:
-    """As a model does that takes the first action on offer, where that needs no fields."""
+    """Play as a model does that takes the first action on offer, where that needs no fields."""
     with suppress(IllegalMove):
         match.play({"action": match.decision.actions[0]})
         return
@@ -28,7 +28,7 @@ def first_action(match: Stepper) -> None:
 
 
 def turns_of(game: AnyGame, number: int, style: Style, opponent: str) -> Iterator[Stepper]:
-    """One match, held at each turn of the seat that plays in this style."""
+    """Play one match, and yield it at each turn of the seat that plays in this style."""
     seat, bot = number % game.seats, style if isinstance(style, str) else opponent
     bots = [bot_entrant(bot if place == seat else opponent, str(place)) for place in range(game.seats)]
     match = Stepper(game, match_spec(game, hash_hex(f"sample:{number // game.seats}"), 0, bots))

@@ -1,4 +1,4 @@
-"""Results on standard output. Whatever a cell holds is printed as text, never as markup or control codes."""
+"""Results go to standard output. Whatever a cell holds is printed as text, never as markup or control codes."""
 
 import json
 import sys

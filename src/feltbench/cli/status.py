@@ -1,4 +1,4 @@
-"""Exit statuses, and messages on standard error."""
+"""A command ends with one of these statuses, and its messages go to standard error."""
 
 import sys
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def fail(status: Status, text: str) -> NoReturn:
 
 @contextmanager
 def resumable(show_results: bool = False) -> Iterator[None]:
-    """Ends a command that was paused or interrupted. The reasons were printed as they arose."""
+    """End a command that was paused or interrupted. The reasons were printed as they arose."""
     from feltbench.analysis.formatting import plural
     from feltbench.api import RunPaused
     from feltbench.cli.boards import print_boards

@@ -1,4 +1,4 @@
-"""Seeds that come from another run or from a file, so that two folders hold the same deals."""
+"""Seeds can come from another run or from a file, so that two folders hold the same deals."""
 
 import csv
 import json
@@ -27,11 +27,11 @@ class BorrowedSeeds:
     source: Path
     seeds: tuple[str, ...]
     text: str | None = None
-    """The `--seed` that they come from, if they do. There are then as many more as are wanted."""
+    """If the seeds come from a `--seed`, this is its text, and there are as many more as are wanted."""
 
 
 def borrow_seeds(source: Path, games: Collection[str], exam: bool) -> BorrowedSeeds:
-    """Of a run's series, the one that it played these games on."""
+    """Read a file's seeds, or the series on which a run played these games."""
     folder = source.parent if source.name == FILE_NAME else source
     if not folder.is_dir():
         return BorrowedSeeds(source, _checked(source, _listed_in(source)))
@@ -67,7 +67,7 @@ def _series_of(reader: RunReader, games: Collection[str], exam: bool) -> tuple[s
 
 
 def _listed_in(path: Path) -> list[object]:
-    """A JSON list, a seed a line, or a table's `seed` column."""
+    """Read a JSON list, a seed on each line, or a table's `seed` column."""
     text = read_text_file(path, _MOST_BYTES)
     if text.lstrip().startswith(("[", "{")):
         try:

@@ -1,4 +1,4 @@
-"""A config file: tasks, players and their settings. docs/configs.md describes the format."""
+"""A config file lists tasks, players and their settings. docs/configs.md describes the format."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _FILE_SETTINGS: dict[type[Options], set[str]] = {RunSettings: {"seeds_from"}, Pl
 
 @dataclass(frozen=True)
 class Player:
-    """A player with settings of its own, such as `{"temperature": 0.2}`.
+    """A player can have settings of its own, such as `{"temperature": 0.2}`.
 
     `source` is text as `-p` takes it, or a function from the system prompt and the request to reply text or a move.
     """
@@ -94,7 +94,7 @@ def _player(entry: Entry) -> Player:
 
 
 def _locate(path: Path) -> Path:
-    """A file of the user's; or failing that, a shipped config of that name."""
+    """Find a file of the user's, or else the shipped config of that name."""
     shipped = SHIPPED / f"{path.name.lower().removesuffix('.yaml')}.yaml"
     if path.is_file() or len(path.parts) > 1:
         return path

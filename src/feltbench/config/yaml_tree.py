@@ -1,4 +1,4 @@
-"""A YAML file as a tree that remembers its lines, so that an error can point at one."""
+"""A YAML file is read as a tree that remembers its lines, so that an error can point at one."""
 
 import re
 from bisect import bisect
@@ -16,7 +16,7 @@ from feltbench.core.text import read_file
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
-"""With every alias expanded."""
+"""Values are counted with every alias expanded."""
 
 # YAML forbids the tabs that editors insert, and misreads the no-break spaces and code fences of a pasted page.
 _UNTIDY = re.compile(
@@ -34,7 +34,7 @@ _CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u201
 
 @dataclass(frozen=True)
 class Entry:
-    """One value of the file. Scalars stay text, since YAML would read the seed 010 as 8 and the name `no` as false."""
+    """An entry is one value. Scalars stay text, since YAML would read the seed 010 as 8 and `no` as false."""
 
     path: Path
     key: str
@@ -64,7 +64,7 @@ class Entry:
         return str(curly[1] or curly[2] or "" if curly else self.node.value)
 
     def items(self) -> list["Entry"]:
-        """The members of a list; a lone value counts as a list of one."""
+        """Return the members of a list. A lone value counts as a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [] if self.is_empty else [self]
         return [Entry(self.path, self.key, node.start_mark.line + 1, node) for node in self.node.value]
@@ -93,7 +93,7 @@ class Entry:
         return {name: entry for name, entry in (merged | own).items() if entry.is_blank or not entry.is_empty}
 
     def value(self) -> Any:
-        """Text, a list of values, or a mapping with YAML's own types, which is meant for someone else's API."""
+        """Return text, a list of values, or a mapping with YAML's own types, which is meant for a provider's API."""
         if self.is_blank:
             raise self.error("This has no value. Give one, or delete the line.")
         if self.is_scalar:
@@ -110,7 +110,7 @@ class Entry:
 
 
 def _check_size(path: Path, text: str) -> None:
-    """Before any tree is built: a few nested aliases can stand for billions of values."""
+    """Check the size before any tree is built, since a few nested aliases can stand for billions of values."""
     total = 0
     sizes: dict[str, int] = {}
     open_collections: list[tuple[str | None, int]] = []
@@ -133,7 +133,7 @@ def _check_size(path: Path, text: str) -> None:
 
 
 def _quotations(text: str) -> Iterator[tuple[int, int, int]]:
-    """Where each quoted or block scalar starts and ends, and the column left of which its lines hold no text."""
+    """Yield each quoted or block scalar's start and end, and the column at which its lines' text begins."""
     for token in yaml.scan(text, yaml.SafeLoader):
         if isinstance(token, yaml.ScalarToken) and not token.plain:
             start, end = token.start_mark.index, token.end_mark.index
@@ -161,7 +161,7 @@ def _tidied(text: str, quotations: list[tuple[int, int, int]]) -> str:
 
 class _Decoder(yaml.reader.Reader):
     def check_printable(self, data: str) -> None:
-        """Left to the parser, which is given text, so that its position can be turned into a line."""
+        """Leave this check to the parser, which is given text, so that its position can be turned into a line."""
 
 
 def _read_text(path: Path) -> str:

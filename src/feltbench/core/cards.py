@@ -1,4 +1,4 @@
-"""The 52-card deck. A card is its rank and suit as people write them: `10♣`, `A♠`."""
+"""A card of the 52-card deck is its rank and suit as people write them, such as `10♣` or `A♠`."""
 
 from feltbench.core.display.picture import Face
 
@@ -8,5 +8,5 @@ DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
 
 def card_face(card: str) -> Face:
-    """How a playing card is drawn."""
+    """Return the face with which a playing card is drawn."""
     return Face(text=card[:-1], suit=card[-1])

@@ -15,12 +15,12 @@ def hash_hex(text: str) -> str:
 
 
 def hash_int(text: str) -> int:
-    """The SHA-256 of the UTF-8 text, as a big-endian integer."""
+    """Return the SHA-256 of the UTF-8 text, as a big-endian integer."""
     return int.from_bytes(sha256(text.encode()).digest(), "big")
 
 
 class Chance:
-    """A random stream named by its labels. Streams with different labels are independent.
+    """A random stream is named by its labels. Streams with different labels are independent.
 
     >>> Chance("seed", "deck", 1).below(52) == Chance("seed", "deck", 1).below(52)
     True
@@ -41,23 +41,23 @@ class Chance:
         return (self._bits >> (offset * _WORD_BITS)) & _WORD_MASK
 
     def below(self, limit: int) -> int:
-        """A whole number from 0 to `limit - 1`. The bias is under `limit / 2**64`."""
+        """Return a whole number from 0 to `limit - 1`. The bias is under `limit / 2**64`."""
         return self._word() % limit
 
     def between(self, low: int, high: int) -> int:
-        """A whole number from `low` to `high`, both included."""
+        """Return a whole number from `low` to `high`, both included."""
         return low + self.below(high - low + 1)
 
     def fraction(self) -> float:
-        """A number in [0, 1)."""
+        """Return a number in [0, 1)."""
         return (self._word() >> 11) / (1 << 53)
 
     def choice(self, items: Sequence[T]) -> T:
-        """One of them, each as likely."""
+        """Return one of the items, each as likely as any other."""
         return items[self.below(len(items))]
 
     def sample(self, items: Iterable[T], count: int) -> list[T]:
-        """`count` items without replacement, in random order."""
+        """Return `count` of the items, without replacement and in random order."""
         pool = list(items)
         for index in range(count):
             other = index + self.below(len(pool) - index)
@@ -65,9 +65,9 @@ class Chance:
         return pool[:count]
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        """A new list in random order."""
+        """Return a new list in random order."""
         return self.sample(items, len(items))
 
     def new_seed(self) -> str:
-        """A seed that tells nothing about this stream's labels."""
+        """Return a seed that tells nothing about this stream's labels."""
         return hash_hex(f"{self._key}seed{self._word()}")

@@ -1,15 +1,15 @@
-"""The errors that Feltbench expects, each with a message that says what to do."""
+"""Feltbench expects these errors, and the message of each says what to do."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class FeltbenchError(Exception):
-    """Base of every expected error."""
+    """Every expected error derives from this one."""
 
 
 class InputError(FeltbenchError, ValueError):
-    """A name, option or file that cannot be used."""
+    """A name, an option or a file cannot be used."""
 
 
 class StorageError(FeltbenchError):
@@ -25,7 +25,7 @@ class Paused(FeltbenchError):
 
 
 class IllegalMove(FeltbenchError):
-    """A refused move. `reason` is read by the player; `kind` groups such moves in the results."""
+    """A move was refused. The player reads `reason`, and `kind` groups such moves in the results."""
 
     def __init__(self, reason: str, kind: str = "illegal") -> None:
         super().__init__(reason)
@@ -40,7 +40,7 @@ def brief(value: object, limit: int = 60) -> str:
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one if any is near."""
+    """Return the error for a name that is not among `known`, with the nearest one if any is near."""
     names = list(known)
     # A prefix that all share, such as "bot:", would make any two short names look alike.
     kind, colon, _ = name.lower().partition(":")

@@ -1,4 +1,4 @@
-"""The words that every game shares: a decision, a move, an event and a result."""
+"""Every game shares these words: a decision, a move, an event and a result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 Move: TypeAlias = dict[str, Any]
-"""A move as JSON: `{"action": "bet", "amount": 50}`."""
+"""A move is JSON, such as `{"action": "bet", "amount": 50}`."""
 
 
 class MoveForm(BaseModel):
-    """The fields of one action. A subclass adds them; whether the move is legal is for `Game.transition` to say."""
+    """A subclass declares the fields of one action. Whether a move is legal is for `Game.transition` to say."""
 
     model_config = ConfigDict(extra="ignore", frozen=True)
 
@@ -20,7 +20,7 @@ class MoveForm(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """What a seat is asked. `bounds` gives the lowest and highest value of a move's numeric fields."""
+    """A decision is what a seat is asked. `bounds` gives the lowest and highest value of each numeric field."""
 
     seat: int
     kind: str
@@ -30,20 +30,20 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Something that happened. `data` is plain JSON. `seen_by` lists the seats that may see it; None means all."""
+    """An event is something that happened. `data` is plain JSON, and only `seen_by` may see it, or all if None."""
 
     kind: str
     data: Mapping[str, Any] = field(default_factory=dict)
     seen_by: tuple[int, ...] | None = None
 
     def visible_to(self, seat: int) -> bool:
-        """Whether that seat may know of it."""
+        """Say whether a seat may know of the event."""
         return self.seen_by is None or seat in self.seen_by
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """How a match ended: each seat's plain winnings, and anything else worth keeping as JSON."""
+    """A result holds each seat's plain winnings, and anything else about the ending that is worth keeping as JSON."""
 
     payoffs: tuple[float, ...]
     data: Mapping[str, Any] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""The base of every set of options that a user types, on the command line or in a config."""
+"""Every set of options that a user types, on the command line or in a config, is read here."""
 
 from collections.abc import Mapping
 from types import UnionType
@@ -12,7 +12,7 @@ from feltbench.core.parsing import read_number, read_whole, read_word
 
 
 class OptionError(InputError):
-    """A bad option. `key` names it, where one alone is at fault, so that a config reader can point at its line."""
+    """An option is bad. `key` names it where one alone is at fault, so that a config can point at its line."""
 
     def __init__(self, message: str, key: str | None) -> None:
         super().__init__(message)
@@ -20,7 +20,7 @@ class OptionError(InputError):
 
 
 def explain(error: ErrorDetails) -> str:
-    """One of Pydantic's findings, as the end of a sentence."""
+    """Word one of Pydantic's findings as the end of a sentence."""
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ").rstrip(".")
     if error["type"] == "missing":

@@ -1,4 +1,4 @@
-"""Numbers and names as people and models type them. Form is forgiven; the value is never changed."""
+"""Numbers and names are read as people and models type them. Form is forgiven, but no value is changed."""
 
 import re
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The facts of a match, as stored. Scoring, analysis, reports and exports read these and never rerun the rules."""
+"""These records hold the stored facts of a match, which scoring, analysis, reports and exports read."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,19 +27,19 @@ class Versions(NamedTuple):
 
 
 def fingerprint(value: Any) -> str:
-    """A short, stable name for a JSON value."""
+    """Return a short, stable name for a JSON value."""
     return hash_hex(json.dumps(value, sort_keys=True, separators=(",", ":")))[:20]
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A player as a run knows it. `source` is `bot:basic` or `openai:gpt-6.1-sol`, with no address and no key."""
+    """An entrant is a player as a run knows it. Its `source`, such as `bot:basic`, holds no address and no key."""
 
     name: str
     source: str
     kind: PlayerKind
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """Those that affect play."""
+    """These are the settings that affect play."""
     display_name: str = ""
 
     @cached_property
@@ -57,11 +57,11 @@ class MatchSpec:
     seed: str
     """An imported match has no seed; this then names it as a unit of resampling."""
     seed_number: int
-    """The seed's place in its series, from 0; for an imported match, its place in the file."""
+    """This is the seed's place in its series, from 0, or an imported match's place in its file."""
     players: tuple[Entrant, ...]
-    """By seat."""
+    """The players are listed by seat."""
     rotations: int = 1
-    """How many matches these players play on this seed. They count only once all are finished."""
+    """These players play this many matches on this seed, which count only once all are finished."""
     imported: bool = False
     request_version: int = REQUEST_VERSION
     question: Question | None = None
@@ -79,7 +79,7 @@ class MatchSpec:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One decision, the move that was played, and what followed. Steps count from 0. A bot's has no attempts."""
+    """A step is one decision, its move and what followed. Steps count from 0, and a bot's have no attempts."""
 
     number: int
     seat: int
@@ -89,7 +89,7 @@ class Step:
     move: Move
     events: Sequence[Event]
     fallback: bool | None = False
-    """The default move was played for want of a usable answer. None where an imported file does not say."""
+    """The default move was played for want of a usable answer. It is None where an imported file does not say."""
     attempts: Sequence[Attempt] = ()
 
     @classmethod
@@ -107,17 +107,17 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class MatchRecord:
-    """Every fact of one match."""
+    """A record holds every fact of one match."""
 
     spec: MatchSpec
     opening: Sequence[Event]
-    """What happened before the first decision."""
+    """These events came before the first decision."""
     steps: Sequence[Step]
     result: Result | None
-    """None while the match is unfinished."""
+    """This is None while the match is unfinished."""
 
     def events(self) -> Iterator[Event]:
-        """All of them in order, whoever may see them."""
+        """Yield every event in order, whoever may see it."""
         yield from self.opening
         for step in self.steps:
             yield from step.events

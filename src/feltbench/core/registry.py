@@ -1,4 +1,4 @@
-"""Games and formats by name. Built-in ones register through the same entry points as anyone else's."""
+"""Games and formats are found by name. Built-in ones use the same entry points as anyone else's."""
 
 import json
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ def game_type(name: str) -> type[AnyGame]:
 
 
 def load_game(name: str, options: Mapping[str, Any] | None = None) -> AnyGame:
-    """The installed game of that name, with these options.
+    """Return the installed game of that name, with these options.
 
     >>> load_game("blackjack", {"rounds": 5}).options.rounds
     5
@@ -75,11 +75,11 @@ def load_exam(name: str, paper: str = STANDARD_PAPER, advanced: bool = False) ->
 
 
 class Recipe(NamedTuple):
-    """All that it takes to build the same game or exam in another process."""
+    """A recipe is all that it takes to build the same game or exam in another process."""
 
     kind: type[AnyGame]
     options: str
-    """As JSON. An exam's are its own, and its game has the defaults."""
+    """The options are JSON. An exam's are its own, and its game has the defaults."""
     is_exam: bool
 
     @classmethod
@@ -90,7 +90,7 @@ class Recipe(NamedTuple):
 
 @lru_cache(maxsize=256)
 def build(recipe: Recipe) -> AnyGame:
-    """Once for each process, since a game may keep tables that are slow to make."""
+    """Build a game once for each process, since it may keep tables that are slow to make."""
     options = json.loads(recipe.options)
     if recipe.is_exam:
         return exam_of(_built(recipe.kind, {}), **options)
@@ -104,7 +104,7 @@ def recipe_for(spec: MatchSpec) -> Recipe:
 
 
 def game_of(spec: MatchSpec) -> AnyGame:
-    """The game or exam that a match is played under."""
+    """Return the game or exam that a match is played under."""
     return build(recipe_for(spec))
 
 

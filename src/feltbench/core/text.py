@@ -1,4 +1,4 @@
-"""Text that comes from outside: users' files, and model output that must stay text."""
+"""Text from outside is read here from users' files, and kept from being obeyed as control codes."""
 
 import io
 import re
@@ -31,7 +31,7 @@ def read_file(path: Path, max_bytes: int) -> bytes:
 
 
 def read_text_file(path: Path, max_bytes: int) -> str:
-    """A user's UTF-8 file, with or without a byte-order mark, and with any line ends."""
+    """Read a user's UTF-8 file, with or without a byte-order mark, and with any line ends."""
     try:
         return io.TextIOWrapper(io.BytesIO(read_file(path, max_bytes)), "utf-8-sig").read()
     except UnicodeDecodeError as error:

@@ -1,1 +1,1 @@
-"""The work that takes processor time and no calls: valuing decisions and solving questions, on cores or a cluster."""
+"""Valuing decisions and solving questions take processor time and no calls, on cores or on a cluster."""

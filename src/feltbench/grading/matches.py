@@ -1,4 +1,4 @@
-"""Grades the finished matches that have no grade of the present version. Each is stored as soon as it is made."""
+"""Finished matches with no grade of the present version are graded, and each is stored as soon as it is made."""
 
 from collections.abc import Callable, Container, Sequence
 from contextlib import aclosing
@@ -20,12 +20,12 @@ from feltbench.store.versions import can_be_scored_again
 
 @dataclass(frozen=True, slots=True)
 class Grading:
-    """What one pass of grading added to a run."""
+    """This counts what one pass of grading added to a run."""
 
     scored: int
-    """Matches that were given their scores."""
+    """This many matches were given their scores."""
     reviewed: int
-    """Seats whose decisions were given their slow grades, in games that have those."""
+    """This many seats had their decisions reviewed, in games whose grader is slow."""
 
 
 class _Failure(NamedTuple):
@@ -71,7 +71,7 @@ async def grade_run(
     bots: bool = False,
     only: Container[str] | None = None,
 ) -> Grading:
-    """With `only`, just the matches of those ids. A grader that raises does not stop the others."""
+    """Grade a run, or `only` the matches of those ids. A grader that raises does not stop the others."""
     await journal.commit()
     await renew_keys(journal, workers, on_progress, only)
     failures: list[_Failure] = []

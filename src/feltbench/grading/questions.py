@@ -1,4 +1,4 @@
-"""Finds an exam's questions: in the run, in the shipped standard exam, or else by solving them."""
+"""An exam's questions are found in the run or in the shipped standard exam, or else they are solved."""
 
 from collections.abc import Container, Sequence
 from contextlib import aclosing
@@ -25,7 +25,7 @@ def solve_seed(recipe: Recipe, seed: str, number: int) -> tuple[int, list[Questi
 async def questions_for(
     exam: AnyExam, seeds: Sequence[str], journal: Journal, workers: Workers, on_progress: OnProgress
 ) -> list[list[Question]]:
-    """Seed by seed. Each is kept in the run as soon as it is known, so none is solved twice."""
+    """Return the questions seed by seed. Each is stored as soon as it is known, so none is solved twice."""
     setup = setup_key(exam)
     async with journal.alone() as writer:
         stored = writer.reader.questions(setup)

@@ -1,4 +1,4 @@
-"""Where slow work is done, off the event loop: on this machine's cores, or on a cluster."""
+"""Slow work is done off the event loop, on this machine's cores or on a cluster."""
 
 import asyncio
 import multiprocessing
@@ -17,7 +17,7 @@ from feltbench.players.threads import in_daemon_thread
 T = TypeVar("T")
 
 OnProgress: TypeAlias = Callable[[str, int, int], None]
-"""Gets what is being done, how much of it is done, and how much there is."""
+"""This is told what is being done, how much of it is done, and how much there is."""
 
 _SECONDS_A_BATCH = 0.1
 _LARGEST_BATCH = 64
@@ -28,13 +28,13 @@ _IDLE_SECONDS = 10
 class Workers(Protocol):
     @property
     def room(self) -> int:
-        """How many calls of `run` to keep going at once. It may change as they go."""
+        """Say how many calls of `run` to keep going at once. It may change as they go."""
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T: ...
 
 
 class LocalWorkers:
-    """A thread, joined by a process for each further core once the work has lasted longer than those take to start."""
+    """A thread starts the work, and a process for each further core joins once starting them is worth it."""
 
     def __init__(self) -> None:
         self._thread_busy_since: float | None = None
@@ -96,7 +96,7 @@ def local_workers() -> Iterator[Workers]:
 
 
 def work_batch(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]]) -> tuple[list[T], float]:
-    """The results, and the seconds that each took."""
+    """Return the results, and the seconds that each took."""
     started = time.perf_counter()
     return [function(*job) for job in jobs], (time.perf_counter() - started) / len(jobs)
 
@@ -104,7 +104,7 @@ def work_batch(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]]) -> t
 async def work_through(
     workers: Workers, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]
 ) -> AsyncGenerator[list[T]]:
-    """`function(*job)` for each job, as they finish. Jobs are taken as there is room, quick ones in batches."""
+    """Yield `function(*job)` for each job as it ends. Jobs are taken as there is room, quick ones in batches."""
     waiting, size = iter(jobs), 1
     running: set[asyncio.Task[tuple[list[T], float]]] = set()
     try:

@@ -1,4 +1,4 @@
-"""The conformance check that every game passes, built-in or not."""
+"""Every game passes this conformance check, whether it is built in or not."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What is sent to a player: the game's words in the player's wording, the reply format, and the valid actions."""
+"""A player is sent the game's words in its own wording, the reply format, and the valid actions."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """One request for a move, with any earlier attempts at the same decision."""
+    """A prompt is one request for a move, with any earlier attempts at the same decision."""
 
     game: AnyGame
     decision: Decision
@@ -37,7 +37,7 @@ class Prompt:
     messages: tuple[Message, ...]
     attempt: int = 0
     rejection: Rejection | None = None
-    """Why the last attempt gave no move."""
+    """This says why the last attempt gave no move."""
 
 
 def wording_of(game: AnyGame, name: str) -> Wording[Any]:

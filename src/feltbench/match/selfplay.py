@@ -1,4 +1,4 @@
-"""Matches among bots, played in memory: for checks, estimates, exams' positions and benchmarks."""
+"""Bots play matches in memory here, for checks, estimates, exams' positions and benchmarks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -24,7 +24,7 @@ def play_bots(
     before_move: Callable[[Any, Decision], None] | None = None,
     question: Question | None = None,
 ) -> MatchRecord:
-    """One match, with the bot of each name in its seat; or for an exam, one question."""
+    """Play one match, or one question of an exam, with the bot of each name in its seat."""
     match = Stepper(game, match_spec(game, seed, 0, [bot_entrant(bot) for bot in bots], question=question))
     while not match.is_over:
         if match.number == _MOST_STEPS:

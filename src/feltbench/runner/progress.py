@@ -1,4 +1,4 @@
-"""How a run tells the outside what it is doing."""
+"""A run tells the outside what it is doing through a reporter."""
 
 import logging
 
@@ -9,7 +9,7 @@ class Reporter:
     """This one only logs. A subclass shows progress."""
 
     patience: float | None = 5.0
-    """Seconds that an interrupted run waits for its calls in flight. None waits until it is interrupted again."""
+    """An interrupted run waits this many seconds for its calls. With None it waits for another interrupt."""
 
     def inform(self, text: str) -> None:
         _log.info(text)
@@ -18,14 +18,14 @@ class Reporter:
         _log.warning(text)
 
     def paused(self, reason: str) -> None:
-        """The first match that is paused for this reason. Others may play on."""
+        """Tell of the first match that is paused for this reason. Others may play on."""
         self.warn(reason)
 
     def planned(self, matches: int) -> None:
         """This many more matches are about to be played; or if negative, turn out to be played already."""
 
     def working(self, label: str, done: int, total: int) -> None:
-        """How far solving or grading has come."""
+        """Tell how far solving or grading has come."""
 
     def match_finished(self) -> None:
         pass

@@ -1,4 +1,4 @@
-"""Progress on standard error: a live bar on a terminal, and plain lines anywhere else."""
+"""Progress goes to standard error, as a live bar on a terminal and as plain lines anywhere else."""
 
 import time
 from types import TracebackType

@@ -1,4 +1,4 @@
-"""Carries out a plan: all of its seeds, or only as many as a verdict needs."""
+"""A plan is carried out on all of its seeds, or on only as many as a verdict needs."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -57,7 +57,7 @@ async def run_plan(
 async def _play(
     session: Session, schedule: Schedule, players: Mapping[Task, set[str] | None], seeds: int, reporter: Reporter
 ) -> None:
-    """The first `seeds` of each task, at the tables of the players named for it; None names all."""
+    """Play each task's first `seeds` at the tables of the players named for it. None names all."""
     for task in players:
         if isinstance(task.game, Exam) and task.questions:
             on_seeds = schedule.seeds[: min(seeds, task.seeds)]
@@ -77,7 +77,7 @@ async def _play(
 
 
 def next_look(seeds: int) -> int:
-    """After how many seeds to look again. It depends on nothing else, so a resumed run stops where it would have."""
+    """Say at how many seeds to look again. Nothing else bears on it, so a resumed run stops where it would have."""
     return max(MIN_SEEDS_TO_STOP, seeds + max(_LEAST_SEEDS_BETWEEN_LOOKS, seeds // 5))
 
 

@@ -1,4 +1,4 @@
-"""Who meets whom, in which seats, on each seed. Matches are counted unmade, so a large plan starts at once."""
+"""A schedule says who meets whom in which seats. It counts matches unmade, so a large plan starts at once."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ class Schedule:
     def __init__(self, plan: Plan, seeds: Sequence[str]) -> None:
         self.seeds = seeds
         self.papers: dict[Task, list[list[Question]]] = {}
-        """For each exam, the questions of each seed, once they are solved."""
+        """Once an exam is solved, this holds the questions of each of its seeds."""
         entrants = (player.entrant() for player in plan.players)
         self._players = sorted(entrants, key=lambda player: (player.name, player.key))
         self.against = plan.against.entrant() if plan.against else None
@@ -59,7 +59,7 @@ class Schedule:
                 yield table
 
     def block(self, task: Task, number: int, named: Container[str] | None = None) -> Iterator[MatchSpec]:
-        """Every match of one game on one seed; or with `named`, those at which one of these players sits."""
+        """Yield every match of one game on one seed, or with `named` those at which one of these players sits."""
         seed = self.seeds[number]
         for table in self._tables(task, seed, named):
             if task.questions:
@@ -78,13 +78,13 @@ class Schedule:
         return task.questions or min(seeds, task.seeds)
 
     def count(self, task: Task, seeds: int, named: Container[str] | None = None) -> int:
-        """The matches on the first `seeds`, taking each seed to have as many tables as the first."""
+        """Count the matches on the first `seeds`, taking each seed to have as many tables as the first."""
         return self._rounds(task, seeds) * sum(
             _matches_at(task, table) for table in self._tables(task, self.seeds[0], named)
         )
 
     def left(self, task: Task, finished: Iterable[MatchSpec]) -> Counter[str]:
-        """By player key: the task's matches that are not among `finished`."""
+        """Count, by player key, the task's matches that are not among `finished`."""
         game, seeds = task.game, set(self.seeds[: task.seeds])
         planned = Counter({share.player.key: share.matches for share in self.planned(task, task.seeds)})
         questions = {question.id for asked in self.papers.get(task, ()) for question in asked}
@@ -104,7 +104,7 @@ class Schedule:
         return planned - done
 
     def planned(self, task: Task, seeds: int, named: Container[str] | None = None) -> list[Planned]:
-        """Each player's part of `count`."""
+        """Return each player's part of `count`."""
         game, matches = task.game, Counter[str]()
         # With drawn tables, only those who are named are sure to sit on every seed.
         for table in self._tables(task, self.seeds[0], named):

@@ -1,4 +1,4 @@
-"""A run's seeds, and the commitment to them that is printed before play."""
+"""A run's seeds are chosen here, and committed to before play."""
 
 import secrets
 import unicodedata
@@ -12,12 +12,12 @@ from feltbench.store.writer import RunWriter
 
 
 def random_series(prefix: str) -> tuple[str, list[str]]:
-    """A new series with its first seed. The name stays apart from those of other runs when they are merged."""
+    """Start a series with one seed. Its name stays apart from those of other runs when they are merged."""
     return prefix + secrets.token_hex(6), [secrets.token_hex(32)]
 
 
 def choose_seeds(reader: RunReader | None, text: str | None, count: int) -> tuple[str, list[str]]:
-    """The series and its first `count` seeds. Without `text`, a run goes on with the series that it began with."""
+    """Return the series and its first `count` seeds. Without `text`, a run goes on with its first series."""
     stored = reader.seeds() if reader else {}
     if text is None:
         ours = (item for item in stored.items() if is_for_benchmarks(item[0]))
@@ -33,7 +33,7 @@ def choose_seeds(reader: RunReader | None, text: str | None, count: int) -> tupl
 
 
 def seeds_of(plan: Plan, reader: RunReader | None) -> tuple[str, list[str]]:
-    """As `choose_seeds`, for all of a plan's tasks."""
+    """Choose enough seeds for all of a plan's tasks."""
     count = max(task.seeds for task in plan.tasks)
     if plan.seed_list:
         return LIST_SERIES + commitment(plan.seed_list)[:12], list(plan.seed_list[:count])

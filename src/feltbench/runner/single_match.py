@@ -1,4 +1,4 @@
-"""One match at one table, as a person or the `poker` command plays it."""
+"""A person, or the `poker` command, plays one match at one table."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,11 +22,11 @@ from feltbench.store.writer import RunWriter
 class PlayedMatch(NamedTuple):
     match_id: str
     paused: dict[str, int]
-    """Empty if the match was finished."""
+    """This is empty if the match was finished."""
 
 
 def _matches(game: AnyGame, table: list[Entrant], seed: str, shift: int = 0) -> list[MatchSpec]:
-    """One match; or at a game for one, a match for each player on the same cards."""
+    """Return one match, or at a game for one seat, a match for each player on the same cards."""
     if game.seats == 1:
         return [match_spec(game, seed, 0, [player]) for player in table]
     shift %= len(table)

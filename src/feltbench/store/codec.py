@@ -1,4 +1,4 @@
-"""How values are written into columns, and read back."""
+"""These functions write values into columns, and read them back."""
 
 import json
 import zlib

@@ -1,4 +1,4 @@
-"""Opening a run's database, and turning SQLite's failures into errors that say what to do."""
+"""These functions open a run's database, and turn SQLite's failures into errors that say what to do."""
 
 import shlex
 import sqlite3
@@ -28,7 +28,7 @@ class DamagedRun(InputError):
 
     @classmethod
     def at(cls, folder: Path, problem: str) -> Self:
-        """It names the file, and the way on."""
+        """Make an error that names the file and the command that repairs it."""
         return cls(
             f"{folder / FILE_NAME} {problem}. To save what is readable: feltbench repair {shlex.quote(str(folder))}"
         )
@@ -52,7 +52,7 @@ def explained(folder: Path) -> Iterator[None]:
 
 
 def _format_of(connection: sqlite3.Connection, folder: Path) -> int:
-    """0 for an empty database."""
+    """Return the run's format, or 0 for an empty database."""
     if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         return 0
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
@@ -120,7 +120,7 @@ def _snapshot(folder: Path) -> sqlite3.Connection:
 
 @lru_cache(maxsize=8)
 def _migrated_copy(folder: Path, state: tuple[tuple[int, int], ...]) -> TemporaryDirectory[str]:
-    """Kept until the process ends, or the run's files are in another `state`."""
+    """Make a migrated copy, which is kept until the process ends or the run's files are in another `state`."""
     scratch = TemporaryDirectory(prefix="feltbench-")
     with closing(_snapshot(folder)) as stored, closing(sqlite3.connect(Path(scratch.name, FILE_NAME))) as copy:
         stored.backup(copy)
@@ -131,7 +131,7 @@ def _migrated_copy(folder: Path, state: tuple[tuple[int, int], ...]) -> Temporar
 
 
 def connect_to_read(folder: Path) -> sqlite3.Connection:
-    """A snapshot: it does not change while a run goes on being written.
+    """Open a snapshot, which does not change while the run goes on being written.
 
     A run in an earlier format is left as it is, and read from a migrated copy.
     """

@@ -1,4 +1,4 @@
-"""Group commit: the facts of many matches share one transaction, and one wait for the disk."""
+"""The facts of many matches share one transaction, and so one wait for the disk."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
@@ -50,7 +50,7 @@ class Journal:
 
     @asynccontextmanager
     async def alone(self) -> AsyncIterator[RunWriter]:
-        """The writer, with all facts so far on disk and no commit under way. Changes are committed at the end."""
+        """Yield the writer once all facts are on disk and no commit is under way. Changes are committed at the end."""
         await self.commit()
         async with self._turn:
             with explained(self.folder):

@@ -1,4 +1,4 @@
-"""The rows that a damaged database still holds, read page by page.
+"""The rows that a damaged database still holds are read here, page by page.
 
 A query stops at the first bad page, and never reaches the pages below it. So a table is pointed at each page in turn.
 """
@@ -13,11 +13,11 @@ _TABLE_LEAF = b"\x0d"
 _PAGE_COUNT_AT = 28
 _MOST_COLUMNS = 40
 _ABSENT = -1.5e300
-"""The default of a column that a row does not have."""
+"""This is the default of a column that a row does not have."""
 
 
 def _give_a_new_first_page(file: Path) -> int:
-    """It names one wide table, and takes the file's length as it is. Returns the size of a page."""
+    """Write a first page that names one wide table and accepts the file's length. Return the size of a page."""
     with closing(sqlite3.connect(":memory:")) as blank:
         blank.execute(f"CREATE TABLE page ({', '.join(f'c{n} DEFAULT {_ABSENT}' for n in range(_MOST_COLUMNS))})")
         size: int = blank.execute("PRAGMA page_size").fetchone()[0]
@@ -41,7 +41,7 @@ def _rows_on(connection: sqlite3.Connection, page: int) -> Iterator[tuple[Any, .
 
 
 def rows_by_page(scratch: Path) -> Iterator[tuple[Any, ...]]:
-    """Of every table, with nothing to say which. `scratch` is a copy, and is changed."""
+    """Yield the rows of every table, with nothing to say which. `scratch` is a copy, and is changed."""
     size = _give_a_new_first_page(scratch)
     with scratch.open("rb") as opened:
         pages = enumerate(iter(lambda: opened.read(size), b""), 1)

@@ -1,4 +1,4 @@
-"""What a person is offered, as numbered lines at the terminal and as buttons in the browser."""
+"""A person is offered these choices, as numbered lines at the terminal and as buttons in the browser."""
 
 from dataclasses import dataclass
 
@@ -22,11 +22,11 @@ class AskItems:
     field: str
     items: tuple[tuple[str, str], ...]
     suggested: tuple[int, ...] = ()
-    """Positions in `items` of one selection that is legal."""
+    """These places in `items` make one legal selection."""
     amounts: tuple[int, ...] = ()
-    """What each item counts for, in `unit`. Given these, a person sees a running total, which must reach `needed`."""
+    """Each item counts for this much in `unit`. A person then sees a running total, which must reach `needed`."""
     unit: str = ""
-    """Written straight after a total, as in "M" or " cards"."""
+    """The unit is written straight after a total, as in "M" or " cards"."""
     needed: int = 0
     exact: bool = False
     """The total may not pass `needed` either."""
@@ -34,7 +34,7 @@ class AskItems:
 
 @dataclass(frozen=True, slots=True)
 class Spot:
-    """A place to put a stake. A person at the terminal types its label and an amount."""
+    """A spot is a place to put a stake. A person at the terminal types its label and an amount."""
 
     label: str
     entry: Move
@@ -58,14 +58,14 @@ class AskStakes:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """One thing to do. `move` is whole unless `ask` names a part that the person supplies."""
+    """A choice is one thing to do. `move` is whole unless `ask` names a part that the person supplies."""
 
     label: str
     move: Move
     ask: AskNumber | AskItems | AskStakes | None = None
     group: str = ""
-    """A heading that long lists are sorted under."""
+    """Long lists are sorted under this heading."""
     card: Face | None = None
-    """The card that its group of choices plays. It is drawn beside them, with its hint."""
+    """The group of choices plays this card, which is drawn beside them with its hint."""
     brief: str = ""
-    """A shorter label, for where the heading is in sight."""
+    """This shorter label is used where the heading is in sight."""

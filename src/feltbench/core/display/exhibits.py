@@ -1,11 +1,11 @@
-"""A game's own figures for one player, as data. The report draws them."""
+"""A game describes its own figures with these records, and the report draws them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 
 class Moment(NamedTuple):
-    """A decision that a figure links to."""
+    """A figure links to a decision by its moment."""
 
     match_id: str
     step: int
@@ -13,18 +13,18 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """One square of a `Grid`."""
+    """A cell is one square of a `Grid`."""
 
     text: str
     loss: float
-    """Sets the colour: 0 is no loss."""
+    """This sets the colour, and 0 is no loss."""
     hint: str = ""
     moment: Moment | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Grid:
-    """A chart of cells by row and column. A cell that is None was never met."""
+    """A grid is a chart of cells by row and column. A cell that is None was never met."""
 
     title: str
     rows: tuple[str, ...]
@@ -35,7 +35,7 @@ class Grid:
 
 @dataclass(frozen=True, slots=True)
 class Paths:
-    """One line for each match, with a point for each x from 0."""
+    """This chart has one line for each match, with a point for each x from 0."""
 
     title: str
     x_label: str
@@ -45,7 +45,7 @@ class Paths:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """A table of text. `moments`, if given, has one entry for each row."""
+    """A listing is a table of text. `moments`, if given, has one entry for each row."""
 
     title: str
     headings: tuple[str, ...]
@@ -55,20 +55,20 @@ class Listing:
 
 @dataclass(frozen=True, slots=True)
 class MixCell:
-    """One square of a `MixGrid`, such as one class of hands in a range."""
+    """This is one square of a `MixGrid`, such as one class of hands in a range."""
 
     text: str
     weight: float = 0.0
-    """How much of it is in play, from 0 to 1."""
+    """This says how much of it is in play, from 0 to 1."""
     shares: tuple[float, ...] = ()
-    """How often it makes each of the grid's `moves`."""
+    """These say how often it makes each of the grid's `moves`."""
     marked: bool = False
-    """It is the one that the player holds."""
+    """The marked cell is the one that the player holds."""
 
 
 @dataclass(frozen=True, slots=True)
 class MixGrid:
-    """Rows of cells, each filled to its weight and split by its moves. `moves` may be empty; else meekest first."""
+    """Each cell of this grid is filled to its weight and split by its moves. List any `moves` meekest first."""
 
     title: str
     cells: tuple[tuple[MixCell, ...], ...]

@@ -1,39 +1,39 @@
-"""A game's table as data. The replay and the live table draw any game from these."""
+"""These records describe a game's table, so that the replay and the live table can draw any game."""
 
 from typing import NamedTuple
 
 
 class Face(NamedTuple):
-    """One card, chip or pocket."""
+    """A face is one card, chip or pocket."""
 
     text: str = ""
     suit: str = ""
-    """Set for a playing card: ♣ ♦ ♥ or ♠."""
+    """A playing card has one of ♣ ♦ ♥ ♠ here."""
     note: str = ""
-    """Small print, such as a card's cash value."""
+    """This is small print, such as a card's cash value."""
     colours: tuple[str, ...] = ()
-    """Bands of colour, each `#rrggbb`. The text must say the same, for readers who cannot tell them apart."""
+    """Each band of colour is `#rrggbb`. The text must say the same, for readers who cannot tell them apart."""
     round: bool = False
-    """Drawn as a disc filled with its first colour, not as a card."""
+    """A round face is drawn as a disc filled with its first colour, not as a card."""
     face_down: bool = False
     hint: str = ""
-    """A sentence on what it does."""
+    """This sentence says what it does."""
 
 
 FACE_DOWN = Face(face_down=True)
 
 
 class Pile(NamedTuple):
-    """Cards that lie together."""
+    """A pile is cards that lie together."""
 
     faces: tuple[Face, ...]
     label: str = ""
     in_play: bool = False
-    """Whether the next move is for this hand, where a seat has several."""
+    """This marks the hand that the next move is for, where a seat has several."""
 
 
 class Area(NamedTuple):
-    """A part of the table. A seat's area is headed by its player's name; one with no seat lies in the middle."""
+    """An area is a part of the table. A seat's is headed by its player's name, and any other lies in the middle."""
 
     piles: tuple[Pile, ...] = ()
     title: str = ""
@@ -43,7 +43,7 @@ class Area(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """The whole table at one moment."""
+    """A picture is the whole table at one moment."""
 
     areas: tuple[Area, ...]
     caption: str = ""

@@ -1,4 +1,4 @@
-"""How a game is put into words and pictures. A view gets observations and events, never the state."""
+"""A view puts a game into words and pictures. It gets observations and events, never the state."""
 
 import json
 import re
@@ -17,28 +17,28 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Wording(ABC, Generic[ObservationT]):
-    """One way of telling a model the rules and the position. Every wording of a game carries the same facts."""
+    """A wording is one way to tell a model the rules and the position. All of a game's carry the same facts."""
 
     terms: ClassVar[Mapping[str, str]] = {}
-    """Its own words for the game's, one for one and in lower case, such as `{"bet": "commit"}`.
+    """These are its own words for the game's, one for one and in lower case, such as `{"bet": "commit"}`.
 
     They are put into the reply format, the valid actions and the reasons for a refusal, and read back in a reply.
     """
 
     @abstractmethod
     def rules(self) -> str:
-        """The rules and the aim. They are the same for every seat and decision, so that provider caches hit."""
+        """State the rules and the aim. They are the same for every seat and decision, so that provider caches hit."""
 
     @abstractmethod
     def position(self, observation: ObservationT, decision: Decision) -> str:
-        """Bounded history, then the position and the question. People at the terminal read this too."""
+        """State a bounded history, the position and the question. People at the terminal read this too."""
 
     def in_its_terms(self, value: Any) -> Any:
-        """Text or JSON, with the game's words replaced by `terms`."""
+        """Return text or JSON, with the game's words replaced by `terms`."""
         return _each_text(value, lambda text: _WORD.sub(self._term, text)) if self.terms else value
 
     def in_game_terms(self, move: Move) -> Move:
-        """A move that was written in `terms`, as the game reads it."""
+        """Return a move that was written in `terms`, as the game reads it."""
         back = {term: word for word, term in self.terms.items()}
         return _each_text(move, lambda text: back.get(read_word(text), text)) if back else move
 
@@ -56,24 +56,24 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
 
 
 class View(Wording[ObservationT]):
-    """A game's standard wording, and all else that shows it to a person."""
+    """A view is a game's standard wording, and all else that shows the game to a person."""
 
     def examples(self, observation: ObservationT, decision: Decision) -> list[Move]:
-        """One legal move for each open action."""
+        """Return one legal move for each open action."""
         return [{"action": action} for action in decision.actions]
 
     def formats(self, observation: ObservationT, decision: Decision) -> list[Move]:
-        """The forms of a reply that a prompt shows. Write `"<placeholders>"` in them, or copying one is a strategy."""
+        """Return the forms of a reply that a prompt shows. Use `"<placeholders>"`, or copying one is a strategy."""
         examples = self.examples(observation, decision)
         with_fields = [move for move in examples if len(move) > 1]
         return [{"action": "<a valid action>"}, *with_fields] if len(with_fields) < len(examples) else with_fields
 
     def guide(self) -> str:
-        """The rules for a person, who chooses moves and never writes one. A line that starts with `# ` is a heading."""
+        """State the rules for a person, who never writes a move. A line that starts with `# ` is a heading."""
         return self.rules()
 
     def question(self, observation: ObservationT, decision: Decision) -> str:
-        """What to ask a person who sees the picture. Here and in a choice, the table puts names for `Player 1`."""
+        """Word the question for a person who sees the picture. The table puts names in place of `Player 1`."""
         return self.position(observation, decision).strip().rpartition("\n")[2].replace("_", " ")
 
     def place(self, observation: ObservationT, decision: Decision) -> str:
@@ -81,23 +81,23 @@ class View(Wording[ObservationT]):
         return ""
 
     def choices(self, observation: ObservationT, decision: Decision) -> list[Choice]:
-        """Everything that a person may do now."""
+        """Return everything that a person may do now."""
         return [Choice(move["action"].replace("_", " "), move) for move in self.examples(observation, decision)]
 
     def label(self, observation: ObservationT, decision: Decision, move: Move) -> str | None:
-        """A legal move as a `Grade` names it, where that is more than its action and fields."""
+        """Name a legal move as a `Grade` does, where that is more than its action and fields."""
         return None
 
     def narrate(self, event: Event, names: Sequence[str]) -> str:
-        """One line of a transcript, or "" for an event that needs none. `names` has a name for each seat."""
+        """Return one line of a transcript, or "" for an event that needs none. `names` has a name for each seat."""
         return f"{event.kind}: {json.dumps(event.data, ensure_ascii=False)}"
 
     def commentary(self, event: Event, names: Sequence[str]) -> str:
-        """As `narrate`, for a person who watches, and need not see cards named as a reply must name them."""
+        """Narrate for a person who watches, and who need not see cards named as a reply must name them."""
         return self.narrate(event, names)
 
     def draw(self, events: Iterable[Event]) -> Iterator[Picture]:
-        """The table after each event, from the events alone.
+        """Yield the table after each event, from the events alone.
 
         It gets either those that one seat may see, or all of them; a card that no event has shown lies face down.
         """

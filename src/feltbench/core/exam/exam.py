@@ -41,7 +41,7 @@ class ExamState:
 
 
 class Exam(Game[ExamOptions, ExamState, ObservationT]):
-    """A game's graded positions. Give `questions`.
+    """An exam is a game's graded positions. A subclass gives `questions`.
 
     The score, `bot:best`, `bot:careless` and `bot:random` come with the class. Raise `rules_version` when the
     same seed gives other positions, and the grader's `version` when only their keys change.
@@ -53,18 +53,18 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
     is_advanced: ClassVar[bool] = False
     default_questions: ClassVar[int] = 200
     per_seed: ClassVar[int] = 1
-    """How many scored questions each seed gives."""
+    """Each seed gives this many scored questions."""
     standard_file: ClassVar[Path | None] = None
-    """Where the standard exam is kept solved. Without one it is solved when it is sat."""
+    """The standard exam is kept solved in this file. Without one it is solved when it is sat."""
     unit: ClassVar[str] = ""
-    """What the answers' values are counted in, such as "bets"."""
+    """The answers' values are counted in this unit, such as "bets"."""
     value_format: ClassVar[str] = "{:+.3f}"
     method: ClassVar[str] = ""
-    """A few plain sentences on where the values come from."""
+    """These few plain sentences say where the values come from."""
     simple_bot: ClassVar[str | None] = None
-    """The one of its bots that follows a rule of thumb. It sits as `bot:simple` too, and so has an overall skill."""
+    """This bot follows a rule of thumb. It sits as `bot:simple` too, and so has an overall score."""
     habits: ClassVar[tuple[Habit, ...]] = ()
-    """Made of the figures that `tallies` gives."""
+    """Habits are made of the figures that `tallies` gives."""
 
     def __init__(
         self,
@@ -101,14 +101,14 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
 
     @abstractmethod
     def questions(self, seed: str, number: int) -> list[Question]:
-        """`per_seed` scored questions, and any unscored ones among them, all asked of seat 0.
+        """Return `per_seed` scored questions, and any unscored ones among them, all asked of seat 0.
 
         They are one unit of sampling, so they may share a deal. `number` is the seed's place in the exam, from 0, for
         taking topics in turn. It may be slow: it runs on all cores, and what it gives is kept.
         """
 
     def answer_to(self, question: Question, move: MoveForm) -> Answer:
-        """The answer that a well-formed move amounts to; or raise `IllegalMove`."""
+        """Return the answer that a well-formed move amounts to, or raise `IllegalMove`."""
         for answer in question.answers:
             if answer.move["action"] == move.action and type(move).model_validate(answer.move) == move:
                 return answer
@@ -157,11 +157,11 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         return _best_bot(turn) if turn.chance.below(4) else self._random_bot(turn)
 
     def picture(self, observation: ObservationT) -> Picture:
-        """The position as the player sees it."""
+        """Draw the position as the player sees it."""
         return Picture(areas=())
 
     def exhibits(self, question: Question) -> list[Exhibit]:
-        """Figures that explain the answer key. They are shown only once the question is answered."""
+        """Return figures that explain the answer key. They are shown only once the question is answered."""
         return []
 
     def explain(self, question: Question, move: Move) -> list[Exhibit]:
@@ -169,7 +169,7 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         return []
 
     def tallies(self, question: Question, answer: Answer) -> Mapping[str, float]:
-        """Figures that add up over a player's own answers, for `habits`."""
+        """Return figures that add up over a player's own answers, for `habits`."""
         return {}
 
     def start(self, seed: str) -> tuple[ExamState, list[Event]]:
@@ -224,7 +224,7 @@ def _best_bot(turn: Turn[Any]) -> Move:
 
 
 class _ExamView(View[ObservationT]):
-    """The game's words, around an exam's two events."""
+    """This puts the game's words around an exam's two events."""
 
     def __init__(self, exam: Exam[ObservationT], words: View[ObservationT]) -> None:
         self._exam = exam

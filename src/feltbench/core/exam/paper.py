@@ -1,4 +1,4 @@
-"""An exam's questions seed by seed, and the file in which the standard ones ship solved."""
+"""A paper is an exam's questions seed by seed. The standard one ships solved in a file."""
 
 import lzma
 import unicodedata
@@ -16,7 +16,7 @@ DEFAULT_QUESTIONS = Exam.default_questions
 
 
 def paper_of(seed_text: str) -> str:
-    """The name of the paper that a `--seed` text sets. It is too short to find the text from."""
+    """Name the paper that a `--seed` text sets. The name is too short to find the text from."""
     seed_text = unicodedata.normalize("NFC", seed_text)
     return STANDARD_PAPER if seed_text == STANDARD_SEED else f"private {hash_hex(f'paper:{seed_text}')[:4]}"
 
@@ -38,7 +38,7 @@ def solved(exam: AnyExam, seed: str, number: int) -> list[Question]:
 
 
 def first_questions(by_seed: Iterable[Sequence[Question]], count: int) -> list[list[Question]]:
-    """`count` scored questions, with the unscored ones that come before the next. A higher count only adds."""
+    """Take `count` scored questions, with the unscored ones before the next. A higher count only adds."""
     paper: list[list[Question]] = []
     for questions in by_seed:
         paper.append([])
@@ -53,7 +53,7 @@ def first_questions(by_seed: Iterable[Sequence[Question]], count: int) -> list[l
 
 
 def shipped(exam: AnyExam) -> Iterator[list[Question]]:
-    """The standard exam's first seeds, read only as far as they are asked for."""
+    """Yield the standard exam's first seeds, reading only as far as they are asked for."""
     if exam.standard_file and exam.standard_file.is_file():
         with lzma.open(exam.standard_file, "rt", encoding="utf-8", newline="\n") as lines:
             for line in lines:
@@ -61,6 +61,6 @@ def shipped(exam: AnyExam) -> Iterator[list[Question]]:
 
 
 def write_shipped(path: Path, by_seed: Iterable[Sequence[Question]]) -> None:
-    """A line for each seed, with a tab between its questions."""
+    """Write a line for each seed, with a tab between its questions."""
     text = "".join("\t".join(question.to_json() for question in questions) + "\n" for questions in by_seed)
     path.write_bytes(lzma.compress(text.encode()))
