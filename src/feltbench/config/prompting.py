@@ -1,6 +1,8 @@
-"""The settings that shape a player's prompts: laid over the players, and tried before any call."""
+"""The settings that shape prompts are laid over the players here, and tried before any call."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,7 +18,7 @@ from feltbench.core.parsing import read_word
 from feltbench.core.text import read_text_file
 from feltbench.match.prompts import STANDARD_WORDING, first_prompt, wording_of
 from feltbench.match.selfplay import play_bots
-from feltbench.match.templates import BrokenTemplate
+from feltbench.match.templates import NO_POSITION, BrokenTemplate
 from feltbench.players.spec import PlayerSpec
 
 ALL_WORDINGS = "all"
@@ -24,6 +26,8 @@ ALL_WORDINGS = "all"
 _MOST_TEMPLATE_BYTES = 100_000
 _POSITIONS_TRIED = 200
 _MATCHES_TRIED = 4
+_POSITIONS_TOLD_APART = 5
+_MOST_SECONDS_TRYING = 5.0
 
 
 def with_template(player: PlayerSpec) -> PlayerSpec:
@@ -38,7 +42,7 @@ def with_template(player: PlayerSpec) -> PlayerSpec:
 
 
 def wording_names(names: Sequence[str], games: Sequence[AnyGame]) -> list[str]:
-    """`all` stands for those that every one of the games has."""
+    """Return the wordings that are named. `all` stands for those that every one of the games has."""
     shared = [name for name in games[0].wordings if all(name in game.wordings for game in games)] if games else []
     words = (read_word(word) for name in names for word in name.split(",") if word.strip())
     return list(
@@ -70,15 +74,30 @@ def _positions(game: AnyGame) -> Iterator[tuple[Decision, Any]]:
     yield from seen
 
 
+def _try_template(game: AnyGame, positions: Sequence[tuple[Decision, Any]], settings: Mapping[str, Any]) -> None:
+    """A template that reads `observation` shows the position only if its prompts tell positions apart."""
+    wording = wording_of(game, settings.get("wording", STANDARD_WORDING))
+    deadline = time.thread_time() + _MOST_SECONDS_TRYING
+    by_choice: dict[tuple[str, tuple[str, ...]], dict[str, object]] = defaultdict(dict)
+    for decision, observation in positions:
+        prompt = first_prompt(game, decision, observation, settings)
+        by_choice[decision.kind, decision.actions][wording.position(observation, decision)] = prompt.messages
+        if time.thread_time() > deadline:
+            raise BrokenTemplate(f"The template is too slow: trying it took over {_MOST_SECONDS_TRYING:g} s.")
+    for prompts in by_choice.values():
+        if len(prompts) >= _POSITIONS_TOLD_APART and len(set(prompts.values())) == 1:
+            raise BrokenTemplate(NO_POSITION)
+
+
 def check_prompts(game: AnyGame, players: Sequence[PlayerSpec]) -> None:
     """Refuse a wording that the game lacks, and a template that fails at any of a sample of its positions."""
     prompted = [player for player in players if player.is_called]
     for player in prompted:
         wording_of(game, player.settings.wording)
     templated = {(player.template_text, player.settings.wording): player for player in prompted if player.template_text}
-    for decision, observation in _positions(game) if templated else ():
-        for player in templated.values():
-            try:
-                first_prompt(game, decision, observation, player.entrant().settings)
-            except BrokenTemplate as error:
-                raise InputError(f"{player.settings.template}: {error}") from None
+    positions = list(_positions(game)) if templated else []
+    for player in templated.values():
+        try:
+            _try_template(game, positions, player.entrant().settings)
+        except BrokenTemplate as error:
+            raise InputError(f"{player.settings.template}: {error}") from None
