@@ -29,7 +29,8 @@ def request(text):
         "{% for card, n in observation.shoe | dictsort if n > 3 %}{{ loop.index }}. {{ card }}{% else %}-{% endfor %}",
         "{{ '{:,}'.format(observation.balance) }} {{ '%5.1f%%' % 2.25 }} {{ observation | tojson }} {{ (1, [2]) }}",
         "{% macro box(x) %}[{{ x }}{{ caller() }}]{% endmacro %}{% call box(observation.hand | first) %}!{% endcall %}",
-        "{% set a, b = observation.hand %}{% set c %}{{ a }}+{{ b }}{% endset %}{% filter upper %}{{ c }}x{% endfilter %}",
+        "{% set a, b = observation.hand %}{% set c %}{{ a }}+{{ b }}{% endset %}"
+        "{% filter upper %}{{ c }}x{% endfilter %}",
     ],
 )
 def test_the_limits_change_nothing_in_an_ordinary_template(text):

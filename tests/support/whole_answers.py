@@ -1,7 +1,7 @@
 """A stand-in for the advanced exams, whose one open action takes a strategy, a plan or a figure."""
 
 from types import SimpleNamespace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from feltbench.core import Decision, Game, MoveForm
 from feltbench.core.parsing import Number
@@ -11,12 +11,17 @@ class Strategy(MoveForm):
     decisions: dict[str, dict[str, str]]
 
 
-class Play(MoveForm):
-    card: str | None = None
+class Bank(MoveForm):
+    action: Literal["bank"]
+    card: str
+
+
+class EndTurn(MoveForm):
+    action: Literal["end_turn"]
 
 
 class Plan(MoveForm):
-    moves: list[Play]
+    moves: list[Bank | EndTurn]
 
 
 class Estimate(MoveForm):
@@ -26,7 +31,7 @@ class Estimate(MoveForm):
 class WholeAnswers:
     """Its state is the name of the action that is open."""
 
-    is_exam, edition = True, 2
+    is_exam = True
     forms: ClassVar = {"strategy": Strategy, "plan": Plan, "estimate": Estimate}
     synonyms: ClassVar = {}
     view = SimpleNamespace(terms={}, in_game_terms=lambda move: move, in_its_terms=lambda text: text)

@@ -33,6 +33,8 @@ class Answer:
     cost: float | None = None
     """OpenRouter's bill."""
     refusal: str | None = None
+    host: str = ""
+    """OpenRouter's name for who ran the model."""
 
 
 def dialect_of(path):
@@ -103,7 +105,7 @@ def _chat(model, answer, ending, usage):
         "object": "chat.completion",
         "created": 1_700_000_000,
         "model": model,
-        "provider": "Stand-in",
+        "provider": answer.host,
         "choices": [{"index": 0, "message": message, "finish_reason": ending}],
         "usage": _openai_usage(usage, "prompt_tokens", "completion_tokens") | bill,
     }

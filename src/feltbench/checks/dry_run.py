@@ -23,15 +23,36 @@ from feltbench.players.models import Pricing, is_reasoning, reply_limit
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.asking import most_input_tokens, request_for
 from feltbench.runner.calls.ledger import price_list
+from feltbench.runner.cut_offs import raised_limits
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import seeds_of
+from feltbench.store.cut_offs import questions_lost_to_limits
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import RunReader, read_run
 
 CHARACTERS_PER_TOKEN = 3.3
 REPLY_TOKENS = 120
-REASONING_TOKENS = {"none": 600, "minimal": 300, "low": 600, "medium": 1500, "high": 4000, "xhigh": 10_000}
-"""A reasoning model's reply is taken to be this long. One that cannot stop thinking takes `none` as `low`."""
+REASONING_TOKENS = {
+    "none": 600,
+    "minimal": 300,
+    "low": 600,
+    "medium": 1500,
+    "high": 4000,
+    "xhigh": 10_000,
+    "max": 20_000,
+}
+"""A reasoning model's reply is assumed to be this long. One that cannot stop thinking takes `none` as `low`."""
+ADVANCED_REPLY_TOKENS = 1500
+ADVANCED_REASONING_TOKENS = {
+    "none": 8000,
+    "minimal": 4000,
+    "low": 8000,
+    "medium": 20_000,
+    "high": 35_000,
+    "xhigh": 60_000,
+    "max": 80_000,
+}
+"""A whole strategy takes far more thought than a move."""
 REPLY_SPREAD = 3
 """Models' replies are taken to be between this many times shorter and longer than is assumed."""
 
@@ -70,6 +91,7 @@ class _Load(NamedTuple):
     fewest_calls: float
     most_calls: float
     prompt_tokens: int
+    is_advanced: bool = False
 
 
 def _paper(exam: AnyExam, task: Task, seeds: Sequence[str], reader: RunReader | None) -> list[list[Question]]:
@@ -113,9 +135,19 @@ def _load(game: AnyGame, against: PlayerSpec | None) -> _Load:
     return _Load(calls[0], min(calls), max(calls), round(fmean(sizes or [0]) / CHARACTERS_PER_TOKEN))
 
 
+def _reply_tokens(player: PlayerSpec, is_advanced: bool) -> int:
+    """Return how long a reply is assumed to be. At the advanced exam a model thinks unless its settings say not."""
+    settings = player.settings
+    effort = settings.reasoning_effort or "medium"
+    if not is_advanced:
+        return REASONING_TOKENS[effort] if is_reasoning(player) else REPLY_TOKENS
+    thinks = is_reasoning(player) or (settings.reasoning is None and effort != "none")
+    return ADVANCED_REASONING_TOKENS[effort] if thinks else ADVANCED_REPLY_TOKENS
+
+
 def _costed(row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None) -> CostEstimate:
     limit = reply_limit(player)
-    assumed = REASONING_TOKENS[player.settings.reasoning_effort or "medium"] if is_reasoning(player) else REPLY_TOKENS
+    assumed = _reply_tokens(player, load.is_advanced)
     calls, fewest, most = (round(seats * each) for each in load[:3])
     short, long = assumed // REPLY_SPREAD, assumed * REPLY_SPREAD
 
@@ -140,7 +172,9 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
     with ExitStack() as stack:
         reader = stack.enter_context(read_run(folder)) if folder and (folder / FILE_NAME).exists() else None
         spent = reader.spent_usd() if reader else 0.0
-        done = reader.finished_ids() if reader else set()
+        done = (
+            reader.finished_ids() - questions_lost_to_limits(reader, raised_limits(plan.everyone)) if reader else set()
+        )
         finished = [spec for spec in reader.specs() if spec.id in done] if reader else []
         schedule = Schedule(plan, seeds_of(plan, reader)[1])
         for task in plan.tasks:
@@ -152,7 +186,8 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
         matches = schedule.left(task, finished)
         if task.questions:
             sample = list(islice((each for asked in schedule.papers[task] for each in asked), _SAMPLED_QUESTIONS))
-            load, gap = _Load(1, 1, 1, _prompt_tokens(task.game, sample)), resolvable_gap(sample, task.questions)
+            load = _Load(1, 1, 1, _prompt_tokens(task.game, sample), plan.settings.advanced)
+            gap = resolvable_gap(sample, task.questions)
         else:
             load, gap = _load(task.game, plan.against) if prices else _Load(0, 0, 0, 0), None
         for player in plan.everyone if task.game.seats > 1 else plan.players:

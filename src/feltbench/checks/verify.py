@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from feltbench.analysis.boards.labels import player_labels
-from feltbench.core.calls import READER_VERSION
+from feltbench.core.calls import EXCUSED, READER_VERSION
 from feltbench.core.errors import CheckFailed, IllegalMove
 from feltbench.core.game import AnyGame, match_id, outdated_bots, outdated_parts
 from feltbench.core.moves import Event
@@ -87,7 +87,9 @@ def _replay_replies(match: Stepper, step: Step, same_prompts: bool) -> Step:
             asked = ([said for said in side if same_reader or said.role != "assistant"] for side in sides)
             _same(f"{where}, prompt", *asked)
         if same_reader and same_prompts:
-            played, rejection = match.answer(attempt.reply)
+            played, rejection = match.answer(
+                attempt.reply, excused=bool(attempt.rejection and attempt.rejection.kind == EXCUSED)
+            )
         elif attempt.rejection:
             played, rejection = match.refuse(attempt.reply, attempt.rejection)
         else:

@@ -5,7 +5,7 @@ from typing import Any
 
 from feltbench.analysis import formatting as text
 from feltbench.analysis.statistics.skill import resolvable_overall
-from feltbench.checks.dry_run import REASONING_TOKENS, REPLY_SPREAD, REPLY_TOKENS, CostEstimate
+from feltbench.checks.dry_run import REPLY_SPREAD, CostEstimate
 from feltbench.cli.output import Column, print_line, print_table
 
 
@@ -45,10 +45,11 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
         overall = {"overall": resolvable_overall(list(gaps.values()))} if len(gaps) > 1 else {}
         listed = ", ".join(f"{game} {gap:.1f}" for game, gap in (overall | gaps).items())
         print_line(f"The smallest gap in skill that it can resolve, four times in five: {listed}.")
+    lengths = [row.output_tokens // row.calls for row in rows if row.calls] or [0]
+    replies = _span([(min(lengths), max(lengths))], text.count)
     print_line(
-        f"Estimated from {'its questions' if gaps else 'play among bots'}, with replies of {REPLY_TOKENS} tokens "
-        f"(for a reasoning model, {REASONING_TOKENS['low']:,} at low effort, {REASONING_TOKENS['medium']:,} at medium "
-        f"and {REASONING_TOKENS['high']:,} at high), no retries and no cache discount. The range takes replies "
+        f"Estimated from {'its questions' if gaps else 'play among bots'}, with replies of {replies} tokens "
+        "(by how hard each model thinks), no retries and no cache discount. The range takes replies "
         f"{REPLY_SPREAD} times shorter or longer{'' if gaps else ', and other ways of playing'}. No one was called.",
         "dim",
     )

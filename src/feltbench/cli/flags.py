@@ -60,7 +60,7 @@ def run_options(given: Mapping[str, Any]) -> "RunOptions":
 
     named = {name: value for name, value in given.items() if name in RunOptions.__annotations__ and value is not False}
     paired = {"options": options(given.get("options")), "prices": prices(given["price"])}
-    named["stream"] = given.get("stream")
+    named |= {name: given.get(name) for name in ("stream", "system_message")}
     return cast(RunOptions, named | paired | {"key_envs": key_envs(given["key_env"])})
 
 
@@ -110,12 +110,18 @@ Stream = Annotated[
     bool | None,
     typer.Option("--stream/--no-stream", help="Stream replies. By default a provider's are, and a server's are not."),
 ]
+SystemMessage = Annotated[
+    bool | None,
+    typer.Option(
+        "--system-message/--no-system-message", help="Send the rules as a system message, or in the user's turn."
+    ),
+]
 Structured = Annotated[bool, typer.Option("--structured", help="Hold replies to a JSON schema.")]
 Retries = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Further tries after an unusable reply; 3 by default.")
 ]
 MaxTokens = Annotated[
-    int | None, typer.Option(parser=whole, metavar="N", help="The reply limit; 4,096, or more for a reasoning model.")
+    int | None, typer.Option(parser=whole, metavar="N", help="The reply limit, thinking included; 64,000 by default.")
 ]
 Timeout = Annotated[
     float | None, typer.Option(parser=number, metavar="SECONDS", help="The longest that one call may take.")

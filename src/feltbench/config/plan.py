@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, field_validator
 
@@ -104,6 +104,12 @@ class Plan:
     @property
     def everyone(self) -> tuple[PlayerSpec, ...]:
         return (*self.players, self.against) if self.against else self.players
+
+    def with_players(self, everyone: Sequence[PlayerSpec]) -> Self:
+        """Return the plan with these in the places of `everyone`."""
+        if tuple(everyone) == self.everyone:
+            return self
+        return replace(self, players=tuple(everyone[: len(self.players)]), against=self.against and everyone[-1])
 
     def _check_seating(self, game: AnyGame) -> None:
         check_bots(game, self.everyone if game.seats > 1 else self.players)

@@ -22,6 +22,7 @@ from feltbench.config.plan import (
     numbered_apart,
 )
 from feltbench.config.prompting import under_each, with_template, wording_names
+from feltbench.config.reply_limits import continuing, within_budget
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.exam.paper import paper_of, seeds_needed
 from feltbench.core.game import AnyGame, setup_key
@@ -64,6 +65,7 @@ class RunOptions(TypedDict, total=False):
     retries: int | None
     structured: bool | None
     stream: bool | None
+    system_message: bool | None
     temperature: float | None
     max_tokens: int | None
     reasoning_effort: str | Sequence[str] | None
@@ -277,7 +279,9 @@ def _plan(
     has_opponents = any(task.game.seats > 1 for task in tasks)
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
-    variants = at_each_effort(everyone, arguments, config)
+    variants = [
+        [within_budget(spec, settings.budget) for spec in each] for each in at_each_effort(everyone, arguments, config)
+    ]
     opponent, *more = variants.pop() if against else (None,)
     if more:
         raise InputError("The opponent must be one player. Give it a reasoning_effort of its own in a config.")
@@ -296,4 +300,5 @@ def _plan(
         refuse_outdated(reader, played, [player.bot for player in plan.everyone if player.kind == "bot"])
         if names_no_paper:
             refuse_unasked_standard(reader, played)
+        plan = plan.with_players(continuing(plan.everyone, reader))
     return plan

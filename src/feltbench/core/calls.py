@@ -9,6 +9,18 @@ RejectionCause: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal
 TOOL_CALL = "tool_calls"
 """The finish reason of a reply that is a tool call and no text, whatever its provider's word."""
 
+GARBLED = "garbled"
+"""This is the finish reason of a reply that its server gave up on, because it looped or was malformed."""
+
+DEFAULT_LIMIT = "default_limit"
+"""Under this key, `Reply.sent` holds the reply limit if it cut the reply off and the user did not choose it."""
+
+CHOSEN_LIMIT = "chosen_limit"
+"""Under this key, `Reply.sent` holds the user's own limit if the reply was cut off."""
+
+EXCUSED = "reply_limit"
+"""This is the kind of a rejection that uses up no retry, because our own limit cut the reply off."""
+
 READER_VERSION = 3
 """Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 
@@ -88,6 +100,8 @@ class Reply:
     """This is what the provider says the call cost. It wins over any price list."""
     refusal: str | None = None
     """If the model or its provider declined to answer, this says why."""
+    host: str | None = None
+    """A gateway such as OpenRouter names the host that ran the model."""
     tool_calls: tuple[ToolCall, ...] = ()
 
 

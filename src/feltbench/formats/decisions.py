@@ -61,6 +61,7 @@ COLUMNS = {
     "topic": "string",
     "scored": "bool",
     "served_model": "string",
+    "host": "string",
     "finish_reason": "string",
     "billed_usd": "float64",
 }
@@ -130,6 +131,7 @@ def _step_cells(game: AnyGame, step: Step, grade: Grade | None) -> Row:
         "latency_ms": _total([reply.latency_ms for reply in replies]),
         "cost_usd": _total([reply.cost_usd for reply in replies]),
         "served_model": replies[-1].served_model if replies else None,
+        "host": replies[-1].host if replies else None,
         "finish_reason": replies[-1].finish_reason if replies else None,
         "billed_usd": _total([reply.billed_usd for reply in replies]),
     }

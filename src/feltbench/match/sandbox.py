@@ -10,8 +10,9 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template, nodes, pass_context
 from jinja2.environment import TemplateModule
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
@@ -97,7 +98,7 @@ def _output(_: Context, value: Any) -> Any:
     return value
 
 
-def _through(name: str, node: nodes.Expr) -> nodes.Expr:
+def _through(name: str, node: nodes.Node) -> nodes.Expr:
     return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
 
 
@@ -133,7 +134,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """Compile a parsed template for `fill`."""
         return self.from_string(_Metering().visit(tree).set_environment(self))
 
-    def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
         method = inspect.unwrap(function) if inspect.isfunction(function) else function
         if inspect.isbuiltin(method):
             given = [value for key, value in named.items() if key not in ("_loop_vars", "_block_vars")]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from feltbench.core.calls import Rejection, Reply
+from feltbench.core.calls import EXCUSED, Rejection, Reply
 from feltbench.core.chance import Chance
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame, bot_turn
@@ -75,6 +75,12 @@ class Stepper:
             self._prompt = first_prompt(self.game, self.decision, self.observation, self.player.settings)
         return self._prompt
 
+    @property
+    def is_last_try(self) -> bool:
+        """Return whether the default move is played if the next reply is unusable."""
+        retries: int = self.player.settings.get("retries", DEFAULT_RETRIES)
+        return self.player.kind != "human" and self.prompt.attempt >= retries
+
     def bot_move(self, bot: str | None = None) -> Move:
         """The choice of the bot whose turn it is, or of another in its place."""
         game, state = self.game, self.state
@@ -99,22 +105,25 @@ class Stepper:
             self.spec.id, self.number, self._call, asked.decision.seat, self.player.key, asked.messages, reply
         )
 
-    def answer(self, reply: Reply) -> Verdict:
-        """Play the move that a reply states, or refuse it."""
+    def answer(self, reply: Reply, excused: bool = False) -> Verdict:
+        """Play the move that a reply states, or refuse it. An `excused` reply that is cut off uses up no retry."""
         wording, structured = self.prompt.wording, self.player.settings.get("structured", False)
         try:
             return Verdict(self.play(move_meant(self.game, self.state, reply, wording, structured)))
         except NoMove as error:
-            return self.refuse(reply, Rejection(error.failure, error.failure, str(error)))
+            kind = EXCUSED if excused and reply.truncated else error.failure
+            return self.refuse(reply, Rejection(error.failure, kind, str(error)))
         except IllegalMove as error:
             return self.refuse(reply, Rejection("illegal", error.kind, error.reason))
 
     def refuse(self, reply: Reply, rejection: Rejection) -> Verdict:
         """Ask again with the reason, and after the last retry fall back. A person is asked until the move is legal."""
-        asked, player = self.prompt, self.player
+        asked = self.prompt
         self._facts.append(Rejected(self.spec.id, self.number, self._call, rejection))
         self._call += 1
-        if player.kind != "human" and asked.attempt >= player.settings.get("retries", DEFAULT_RETRIES):
+        if rejection.kind == EXCUSED:
+            return Verdict(None, rejection)
+        if self.is_last_try:
             return Verdict(self.play(self.game.default_move(self.state), fallback=True), rejection)
         self._prompt = asked_again(asked, reply, rejection)
         return Verdict(None, rejection)

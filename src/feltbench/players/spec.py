@@ -1,4 +1,4 @@
-"""A player as the user names it, with its settings."""
+"""This module reads a player as the user names it, with its settings."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -19,45 +19,54 @@ from feltbench.match.prompts import STANDARD_WORDING
 from feltbench.match.stepper import DEFAULT_RETRIES
 
 PlayerFunction: TypeAlias = Callable[[str, str], Any]
-"""Takes the system prompt and the request. Returns reply text or a move, or an awaitable of either."""
+"""It takes the system prompt and the request, and returns reply text or a move, or an awaitable of either."""
 
 _ADDRESS = re.compile(r"@(?=https?://)", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:([^=]*)=)?\s*cmd:(.*)", re.IGNORECASE | re.DOTALL)
 _SHEET_NAME = re.compile(r"\w[\w.+-]{0,99}")
 _ADDRESS_WITHOUT_SCHEME = re.compile(r"@(localhost|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+/|\w+://)")
 _AFFECT_ASKING = {"retries", "wording", "instructions"}
-_AFFECT_PLAY = {"temperature", "max_tokens", "reasoning_effort", "structured", "extra_body", *_AFFECT_ASKING}
+_AFFECT_PLAY = {
+    "temperature",
+    "max_tokens",
+    "reasoning_effort",
+    "structured",
+    "system_message",
+    "extra_body",
+} | _AFFECT_ASKING
 
 
 class PlayerSettings(Options):
-    """A model's settings. One left at None is the provider's default, or ours."""
+    """These are a model's settings. One left at None is the provider's default, or ours."""
 
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, ge=1, le=10_000_000)
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     reasoning: bool | None = None
-    """Whether the model thinks before it answers, where its name does not tell."""
+    """This says whether the model thinks before it answers, where its name does not tell."""
     structured: bool = False
+    system_message: bool = True
+    """Without it, the rules begin the user's turn, for a chat template that refuses a system message."""
     stream: bool | None = None
-    """Whether replies are streamed. By default a provider's are, and a server's are not."""
+    """By default a provider's replies are streamed, and a server's are not."""
     retries: int = Field(DEFAULT_RETRIES, ge=0, le=100)
     wording: str = STANDARD_WORDING
-    """Which of a game's wordings the prompts are in."""
+    """The prompts are in this one of a game's wordings."""
     instructions: str | None = Field(None, max_length=100_000)
-    """Text to add to the system prompt."""
+    """This text is added to the system prompt."""
     template: str | None = None
-    """The file of a prompt template."""
+    """This names the file of a prompt template."""
     extra_body: dict[str, Any] | None = None
-    """Further fields for the request, for a server's own switches."""
+    """These fields are added to each request, for a server's own switches."""
     key_env: str | None = None
     base_url: str | None = None
-    """Another address for a `provider:model`, such as a proxy."""
+    """This is another address for a `provider:model`, such as a proxy."""
     price: tuple[float, float] | None = None
-    """Dollars per million input and output tokens."""
+    """It is in dollars per million input and output tokens."""
     concurrency: int = Field(8, ge=1, le=10_000)
     timeout: float = Field(7200, gt=0)
     fault_retries: int = Field(6, ge=0, le=1000)
-    """How often a call is sent again after a 5xx, a timeout or the like, before play pauses."""
+    """A call is sent again this often after a 5xx, a timeout or the like, before play pauses."""
     display_name: str = Field("", max_length=200)
 
     @field_validator("price", mode="before")
@@ -114,15 +123,19 @@ def _checked_url(url: str) -> str:
 class PlayerSpec:
     name: str
     source: str
-    """The text as typed, less any label and address."""
+    """This is the text as typed, less any label and address."""
     kind: PlayerKind
     url: str | None = None
-    """Set for `MODEL@URL`."""
+    """Only `MODEL@URL` has one."""
     settings: PlayerSettings = field(default_factory=PlayerSettings)
     function: PlayerFunction | None = None
     command: str | None = field(default=None, repr=False)
     """A run stores only a hash of this, since it may hold a key."""
     template_text: str | None = None
+    affordable_limit: int | None = None
+    """A small budget lowers the default reply limit to this."""
+    raises_default_limit: bool = False
+    """Its `max_tokens` continues a stored player that had the default limit, and so is no part of who it is."""
 
     @property
     def bot(self) -> str:
@@ -146,6 +159,8 @@ class PlayerSpec:
         """The address is no part of who a player is, so a run resumes when its server moves."""
         affect_play = _AFFECT_PLAY if self.kind in ("model", "sheet") else _AFFECT_ASKING if self.is_called else set()
         settings = self.settings.model_dump(mode="json", include=affect_play, exclude_defaults=True)
+        if self.raises_default_limit:
+            del settings["max_tokens"]
         if affect_play and self.template_text:
             settings["template"] = self.template_text
         return Entrant(self.name, self.source, self.kind, settings, self.settings.display_name)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
-from feltbench.core.calls import Reply
+from feltbench.core.calls import EXCUSED, Rejection, Reply
 from feltbench.core.errors import CheckFailed, IllegalMove, Paused, StorageError
 from feltbench.core.moves import Event
 from feltbench.core.records import MatchSpec, Step
@@ -15,6 +15,7 @@ from feltbench.core.registry import game_of
 from feltbench.match.stepper import Stepper
 from feltbench.runner.calls.asking import ask
 from feltbench.runner.calls.coordinator import Coordinator
+from feltbench.runner.cut_offs import is_excused, wait_for_higher_limit
 from feltbench.runner.players import OpenPlayers
 from feltbench.store.reader import SavedPlay
 
@@ -33,6 +34,7 @@ class Match:
     def __init__(self, spec: MatchSpec, saved: SavedPlay, players: OpenPlayers, coordinator: Coordinator) -> None:
         self._stepper = Stepper(game_of(spec), spec)
         self._saved = saved
+        self._last_spare: Reply | None = None
         self._players = players
         self._coordinator = coordinator
         self._seated_person = players.person if any(player.kind == "human" for player in spec.players) else None
@@ -41,14 +43,15 @@ class Match:
         """Play the match to its end, or raise `Paused` if a player cannot go on."""
         stepper = self._stepper
         self._announce(stepper.opening)
-        self._resume()
-        breathed = time.perf_counter()
         try:
+            self._resume()
+            breathed = time.perf_counter()
             while not stepper.is_over:
                 if stepper.player.kind == "bot":
                     self._played(stepper.play(stepper.bot_move()))
                 else:
-                    self._played(stepper.answer(await self._ask()).step)
+                    reply = await self._ask()
+                    self._wait_if_excused(reply, self._judge(reply))
                 # Bots never wait, and must not hold up the calls of other matches.
                 if time.perf_counter() - breathed > _SECONDS_BETWEEN_BREATHS:
                     await asyncio.sleep(0)
@@ -71,7 +74,21 @@ class Match:
         for attempt in self._saved.attempts:
             # A stored refusal stands, though a later release might have read the reply otherwise.
             reply, rejection = attempt.reply, attempt.rejection
-            self._played((stepper.refuse(reply, rejection) if rejection else stepper.answer(reply)).step)
+            if rejection:
+                self._played(stepper.refuse(reply, rejection).step)
+            else:
+                rejection = self._judge(reply)
+            if attempt is self._saved.attempts[-1]:
+                self._wait_if_excused(reply, rejection, is_resuming=True)
+
+    def _judge(self, reply: Reply) -> Rejection | None:
+        step, rejection = self._stepper.answer(reply, is_excused(reply, self._stepper.is_last_try))
+        self._played(step)
+        return rejection
+
+    def _wait_if_excused(self, reply: Reply, rejection: Rejection | None, is_resuming: bool = False) -> None:
+        if rejection and rejection.kind == EXCUSED:
+            wait_for_higher_limit(self._players.specs[self._stepper.player.key], reply, is_resuming)
 
     def _played(self, step: Step | None) -> None:
         if step is None:
@@ -97,8 +114,9 @@ class Match:
         is_discreet = stepper.decision.kind in (*stepper.game.secret_kinds, *stepper.game.unannounced_kinds)
         if self._seated_person and player.kind != "human" and not is_discreet:
             self._seated_person.wait_for(stepper.decision.seat)
-        if spare := self._saved.spare_for(stepper.number, stepper.prompt.messages):
-            reply = spare
+        # After an excused reply the prompt is the same, and its spare has been used.
+        if (spare := self._saved.spare_for(stepper.number, stepper.prompt.messages)) and spare is not self._last_spare:
+            reply = self._last_spare = spare
         elif player.is_called:
             backend = self._players.backends[player.key]
             if player.key in self._players.batched:

@@ -25,12 +25,14 @@ from feltbench.runner.calls.budget import Budget
 from feltbench.runner.calls.coordinator import Coordinator, DirectCoordinator
 from feltbench.runner.calls.ledger import Ledger, price_list
 from feltbench.runner.cluster import open_cluster
+from feltbench.runner.cut_offs import raised_limits
 from feltbench.runner.dispatch import Dispatcher
 from feltbench.runner.match import LoadSaved, Match, Venue
 from feltbench.runner.players import OpenPlayers, by_key, open_players, refuse_sheets
 from feltbench.runner.progress import Reporter
 from feltbench.store.batches import awaited_lines
 from feltbench.store.calls import dearest_calls, first_served_models, reprice, unconfirmed_usd
+from feltbench.store.cut_offs import questions_lost_to_limits, reopen
 from feltbench.store.journal import Journal
 from feltbench.store.reader import SavedPlay
 from feltbench.store.writer import RunWriter, write_run
@@ -77,6 +79,9 @@ class Session:
     async def play(self, specs: Iterable[MatchSpec], count: int) -> None:
         """Play those of `count` matches that are neither finished nor paused."""
         async with self.journal.alone() as writer:
+            if lost := questions_lost_to_limits(writer.reader, raised_limits(self._players.values())):
+                specs = list(specs)
+                reopen(writer, lost & {spec.id for spec in specs})
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
             awaited = awaited_lines(writer)
             stored = writer.reader.players() if awaited else []

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from feltbench.core.calls import Attempt, Message, Rejection, Reply, Usage
+from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Attempt, Message, Rejection, Reply, Usage
 from feltbench.core.errors import InputError, brief
 from feltbench.core.moves import Move, Result
 from feltbench.core.question import Question
@@ -29,7 +29,7 @@ from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explain
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
     request_version, question, bot_versions, sample"""
-_REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal"
+_REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal, host"
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
 
 Asked: TypeAlias = tuple[tuple[Any, ...], ...]
@@ -72,7 +72,19 @@ class CallSummary(NamedTuple):
     failure: str | None
     kind: str | None
     served_model: str | None
+    host: str | None
     usage: Usage | None
+
+
+class CutOff(NamedTuple):
+    """A limit cut this reply off. At most one of the two limits is known."""
+
+    match_id: str
+    player_key: str
+    default_limit: int | None
+    chosen_limit: int | None
+    lost_question: bool
+    """It was the last try at an exam's question, which then fell back."""
 
 
 class Commitment(NamedTuple):
@@ -207,7 +219,7 @@ class RunReader:
             (match_id, from_step),
         )
         for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *rest in rows.fetchall():
-            reader_version, called, served, usage = rest[0], rest[1], rest[2:7], _usage(rest[7:])
+            reader_version, called, served, usage = rest[0], rest[1], rest[2:8], _usage(rest[8:])
             tool_calls = parts_from_json(self._text(called)) if called else ()
             texts = self._text(text), self._text(thinking)
             reply = Reply(*texts, bool(cut), usage, latency, cost, json.loads(sent), *served)
@@ -336,11 +348,20 @@ class RunReader:
         return row[0] if row else None
 
     def calls(self) -> Iterator[CallSummary]:
-        for match_id, player, latency, cost, failure, kind, served, *usage in self._query(
-            f"""SELECT match_id, player, latency_ms, cost_usd, failure, kind, served_model, {USAGE_COLUMNS}
+        for match_id, player, latency, cost, failure, kind, served, host, *usage in self._query(
+            f"""SELECT match_id, player, latency_ms, cost_usd, failure, kind, served_model, host, {USAGE_COLUMNS}
                 FROM attempts LEFT JOIN rejections USING (match_id, step, call)"""
         ):
-            yield CallSummary(match_id, player, latency, cost, failure, kind, served, _usage(usage))
+            yield CallSummary(match_id, player, latency, cost, failure, kind, served, host, _usage(usage))
+
+    def cut_offs(self) -> Iterator[CutOff]:
+        for match_id, player, text, lost_question in self._query(
+            """SELECT match_id, player, sent, question NOT NULL AND fallback AND call = (
+                   SELECT max(call) FROM attempts AS tries WHERE tries.match_id = matches.id
+               ) FROM attempts JOIN matches ON id = match_id LEFT JOIN steps USING (match_id, step) WHERE truncated"""
+        ):
+            sent = json.loads(text)
+            yield CutOff(match_id, player, sent.get(DEFAULT_LIMIT), sent.get(CHOSEN_LIMIT), bool(lost_question))
 
     def faults(self) -> list[tuple[str, str, str]]:
         """The match id, player key and kind of each call that failed through no choice of the model's."""

@@ -167,6 +167,7 @@ class RunWriter:
             *map(_storable, (reply.served_model, reply.response_id, reply.finish_reason)),
             *(reply.billed_usd, _storable(reply.refusal), READER_VERSION),
             self._add_text(parts_to_json(reply.tool_calls)) if reply.tool_calls else None,
+            _storable(reply.host),
         )
 
     def _add_score(self, fact: Scored) -> None:

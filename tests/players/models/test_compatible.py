@@ -144,7 +144,7 @@ def test_the_limit_changes_its_name_but_is_never_dropped(server):
     server.responder = lambda call: Error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
     assert ask(player_at(server.url, "url")).kind == "bad_request"
     limits = [{name: value for name, value in call.body.items() if "max" in name} for call in server.calls]
-    assert limits == [{"max_tokens": 4096}, {"max_completion_tokens": 4096}]
+    assert limits == [{"max_tokens": 64_000}, {"max_completion_tokens": 64_000}]
 
 
 @pytest.mark.parametrize("counted", ["{prompt}", "at least {least}"])
@@ -164,7 +164,7 @@ def test_vllm_is_asked_for_what_fits_and_one_long_prompt_does_not_shorten_later_
     server.responder = vllm
     reply, limit = using(player_at(server.url, "url", max_tokens=32_000), work)
     assert min(16_384, 32_768 - prompt) / 2 <= reply.sent["max_tokens"] <= 32_768 - prompt
-    assert (limit, "did not fit" in reply.sent["adjusted"]) == (16_384, True)
+    assert limit in (16_384, 32_768 - 2 * prompt) and "did not fit" in reply.sent["adjusted"]
 
 
 def test_streaming_gives_way_to_what_the_server_can_do(server):

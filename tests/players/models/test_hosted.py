@@ -55,7 +55,7 @@ def test_a_local_provider_needs_no_key_and_gets_none_of_openais(server, monkeypa
     ask(parse_player(name, {"base_url": server.url}))
     (call,) = server.calls
     assert KEY not in str(call.headers)
-    assert (call.body["model"], call.body["max_tokens"]) == ("llama3.2:latest", 4096)
+    assert (call.body["model"], call.body["max_tokens"]) == ("llama3.2:latest", 64_000)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_azure_needs_only_its_endpoint_and_key(server, monkeypatch, suffix, vers
 def test_a_model_that_cannot_stop_thinking_gets_room_and_a_note(server, name, level):
     reply = ask(player_at(server.url, name, reasoning_effort="none"))
     assert f"Reasoning effort none was sent as {level}" in reply.sent["adjusted"]
-    assert 32_000 in reply.sent.values()
+    assert 64_000 in reply.sent.values()
 
 
 def test_deepseek_is_known_to_ignore_temperature_while_it_thinks(server):

@@ -17,17 +17,18 @@ def test_a_name_tells_whether_a_model_thinks():
 @pytest.mark.parametrize(
     ("name", "settings", "thinks", "limit"),
     [
-        ("openai:gpt-4o", {}, False, 4096),
-        ("openai:gpt-4o", {"reasoning": True}, True, 32_000),
-        ("openai:o3", {"reasoning": False, "reasoning_effort": "high"}, False, 4096),
-        ("openai:o3", {"reasoning_effort": "none"}, True, 32_000),
-        ("openai:gpt-5.2", {"reasoning_effort": "none"}, False, 4096),
+        ("openai:gpt-4o", {}, False, 64_000),
+        ("openai:gpt-4o", {"reasoning": True}, True, 64_000),
+        ("openai:o3", {"reasoning": False, "reasoning_effort": "high"}, False, 64_000),
+        ("openai:o3", {"reasoning_effort": "none"}, True, 64_000),
+        ("openai:gpt-5.2", {"reasoning_effort": "none"}, False, 64_000),
         ("openai:o3", {"max_tokens": 500}, True, 500),
-        ("anthropic:claude-haiku-4-5", {"reasoning_effort": "low"}, True, 32_000),
-        ("mistral:mistral-large-4", {}, True, 32_000),
-        ("declared", {}, True, 32_000),
-        ("aliased", {}, True, 32_000),
-        ("4o", {}, False, 4096),
+        ("anthropic:claude-opus-5-5", {"reasoning_effort": "max"}, True, 128_000),
+        ("mistral:mistral-large-4", {}, True, 64_000),
+        ("ollama:unheard-of", {}, False, 64_000),
+        ("declared", {}, True, 64_000),
+        ("aliased", {}, True, 64_000),
+        ("4o", {}, False, 64_000),
     ],
 )
 def test_settings_come_first_and_then_what_a_library_knows(llm_models, name, settings, thinks, limit):

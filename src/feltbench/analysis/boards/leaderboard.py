@@ -140,6 +140,7 @@ class Totals:
     cost: str
     """In words, such as `$1.82` or `over $1.82`."""
     served_models: Sequence[str]
+    hosts: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -213,6 +214,7 @@ def _totals(boards: Sequence[GameBoard], not_begun: int) -> Totals:
         known_cost_usd=round(spent.known_usd, 10),
         cost=spent.cost,
         served_models=sorted(spent.served_models),
+        hosts=sorted(spent.hosts),
     )
 
 

@@ -57,10 +57,11 @@ def _calls(entry: Entry) -> Iterator[str]:
     asked = entry.player.source.partition(":")[2] or entry.player.source
     # A snapshot's name adds a date to the model's, and a router's adds or drops the maker.
     model = asked.lower().rpartition("/")[2]
-    if len(spent.served_models) > 1:
-        served = [f"{model} ({plural(calls, 'call')})" for model, calls in spent.served_models.most_common()]
-        yield f"{name} was served by more than one model: {listed(served)}."
-    elif other := next((served for served in spent.served_models if model not in served.lower()), None):
+    if len(spent.served_by) > 1:
+        served = [f"{model} ({plural(calls, 'call')})" for model, calls in spent.served_by.most_common()]
+        what = "model" if len(spent.served_models) > 1 else "host"
+        yield f"{name} was served by more than one {what}: {listed(served)}."
+    elif other := next((served for served in spent.served_by if spent.hosts or model not in served.lower()), None):
         yield f"{name} was served by {other}."
 
 

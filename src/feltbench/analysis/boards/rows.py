@@ -77,6 +77,8 @@ class Row:
     """Failed calls that were not the model's doing."""
     served_models: Mapping[str, int]
     """The calls that each model answered, as the provider names it."""
+    hosts: Mapping[str, int]
+    """This counts the calls that each host served, where a gateway such as OpenRouter names one."""
     median_latency_ms: float | None
     input_tokens: int | None
     output_tokens: int | None
@@ -188,6 +190,7 @@ def make_row(
         illegal_moves=dict(sorted(spent.illegal_moves.items())),
         faults=dict(sorted(spent.faults.items())),
         served_models=dict(sorted(spent.served_models.items())),
+        hosts=dict(sorted(spent.hosts.items())),
         median_latency_ms=median(spent.latencies_ms) if spent.latencies_ms else None,
         input_tokens=None if tokens is None else tokens["input"],
         output_tokens=None if tokens is None else tokens["output"],

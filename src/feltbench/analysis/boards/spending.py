@@ -27,6 +27,9 @@ class Spending:
     illegal_moves: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     served_models: Counter[str] = field(default_factory=Counter)
+    hosts: Counter[str] = field(default_factory=Counter)
+    served_by: Counter[str] = field(default_factory=Counter)
+    """This names each served model together with its host, where a gateway gave one."""
 
     @property
     def cost_usd(self) -> float | None:
@@ -58,6 +61,9 @@ class Spending:
             self.illegal_moves[call.kind] += 1
         if call.served_model:
             self.served_models[call.served_model] += 1
+            self.served_by[f"{call.served_model} at {call.host}" if call.host else call.served_model] += 1
+        if call.host:
+            self.hosts[call.host] += 1
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:

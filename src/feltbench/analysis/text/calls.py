@@ -66,7 +66,7 @@ def served(board: Board) -> TextTable | None:
     answered = [
         (name, (entry.player.source, model, calls))
         for name, entry in _named_entries(board)
-        for model, calls in entry.spent.served_models.most_common()
+        for model, calls in entry.spent.served_by.most_common()
     ]
     columns: Columns[tuple[str, str, int]] = {
         Heading("asked_for", "Asked for", in_words=True): lambda line: line[0],

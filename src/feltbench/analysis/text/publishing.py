@@ -32,7 +32,7 @@ _CSV_COLUMNS = (
     *("game", "board", "player", "display_name", "metric", "rank", "rank_best", "rank_worst", "why_unranked"),
     *("score", "low", "high", "raw", "raw_low", "raw_high", "matches", "unfinished", "not_started", "seeds"),
     *("decisions", "fallback_rate", "calls", "refusals", "median_latency_ms", "input_tokens", "output_tokens"),
-    *("cost_usd", "cost_per_match_usd", "served_models", "settings"),
+    *("cost_usd", "cost_per_match_usd", "served_models", "hosts", "settings"),
 )
 
 

@@ -34,6 +34,7 @@ def command(
     retries: flags.Retries = None,
     structured: flags.Structured = False,
     stream: flags.Stream = None,
+    system_message: flags.SystemMessage = None,
     temperature: flags.Temperature = None,
     max_tokens: flags.MaxTokens = None,
     reasoning_effort: flags.ReasoningEffort = None,

@@ -183,13 +183,13 @@ def _move_as_asked(game: AnyGame, reply: Reply) -> Move | None:
     return {"action": action, key: int(amount)} if is_the_only_field else None
 
 
-def _with_free_keys(value: Any) -> Any:
-    """Undo the lists of `{"key": ..., "value": ...}` that stand for objects with free keys in a strict schema."""
+def _out_of_strict_form(value: Any) -> Any:
+    """A strict schema has a null for each field that is left out, and lists of keys and values for free keys."""
     if isinstance(value, dict):
-        return {key: _with_free_keys(child) for key, child in value.items()}
+        return {key: _out_of_strict_form(child) for key, child in value.items() if child is not None or key == "action"}
     if not isinstance(value, list):
         return value
-    items = list(map(_with_free_keys, value))
+    items = list(map(_out_of_strict_form, value))
     if not items or not all(isinstance(item, dict) and item.keys() == {"key", "value"} for item in items):
         return items
     fields: dict[str, Any] = {}
@@ -225,8 +225,8 @@ def move_meant(game: AnyGame, state: Any, reply: Reply, wording: Wording[Any], s
         raise IllegalMove("The match is over.", "match_over")
     # A question with one action asks for a whole strategy or a figure, which takes working and drafts.
     stated = stated_in(reply, has_working=game.is_exam and len(decision.actions) == 1)
-    moves = [wording.in_game_terms(_with_free_keys(move) if structured else move) for move in stated.moves]
-    moves = _contenders(game, state, decision, moves)
+    moves = list(map(wording.in_game_terms, stated.moves))
+    moves = _contenders(game, state, decision, _out_of_strict_form(moves) if structured else moves)
     first = _form_or_refusal(game, state, moves[0])
     if any(_form_or_refusal(game, state, other) != first for other in moves[1:]):
         raise ambiguous(f"Your reply had {len(moves)} moves that are not all the same.")

@@ -41,7 +41,7 @@ def retraction(game: AnyGame, decision: Decision, wording: Wording[Any], form: M
     # The longest comes first, so that "no insurance" is not taken for "insurance".
     words = sorted(meanings, key=len, reverse=True)
     names = {*decision.actions, *wording.in_its_terms(list(decision.actions))}
-    restated_at = set()
+    restated_at: set[int] = set()
     for found in re.finditer(rf"\b(?:{'|'.join(f'({_pattern(word)})' for word in words)})\b", prose, re.IGNORECASE):
         word, start = words[(found.lastindex or 1) - 1], found.start()
         is_noun = _AS_A_NOUN.search(prose, max(start - _NEARBY_CHARS, 0), start)

@@ -136,13 +136,3 @@ def parse_reply(reply: Reply) -> Move:
     if any(other != first for other in others):
         raise NoMove("unparsable", "Your reply had different moves. Give exactly one.")
     return moves[-1]
-
-
-def ever_stated(text: str) -> Iterator[Move]:
-    """Every move anywhere in the text, thinking too. An earlier reader can have taken no other."""
-    for part in (text, *re.split(r"(?i)</?think(?:ing)?>", text)):
-        try:
-            for found in objects_in(part):
-                yield from moves_within(found.value)
-        except TooDeep:
-            continue

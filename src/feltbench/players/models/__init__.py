@@ -1,4 +1,4 @@
-"""The three ways of reaching a model. Importing this loads no provider library: each waits until a player needs it."""
+"""There are three ways of reaching a model. A provider's library is imported only when a player needs it."""
 
 from feltbench.core.errors import InputError
 from feltbench.players.backend import Backend

@@ -1,4 +1,4 @@
-"""API keys: read from the environment, and kept out of everything that is shown or stored."""
+"""API keys are read from the environment, and kept out of everything that is shown or stored."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _MASKED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]*")
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Access:
-    """What lets a player in at its server, and what to do if the server turns it down."""
+    """This holds what lets a player in at its server, and what to do if the server turns it down."""
 
     key: str | None
     advice: str
@@ -38,7 +38,7 @@ def checked_key(key: str, where: str) -> str:
 
 
 def find_key(variables: Sequence[str]) -> Access:
-    """With the key in the first of these variables that is set, or with none."""
+    """Return access with the key in the first of these variables that is set, or with none."""
     for variable in variables:
         if key := checked_key(os.environ.get(variable, ""), variable):
             return Access(key, f"Check the key in {variable}.")
@@ -46,7 +46,7 @@ def find_key(variables: Sequence[str]) -> Access:
 
 
 def require_key(variables: Sequence[str], player: str) -> Access:
-    """As `find_key`, but raise `InputError` if there is none."""
+    """Return the key in the first of these variables that is set, or raise `InputError`."""
     if (access := find_key(variables)).key is not None:
         return access
     # A key with no dashes passes for a variable's name, and people do paste it into key_env.
@@ -56,7 +56,7 @@ def require_key(variables: Sequence[str], player: str) -> Access:
 
 
 class Scrubber:
-    """Takes keys out of what a server sends back."""
+    """It takes keys out of what a server sends back."""
 
     def __init__(self, keys: Iterable[str | None]) -> None:
         self._keys = sorted({key for key in keys if key}, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""What the `llm` library knows of a name: its model, whose it is, and where it is served."""
+"""The `llm` library is asked here which model a name stands for, whose it is, and where it is served."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def find_model(name: str) -> llm.Model:
 
 
 def openai_endpoint(model: llm.Model) -> OpenAIEndpoint | None:
-    """For a model that `llm`'s own OpenAI client calls, a plugin's too. None if it makes its call some other way."""
+    """Return where `llm`'s own OpenAI client would call a model, or None if the model is called some other way."""
     for base, provider in ((Chat, "openai-chat"), (Responses, "openai")):
         if isinstance(model, base) and (type(model).execute, type(model).get_client) == (base.execute, base.get_client):
             return OpenAIEndpoint(provider, model.model_name or model.model_id, model.api_base)
@@ -61,7 +61,7 @@ def openai_endpoint(model: llm.Model) -> OpenAIEndpoint | None:
 
 
 def access_to(model: llm.Model, player: PlayerSpec) -> Access:
-    """The model's key and headers. Raises `InputError` if it needs a key and has none."""
+    """Return the model's key and headers. Raise `InputError` if it needs a key and has none."""
     headers = getattr(model, "headers", None) or {}
     return replace(_key(model, player), headers={name: str(value) for name, value in headers.items() if value})
 
@@ -100,7 +100,7 @@ def seller_of(name: str) -> Seller:
 
 
 def declares_reasoning(name: str) -> bool:
-    """`reasoning: true` in extra-openai-models.yaml. On other models the option only says that thinking can be had."""
+    """Return whether extra-openai-models.yaml says `reasoning: true`. Elsewhere it means only that a model can."""
     model = _models().get(name)
     own_server = type(model).__module__ == _BUILT_IN and getattr(model, "api_base", None)
     return model is not None and bool(own_server) and "reasoning_effort" in model.Options.model_fields

@@ -1,4 +1,4 @@
-"""The names that may stand before the colon in `provider:model`."""
+"""These names may stand before the colon in `provider:model`."""
 
 import os
 from typing import NamedTuple
@@ -49,7 +49,7 @@ def is_usable(provider: str) -> bool:
 
 
 def provider_of(player: PlayerSpec) -> str | None:
-    """None for `MODEL@URL`, and for a name of `llm`'s, which may have a colon too."""
+    """Return None for `MODEL@URL`, and for a name of `llm`'s, which may have a colon too."""
     prefix, colon, _ = player.source.partition(":")
     prefix = prefix.lower()
     if player.url or not colon:
@@ -66,14 +66,14 @@ def provider_of(player: PlayerSpec) -> str | None:
 
 
 def model_at(player: PlayerSpec, provider: str) -> str:
-    """What follows the colon."""
+    """Return what follows the colon."""
     if not (model := player.source.partition(":")[2].strip()):
         raise InputError(f"{player.name} names no model. Write it as {provider}:MODEL.")
     return model
 
 
 def base_url(player: PlayerSpec, provider: str) -> str | None:
-    """The address that the player or the environment gives. None means the provider's own."""
+    """Return the address that the player or the environment gives. None means the provider's own."""
     if player.settings.base_url:
         return player.settings.base_url
     company = provider.partition("-")[0]

@@ -1,4 +1,4 @@
-"""Whether a model thinks before it answers, and how much room its reply gets."""
+"""This module says whether a model thinks before it answers, and how much room its reply gets."""
 
 import re
 from collections.abc import Mapping
@@ -7,10 +7,12 @@ from typing import Any
 from feltbench.players.models.providers import COMPATIBLE, is_usable, provider_of
 from feltbench.players.spec import PlayerSpec
 
-REPLY_LIMIT = 4_096
-REASONING_REPLY_LIMIT = 32_000
+REPLY_LIMIT = 64_000
+HIGHEST_EFFORTS_REPLY_LIMIT = 128_000
+LEAST_DEFAULT_LIMIT = 4_096
+"""A provider or a small budget may lower the default limit as far as this."""
 THINKING_ALLOWANCE = 128_000
-"""What a call may spend on thinking where the provider's limit covers only the answer."""
+"""A call may spend this much on thinking where the provider's limit covers only the answer."""
 
 _THINKS = re.compile(
     r"\b(?:o[134]|r1|qwq|qwen-?3|think(?:ing)?|reason(?:er|ing)|magistral|minimax-m\d"
@@ -33,7 +35,7 @@ def _named_as_thinker(name: str) -> bool:
 
 
 def _profile(player: PlayerSpec) -> Mapping[str, Any]:
-    """What Pydantic AI knows of the model, where it makes the call."""
+    """Return what Pydantic AI knows of the model, where it makes the call."""
     provider = provider_of(player)
     if provider is None or provider in COMPATIBLE or not is_usable(provider):
         return {}
@@ -62,7 +64,7 @@ def _cannot_stop_thinking(player: PlayerSpec) -> bool:
 
 
 def is_reasoning(player: PlayerSpec) -> bool:
-    """Whether the model will think with these settings. It needs no key."""
+    """Return whether the model will think with these settings. It needs no key."""
     settings = player.settings
     if settings.reasoning is not None:
         return settings.reasoning
@@ -72,8 +74,10 @@ def is_reasoning(player: PlayerSpec) -> bool:
 
 
 def reply_limit(player: PlayerSpec) -> int:
-    """The limit on output tokens that requests will carry."""
-    return player.settings.max_tokens or (REASONING_REPLY_LIMIT if is_reasoning(player) else REPLY_LIMIT)
+    """Return the limit on output tokens that requests will carry. It never depends on the model's name."""
+    settings = player.settings
+    default = HIGHEST_EFFORTS_REPLY_LIMIT if settings.reasoning_effort in ("xhigh", "max") else REPLY_LIMIT
+    return settings.max_tokens or min(default, player.affordable_limit or default)
 
 
 def thinking_beyond_limit(player: PlayerSpec, host: str) -> int:

@@ -31,7 +31,7 @@ def provenance(results: Results | None, reader: RunReader | None) -> Provenance:
     models = {entry.player.key: entry for entry in entries if entry.player.kind == "model"}
 
     def answered(key: str) -> list[tuple[str, int]]:
-        return Spending.total(each.spent for each in entries if each.player.key == key).served_models.most_common()
+        return Spending.total(each.spent for each in entries if each.player.key == key).served_by.most_common()
 
     served = sorted(Served(entry.display_name, entry.player.source, answered(key)) for key, entry in models.items())
     made = reader.commitments() if reader else ()

@@ -5,7 +5,7 @@ import json
 import re
 from typing import Protocol
 
-from feltbench.core.calls import Reply
+from feltbench.core.calls import Message, Reply
 from feltbench.match.prompts import Prompt
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
@@ -52,12 +52,16 @@ async def _within(seconds: float | None, backend: Backend, request: Request) -> 
 
 def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Request:
     """Return what is sent to the player for this prompt."""
+    messages = prompt.messages
+    if player.kind != "function" and not player.settings.system_message:
+        rules, first, *rest = messages
+        messages = (Message("user", f"{rules.text}\n\n{first.text}"), *rest)
     if not player.settings.structured:
-        return Request(prompt.messages, None, match_id)
+        return Request(messages, None, match_id)
     # Each change of schema empties Anthropic's prompt cache.
     has_one_schema = re.search("(?i)claude|anthropic", player.source)
     schema = reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
-    return Request(prompt.messages, schema, match_id)
+    return Request(messages, schema, match_id)
 
 
 def most_input_tokens(request: Request) -> int:

@@ -1,18 +1,19 @@
-"""What every route does around one request: adapt refused settings, explain failures, and keep keys out."""
+"""Around each request, every route adapts refused settings, explains failures, and keeps keys out."""
 
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from feltbench.core.calls import Reply
+from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, GARBLED, Message, Reply
 from feltbench.core.errors import InputError
 from feltbench.core.text import printable
 from feltbench.match.replies.thinking import split_thinking
 from feltbench.players.backend import Fault, FaultKind, Request
 from feltbench.players.models.calling.call import Call, reserved_field
-from feltbench.players.models.calling.faults import ProviderError
+from feltbench.players.models.calling.faults import ProviderError, Unfinished
 from feltbench.players.models.calling.network import proxy_for
 from feltbench.players.models.calling.request_settings import SCHEMA_WORDS, RequestSettings
 from feltbench.players.models.keys import Access, Scrubber
@@ -23,6 +24,7 @@ _QUOTED_CHARS = 300
 # A server that keeps to the limit may still count a few tokens past it.
 _MISCOUNT = 16
 _DROPS_BEFORE_STREAMING = 2
+_UNFINISHED_BEFORE_BLAME = 3
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXPLANATIONS: dict[FaultKind, tuple[str, str]] = {
     "rate_limit": ("{host} is limiting requests", "If this lasts, lower --concurrency."),
@@ -62,7 +64,10 @@ class BaseBackend(ABC):
         self._names = {"host": host, "key_advice": access.advice}
         self._unlimited_thinking = thinking_beyond_limit(player, host)
         self._is_deepseek = player.source.lower().startswith("deepseek") or host.endswith(".deepseek.com")
+        self._chosen_limit = chosen.max_tokens
         self._drops = 0
+        self._has_answered = False
+        self._unfinished: Counter[tuple[Message, ...]] = Counter()
         self._settings = RequestSettings(
             reply_limit(player),
             chosen.temperature,
@@ -73,6 +78,7 @@ class BaseBackend(ABC):
             summary=is_reasoning(player),
             stream=streams if chosen.stream is None else chosen.stream,
             refused=frozenset({"stream"} if chosen.stream is False else ()),
+            limit_is_default=chosen.max_tokens is None,
         )
 
     @property
@@ -81,21 +87,21 @@ class BaseBackend(ABC):
 
     @abstractmethod
     async def send(self, call: Call) -> Reply:
-        """Make the call's one request; or raise `ProviderError`."""
+        """Make the call's one request, or raise `ProviderError`."""
 
     @abstractmethod
     async def aclose(self) -> None:
         """Close the connections."""
 
     async def complete(self, request: Request, send: Callable[[Call], Awaitable[Reply]] | None = None) -> Reply:
-        """`send` is another way for the call to travel, such as in a batch."""
+        """Return the reply to a request. `send` is another way for the call to travel, such as in a batch."""
         settings = self._settings
         while True:
             call = Call(request, settings, self._extra_body)
             try:
                 return self._finished(await (send or self.send)(call), call)
             except ProviderError as failure:
-                if outcome := failure.as_reply():
+                if outcome := failure.as_reply() or self._recurring(failure, call):
                     return self._finished(outcome, call)
                 if adapted := self._adapted(failure, call):
                     settings = adapted
@@ -104,26 +110,39 @@ class BaseBackend(ABC):
             # Raised out here so that it has no context: the library's own exception may hold a key.
             raise fault
 
+    def _recurring(self, failure: ProviderError, call: Call) -> Reply | None:
+        """Blame the model for a reply that keeps breaking off at one position, where others come whole."""
+        if not isinstance(failure, Unfinished):
+            return None
+        position = call.request.messages[:2]
+        self._unfinished[position] += 1
+        is_the_models = self._has_answered and self._unfinished[position] >= _UNFINISHED_BEFORE_BLAME
+        return replace(failure.reply, finish_reason=GARBLED) if is_the_models else None
+
     def _adapted(self, failure: ProviderError, call: Call) -> RequestSettings | None:
-        """Other settings to try at once, if there are any."""
+        """Return other settings to try at once, if there are any."""
         self._drops += failure.dropped
         if failure.dropped and self._drops >= _DROPS_BEFORE_STREAMING:
             self._keep(call, call.settings.after_drops())
         if failure.kind == "bad_request":
             return self._keep(call, call.settings.after_refusal(failure.complaint, call.wire_format == "chat"))
         if failure.kind == "context_window":
-            halved = self._keep(call, call.settings.after_overflow(failure.complaint))
-            return halved or call.settings.for_long_prompt(failure.complaint)
+            fitted = self._keep(call, call.settings.after_overflow(failure.complaint))
+            if fitted := fitted or call.settings.for_long_prompt(failure.complaint):
+                return fitted
+        # A limit on tokens a minute, or on credit, may count the reply limit too.
+        if failure.kind in ("context_window", "quota"):
+            return self._keep(call, call.settings.with_half_of_default(failure.complaint))
         return None
 
     def _keep(self, call: Call, adapted: RequestSettings | None) -> RequestSettings | None:
-        """For later calls too. Another call may have adapted while this one was in flight, and then that stands."""
+        """Keep adapted settings for later calls, unless another call adapted them while this one was in flight."""
         if adapted is not None and self._settings == call.settings:
             self._settings = adapted
         return adapted
 
     def fault_of(self, failure: ProviderError, has_schema: bool = False) -> Fault:
-        """The failure explained, with no key in it."""
+        """Return the failure explained, with no key in it."""
         kind = failure.kind
         what, advice = _DROPPED if failure.dropped else _EXPLANATIONS[kind]
         if has_schema and kind in ("bad_request", "not_found") and SCHEMA_WORDS.search(failure.complaint):
@@ -144,16 +163,26 @@ class BaseBackend(ABC):
         notes = [*call.settings.notes, *call.notes]
         if self._is_deepseek and reply.thinking and "temperature" in call.sent:
             notes.append(f"Temperature {call.sent['temperature']} has no effect at DeepSeek while the model thinks.")
+        sent = {**call.sent, "adjusted": " ".join(notes)} if notes else call.sent
+        self._has_answered = True
         text, thinking = self._clean(reply.text), self._clean(reply.thinking)
         return replace(
             reply,
             text=text,
             thinking=thinking or split_thinking(text)[1],
-            sent={**call.sent, "adjusted": " ".join(notes)} if notes else call.sent,
+            sent={**sent, **self._limit_to_blame(call)} if reply.truncated else sent,
             served_model=reply.served_model and self._clean(reply.served_model[:_QUOTED_CHARS]),
+            host=self._quoted(reply.host) if reply.host else None,
             response_id=reply.response_id and self._clean(reply.response_id[:_QUOTED_CHARS]),
             refusal=reply.refusal and self._quoted(reply.refusal),
         )
+
+    def _limit_to_blame(self, call: Call) -> dict[str, int]:
+        """Say whose limit cut a reply off. The model's own maximum is neither ours nor the user's."""
+        if self._chosen_limit:
+            return {CHOSEN_LIMIT: self._chosen_limit}
+        is_ours = not call.settings.limit_is_maximum and call.limit == call.settings.max_tokens
+        return {DEFAULT_LIMIT: call.limit} if is_ours else {}
 
     def _clean(self, text: str) -> str:
         """JSON can spell half a character, which could be neither stored nor sent back in a retry."""

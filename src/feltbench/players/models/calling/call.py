@@ -1,4 +1,4 @@
-"""One call to a model. Libraries drop and change settings silently, so its body is checked as it leaves."""
+"""Libraries drop and change settings silently, so the body of each call to a model is checked as it leaves."""
 
 import json
 import time
@@ -7,11 +7,11 @@ from typing import Any, Literal, TypeAlias
 
 from feltbench.players.backend import Request
 from feltbench.players.models.calling.faults import ProviderError
-from feltbench.players.models.calling.request_settings import RequestSettings
+from feltbench.players.models.calling.request_settings import EFFORTS, RequestSettings
 
 Json: TypeAlias = dict[str, Any]
 WireFormat: TypeAlias = Literal["chat", "responses", "other"]
-"""OpenAI's two formats, which many servers copy, or a provider's own."""
+"""A request is in one of OpenAI's two formats, which many servers copy, or in a provider's own."""
 
 LIMIT_FIELDS = (
     *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "max_new_tokens"),
@@ -28,12 +28,12 @@ _EFFORT_FIELDS = {*EFFORT_OPTIONS, "reasoning", "effort", "thinking", "thinkingC
 
 
 def reserved_field(extra_body: Mapping[str, Any]) -> str | None:
-    """A field that would change what is asked, or lift the reply limit on which the budget rests."""
+    """Return a field that would change what is asked, or lift the reply limit on which the budget rests."""
     return min(({*_CONTENT, "stream"} & extra_body.keys()) | (_RESERVED & _flat(extra_body).keys()), default=None)
 
 
 def _flat(body: Mapping[str, Any]) -> Json:
-    """The settings in a body, with those that a provider keeps in a group brought to the top."""
+    """Return the settings in a body, with those that a provider keeps in a group brought to the top."""
     settings: Json = {}
     for name, value in body.items():
         if name in _GROUPS and isinstance(value, dict):
@@ -51,7 +51,7 @@ def _merged(body: Json, extra: Mapping[str, Any]) -> Json:
 
 
 class Call:
-    """A request, the settings that it is to carry, and those that it did."""
+    """A call holds a request, the settings that it is to carry, and those that it did carry."""
 
     def __init__(self, request: Request, settings: RequestSettings, extra_body: Mapping[str, Any]) -> None:
         self._extra_body = extra_body
@@ -59,24 +59,24 @@ class Call:
         self.request = request
         self.settings = settings
         self.wire_format: WireFormat | None = None
-        """None until the request has left."""
+        """This is None until the request has left."""
         self.sent: Json = {}
         self.notes: list[str] = []
 
     @property
     def elapsed_ms(self) -> float:
-        """Since the request left."""
+        """Return the time since the request left."""
         return (time.perf_counter() - self._left_at) * 1000
 
     def outgoing(self, wire_format: WireFormat, body: Json) -> bytes:
-        """The body to send, made complete; or raise `ProviderError`."""
+        """Return the body to send, made complete, or raise `ProviderError`."""
         if self.wire_format is not None:
             raise ProviderError("broken_reply", "the library tried to send a second request")
         self.wire_format = wire_format
         if wire_format != "other":
             self._fill_in(body)
         self.record(_flat(_merged(body, self._extra_body)))
-        if not 0 < self._limit() <= self.settings.max_tokens:
+        if not 0 < self.limit <= self.settings.max_tokens:
             raise ProviderError("bad_request", "the library would not keep to the reply limit, so nothing was sent")
         if self.request.schema is not None and "structured" not in self.sent:
             raise ProviderError("bad_request", "this model takes no schema")
@@ -93,6 +93,9 @@ class Call:
             if not chat:
                 summary = {"summary": "auto"} if settings.summary else {}
                 body["reasoning"] = {"effort": effort, **summary} | (body.get("reasoning") or {})
+            elif effort != "none" and "effort" in (body.get("reasoning") or ()):
+                # OpenRouter takes every level, but the library folds some into others.
+                body["reasoning"]["effort"] = effort
             elif not _EFFORT_FIELDS & present.keys():
                 body["reasoning_effort"] = effort
         if self.request.schema is not None and not any(present.get(name) for name in _SCHEMA_FIELDS):
@@ -102,7 +105,9 @@ class Call:
             else:
                 _merged(body, {"text": {"format": {"type": "json_schema", **strict}}})
 
-    def _limit(self) -> int:
+    @property
+    def limit(self) -> int:
+        """Return the reply limit that was sent, or 0 if none was."""
         return max((self.sent.get(name) or 0 for name in LIMIT_FIELDS), default=0)
 
     def record(self, leaving: Json) -> None:
@@ -118,9 +123,12 @@ class Call:
             self.notes.append(f"Temperature {asked.temperature} was not sent, since this model does not take it.")
         if asked.reasoning_effort not in (None, "none") and not _EFFORT_FIELDS & self.sent.keys():
             self.notes.append(f"Reasoning effort {asked.reasoning_effort} was not sent, since this model takes none.")
-        if asked.reasoning_effort == "none" and (level := _thinking_level(self.sent)):
+        level = _thinking_level(self.sent)
+        if asked.reasoning_effort == "none" and level:
             self.notes.append(f"Reasoning effort none was sent as {level}, since this model cannot stop thinking.")
-        if not (limit := self._limit()):
+        elif asked.reasoning_effort and level in EFFORTS and level != asked.reasoning_effort:
+            self.notes.append(f"Reasoning effort {asked.reasoning_effort} was sent as {level}.")
+        if not (limit := self.limit):
             self.notes.append("No reply limit was sent, since this model takes none.")
         elif limit < asked.max_tokens:
             self.notes.append(
@@ -129,7 +137,7 @@ class Call:
 
 
 def _thinking_level(sent: Json) -> str | None:
-    """How much thinking these settings ask for, if they ask for any."""
+    """Return how much thinking these settings ask for, if they ask for any."""
     for name, value in sent.items():
         if name in _EFFORT_FIELDS and isinstance(value, dict) and (level := _thinking_level(value)):
             return level

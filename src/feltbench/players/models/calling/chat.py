@@ -1,4 +1,4 @@
-"""Reads chat completions, whole or streamed, as the many servers that copy OpenAI's format really write them."""
+"""This reads chat completions, whole or streamed, as the many servers that copy OpenAI's format write them."""
 
 import json
 import math
@@ -79,7 +79,7 @@ def _choice(body: Json) -> Json | None:
 
 
 def _said(message: Json) -> tuple[str, str, str]:
-    """The answer, the thinking, and the words of a refusal."""
+    """Return the answer, the thinking, and the words of a refusal."""
     content = message.get("content")
     thinking = _text(message.get("reasoning_content") or message.get("reasoning")) or _parts(content, "thinking")
     return _text(content), thinking, _text(message.get("refusal"))
@@ -93,6 +93,7 @@ def _reply(body: Json, choice: Json, text: str, thinking: str, refusal: str) -> 
         thinking,
         usage=_usage(usage),
         served_model=_word(body.get("model")),
+        host=_word(body.get("provider")),
         response_id=_word(body.get("id")),
         finish_reason=_word(choice.get("finish_reason")),
         billed_usd=billed(
@@ -103,7 +104,7 @@ def _reply(body: Json, choice: Json, text: str, thinking: str, refusal: str) -> 
 
 
 def billed(cost: object, is_own_key: object, upstream_cost: object) -> float | None:
-    """OpenRouter's bill. With the user's own key at a provider, its `cost` is a fee on top of that provider's."""
+    """Return OpenRouter's bill. With the user's own key at a provider, `cost` is a fee on top of that provider's."""
     parts = [cost or 0, upstream_cost] if is_own_key else [cost]
     amounts = [part for part in parts if isinstance(part, int | float) and 0 <= part < math.inf]
     return float(sum(amounts)) if len(amounts) == len(parts) else None
@@ -118,7 +119,7 @@ def _text(content: object) -> str:
 
 
 def _parts(content: object, kind: str) -> str:
-    """The text of the parts of one kind, where content is a list of typed parts."""
+    """Return the text of the parts of one kind, where content is a list of typed parts."""
     parts = content if isinstance(content, list) else ()
     return "".join(_text(part.get(kind)) for part in parts if isinstance(part, dict) and part.get("type") == kind)
 
@@ -135,7 +136,7 @@ def _count(usage: object, *path: str) -> int:
 
 
 def _usage(usage: object) -> Usage | None:
-    """None unless the server counted. Some send zeros instead, though no prompt is empty."""
+    """Return None unless the server counted. Some send zeros instead, though no prompt is empty."""
     prompt, output = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
     if not prompt:
         return None

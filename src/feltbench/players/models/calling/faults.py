@@ -1,4 +1,4 @@
-"""Sorts failed calls into kinds, by their status and by what the provider said."""
+"""This module sorts failed calls into kinds, by their status and by what the provider said."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from feltbench.core.calls import Reply
+from feltbench.core.calls import GARBLED, Reply
 from feltbench.players.backend import FaultKind
 from feltbench.players.models.calling.network import CONNECT_SECONDS
 
@@ -37,12 +37,24 @@ _NO_MODEL = re.compile(
 )
 _FILTERED = re.compile(
     r"content[_ ]?(filter|management policy|policy|exists risk)|data_?inspection_?failed|invalid_prompt"
+    r"|(bio|cyber)_policy"
     r"|considered high risk|unsafe or sensitive content",
     re.IGNORECASE,
 )
 _MODERATED = re.compile(r"requires moderation|flagged_input|SAFETY_CHECK_TYPE")
 _WEB_FILTER = re.compile(r"<html|<!doctype|web (content )?filter|firewall", re.IGNORECASE)
 _OUT_OF_ROOM = re.compile(r"could not finish the message", re.IGNORECASE)
+# The server ran the model, and then found its output looping or malformed.
+_GARBLED = re.compile(
+    r"token repeat limit|does not match the expected [\w -]+ format|error parsing tool call"
+    r"|json_validate_failed|output_parse_failed|tool_use_failed"
+)
+_SHARED_CONTEXT_FULL = re.compile(r"context size has been exceeded", re.IGNORECASE)
+_NO_SYSTEM_ROLE = re.compile(
+    r"system\W{0,2} ?(role|message|prompt|instruction)s?\W{0,2} (is |are )?(not |un)(supported|allowed|enabled)"
+    r"|not support (the |a )?\W?system|roles must alternate|only user and assistant roles|developer instruction is not",
+    re.IGNORECASE,
+)
 _OVER_MINUTE_LIMIT = re.compile(r"request too large.*(per min|TPM)", re.IGNORECASE | re.DOTALL)
 _IN_FLIGHT = re.compile(r"in[-_ ]flight", re.IGNORECASE)
 _DAILY_LIMIT = re.compile(r"PerDay|-per-day|per day \([RT]PD\)")
@@ -60,7 +72,7 @@ _RETRY_DELAY = re.compile(r"""(?:retryDelay['"]:\s*['"]|(?:try again|retry) in )
 
 
 class ProviderError(Exception):
-    """A failed call in the provider's words, which may hold a key. It is made a `Fault` before it is shown."""
+    """This is a failed call in the provider's words, which may hold a key. It is made a `Fault` before it is shown."""
 
     def __init__(
         self,
@@ -79,15 +91,15 @@ class ProviderError(Exception):
         self.status = status
         self.retry_after = retry_after
         self.advice = advice
-        """What to do, where the usual advice for its kind would mislead."""
+        """This says what to do, where the usual advice for its kind would mislead."""
         self.dropped = dropped
         """The connection was lost while the model may have been at work."""
         self.may_be_billed = dropped or kind in ("timeout", "broken_reply")
         self.complaint = f"{field} {self.said}"
-        """With the field of the request that the provider blamed, which some name apart from their message."""
+        """This adds the field of the request that was blamed, which some providers name apart from their message."""
 
     def as_reply(self) -> Reply | None:
-        """The model's outcome, where a provider reports one with the status of an error."""
+        """Return the model's outcome, where a provider reports one with the status of an error."""
         if self.status == 400 and _OUT_OF_ROOM.search(self.said):
             return Reply("", truncated=True, finish_reason="length")
         return None
@@ -100,8 +112,23 @@ class Filtered(ProviderError):
         return Reply("", finish_reason="content_filter", refusal=self.said or "content_filter")
 
 
+class Garbled(ProviderError):
+    """The server gave up on what the model wrote. That is the model's failure, and no fault."""
+
+    def as_reply(self) -> Reply:
+        return Reply("", finish_reason=GARBLED)
+
+
+class Unfinished(ProviderError):
+    """A whole response came, but its reply has no ending and no move. If that recurs, it is the model's doing."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__("broken_reply", "the response has no finish reason and no whole answer")
+        self.reply = reply
+
+
 def http_failure(status: int, body: object, headers: Mapping[str, str] | None = None) -> ProviderError:
-    """`body` is the response's text, or its JSON."""
+    """Return the failure that a response reports. `body` is its text, or its JSON."""
     text = (body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=str))[: 5 * MAX_ERROR_CHARS]
     error = _error_object(body)
     headers = {name.lower(): value for name, value in (headers or {}).items()}
@@ -113,6 +140,14 @@ def http_failure(status: int, body: object, headers: Mapping[str, str] | None = 
         return ProviderError("auth", re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", said), status, advice=advice)
     if error and ((status == 400 and _FILTERED.search(text)) or (status == 403 and _MODERATED.search(text))):
         return Filtered("bad_request", said, status)
+    if _GARBLED.search(text):
+        return Garbled("broken_reply", said, status)
+    if _SHARED_CONTEXT_FULL.search(text):
+        advice = "Its slots share one context. If this lasts, lower --concurrency, or raise the server's --ctx-size."
+        return ProviderError("rate_limit", said, status, advice=advice)
+    if _NO_SYSTEM_ROLE.search(text):
+        advice = "To put the rules in the user's turn, add --no-system-message, or set system_message: false."
+        return ProviderError("bad_request", said, status, advice=advice)
     if _OVER_MINUTE_LIMIT.search(text):
         advice = "Its limit on tokens a minute counts max_tokens. Lower --max-tokens, or raise the limit."
         return ProviderError("quota", said, status, advice=advice)
@@ -123,21 +158,21 @@ def http_failure(status: int, body: object, headers: Mapping[str, str] | None = 
 
 
 def body_failure(body: object) -> ProviderError:
-    """An error that came with status 200. One that names no other status is taken to pass, unless it says not."""
+    """Return the failure in a response with status 200. One that names no other status mostly passes."""
     code = str(_error_object(body).get("code"))
     if re.fullmatch(r"[45]\d\d", code):
         failure = http_failure(int(code), body)
         failure.dropped = failure.may_be_billed = False
         return failure
     failure = http_failure(400, body)
-    if isinstance(failure, Filtered):
+    if failure.as_reply() or failure.advice:
         return failure
     lasting = failure.kind in ("quota", "auth", "context_window")
     return ProviderError(failure.kind if lasting else "broken_reply", failure.said, 200, failure.retry_after)
 
 
 def causes(error: BaseException) -> list[BaseException]:
-    """The error, then what led to it. Libraries wrap each other's errors."""
+    """Return the error, then what led to it. Libraries wrap each other's errors."""
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)
@@ -145,7 +180,7 @@ def causes(error: BaseException) -> list[BaseException]:
 
 
 def unreachable(error: BaseException, by_proxy: bool) -> ProviderError:
-    """For a request that never left."""
+    """Return the failure of a request that never left."""
     chain = causes(error)
     if by_proxy:
         return ProviderError("unreachable", "the proxy that the environment names let no connection through")
@@ -157,7 +192,7 @@ def unreachable(error: BaseException, by_proxy: bool) -> ProviderError:
 
 
 def plugin_failure(error: BaseException) -> ProviderError:
-    """An exception from an SDK or a plugin of `llm`, which may use any HTTP library, or keep only the words."""
+    """Return the failure behind an exception of an `llm` plugin, which may use any HTTP library."""
     chain = causes(error)
     said = str(error) or type(error).__name__
     for link in chain:
@@ -172,7 +207,7 @@ def plugin_failure(error: BaseException) -> ProviderError:
     failure = http_failure(next((status for words, status in _STATUS_WORDS if re.search(words, clues)), 400), said)
     if failure.as_reply():
         return failure
-    is_unclear = failure.kind == "bad_request" and not _REFUSAL.search(said)
+    is_unclear = failure.kind == "bad_request" and not (failure.advice or _REFUSAL.search(said))
     return ProviderError(
         "broken_reply" if is_unclear else failure.kind, said, None, failure.retry_after, advice=failure.advice
     )
@@ -231,7 +266,7 @@ def _retry_after(headers: Mapping[str, str], text: str) -> float | None:
 
 
 def _seconds(value: str) -> float | None:
-    """A header's number, or the time left until its date."""
+    """Return a header's number, or the time left until its date."""
     try:
         seconds = float(value)
     except ValueError:

@@ -1,11 +1,12 @@
-"""Whose doing the end of a reply was: the model's, a filter's, or a failure that must not be scored."""
+"""A reply is ended by the model, by a filter, or by a failure that must not be scored. This tells which."""
 
+import re
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from feltbench.core.calls import TOOL_CALL, Reply
+from feltbench.core.calls import GARBLED, TOOL_CALL, Reply
 from feltbench.match.replies.stated import NoMove, stated_in
-from feltbench.players.models.calling.faults import ProviderError
+from feltbench.players.models.calling.faults import ProviderError, Unfinished
 
 Finish: TypeAlias = Literal["stop", "length", "content_filter", "tool_call", "error"]
 
@@ -21,6 +22,9 @@ _WORDS: dict[Finish, str] = {
 _FINISH_OF = {word: finish for finish, words in _WORDS.items() for word in words.split()}
 # Gemini's word for an account that is limited. Pydantic AI takes it for a content filter.
 _LIMITED_ACCOUNT = "pup_limited_disabled"
+# Ollama ends a reply without a word once a token has come about 30 times running. This is matched from the end.
+_LOOP = re.compile(r"\s{20}|\s*(\S.{0,23}?)(?:\s*\1){19}", re.DOTALL)
+_LOOP_CHARS = 1_000
 
 
 def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library_says: Finish | None = None) -> Reply:
@@ -31,10 +35,12 @@ def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library
         raise ProviderError("auth", f"the reply ended with {reply.finish_reason}", advice=advice)
     if reply.refusal or (not word and library_says == "content_filter"):
         return replace(reply, refusal=reply.refusal or "content_filter")
+    if not word and not reply.usage and _LOOP.match((reply.text or reply.thinking)[: -_LOOP_CHARS - 1 : -1]):
+        return replace(reply, finish_reason=GARBLED)
     if not word and streamed:
         raise ProviderError("broken_reply", "the stream ended before the reply did", dropped=True)
     if not word and not ((reply.usage and (reply.text or reply.thinking)) or _states_a_move(reply)):
-        raise ProviderError("broken_reply", "the response has no finish reason and no whole answer")
+        raise Unfinished(reply)
     # OpenRouter may call it a plain stop where the provider's own word says more, or the reverse.
     readings = [finish for finish in (library_says, _FINISH_OF.get(word)) if finish] if word else ["stop"]
     finish = next((reading for reading in readings if reading != "stop"), "stop") if readings else "error"

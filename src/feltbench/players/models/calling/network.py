@@ -1,4 +1,4 @@
-"""What every connection to a model has in common, whichever HTTP client makes it."""
+"""Every connection to a model has these settings, whichever HTTP client makes it."""
 
 import ipaddress
 import socket
@@ -14,12 +14,12 @@ _PROBE_SECONDS = 60
 _PROBE_OPTION = getattr(socket, "TCP_KEEPIDLE", None) or getattr(socket, "TCP_KEEPALIVE", None)
 
 KEEP_ALIVE = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
-"""Socket options. Routers forget a silent connection within minutes, and a model may think for an hour."""
+"""These options send probes, since routers soon forget a silent connection, and a model may think for an hour."""
 KEEP_ALIVE += [(socket.IPPROTO_TCP, _PROBE_OPTION, _PROBE_SECONDS)] if _PROBE_OPTION else []
 
 
 def proxy_for(url: str) -> str | None:
-    """The proxy that the environment names for this address. Loopback never has one."""
+    """Return the proxy that the environment names for this address. Loopback never has one."""
     parts = urlsplit(url)
     host = parts.hostname or ""
     with suppress(ValueError):

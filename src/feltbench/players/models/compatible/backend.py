@@ -1,4 +1,4 @@
-"""`MODEL@URL`: any OpenAI-compatible server, with no SDK in between."""
+"""`MODEL@URL` reaches any OpenAI-compatible server, with no SDK in between."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from feltbench.players.spec import PlayerSpec
 
 
 class CompatibleBackend(BaseBackend):
-    """Calls `URL/chat/completions`."""
+    """It calls `URL/chat/completions`."""
 
     def __init__(self, player: PlayerSpec, model: str, url: str, access: Access, *, streams: bool) -> None:
         super().__init__(player, url, access, streams=streams)
@@ -22,7 +22,7 @@ class CompatibleBackend(BaseBackend):
         self._connection = Connection(f"{url.rstrip('/')}/chat/completions", headers)
 
     async def send(self, call: Call) -> Reply:
-        messages = [{"role": role, "content": text} for role, text in call.request.messages]
+        messages = [{"role": said.role, "content": said.text} for said in call.request.messages]
         body: Json = {"model": self._model, "messages": messages, "stream": call.settings.stream}
         if call.settings.stream and "stream_options" not in call.settings.refused:
             body["stream_options"] = {"include_usage": True}

@@ -1,4 +1,4 @@
-"""The HTTP connections of a player whose server is called directly."""
+"""These are the HTTP connections of a player whose server is called directly."""
 
 import socket
 from collections.abc import AsyncIterator, Mapping
@@ -57,7 +57,7 @@ class Connection:
 
     @asynccontextmanager
     async def post(self, data: bytes) -> AsyncIterator[aiohttp.ClientResponse]:
-        """A successful response, to be read within the block; or raise `ProviderError`."""
+        """Give a successful response, to be read within the block, or raise `ProviderError`."""
         if self._session is None:
             self._session = self._open()
         posting = self._session.post(self._url, data=data, headers=self._headers, allow_redirects=False)
@@ -81,7 +81,7 @@ class Connection:
 
 
 async def text_of(response: aiohttp.ClientResponse) -> str:
-    """The whole body."""
+    """Return the whole body."""
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk
@@ -91,7 +91,7 @@ async def text_of(response: aiohttp.ClientResponse) -> str:
 
 
 async def events_of(response: aiohttp.ClientResponse) -> AsyncIterator[str]:
-    """The data of each server-sent event, which these servers write on one line."""
+    """Yield the data of each server-sent event, which these servers write on one line."""
     async for line in response.content:
         field, _, data = line.decode("utf-8-sig", errors="replace").partition(":")
         if field == "data" and data.strip():

@@ -1,4 +1,4 @@
-"""`provider:model`: Pydantic AI makes the call, through the provider's own SDK."""
+"""For `provider:model`, Pydantic AI makes the call, through the provider's own SDK."""
 
 import warnings
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Sets up a provider in Pydantic AI, with an HTTP client whose hooks see each call leave and return."""
+"""This sets up a provider in Pydantic AI, with an HTTP client whose hooks see each call leave and return."""
 
 import inspect
 import json
@@ -32,7 +32,7 @@ class NotStreamed(ProviderError):
 
 
 def provider_access(player: PlayerSpec, name: str) -> Access:
-    """The key in the player's own variable, or else in the provider's usual one."""
+    """Return the key in the player's own variable, or else in the provider's usual one."""
     if player.settings.key_env:
         return require_key([player.settings.key_env], player.name)
     usual = "AZURE_OPENAI_API_KEY" if name.startswith("azure") else f"{name.upper()}_API_KEY"
@@ -41,12 +41,11 @@ def provider_access(player: PlayerSpec, name: str) -> Access:
 
 
 def wire_format_at(path: str) -> WireFormat:
-    """Of a request to this path."""
     return "chat" if path.endswith("/chat/completions") else "responses" if path.endswith("/responses") else "other"
 
 
 class HostedClient:
-    """One player's provider and connections."""
+    """It holds one player's provider and connections."""
 
     def __init__(self, name: str, url: str | None, access: Access) -> None:
         self._calls: dict[str, Call] = {}
@@ -66,7 +65,7 @@ class HostedClient:
 
     @contextmanager
     def watching(self, call: Call) -> Iterator[dict[str, str]]:
-        """Gives the header by which the hooks know this call's request. It goes no further than them."""
+        """Give the header by which the hooks know this call's request. It goes no further than them."""
         name = secrets.token_hex(8)
         self._calls[name] = call
         try:

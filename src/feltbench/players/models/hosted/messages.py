@@ -1,4 +1,4 @@
-"""Requests in Pydantic AI's terms, and its responses and errors in ours."""
+"""This module puts requests into Pydantic AI's terms, and its responses and errors into ours."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -27,18 +27,18 @@ _KINDS: dict[type[Exception], FaultKind] = {
 
 def conversation(messages: Sequence[Message]) -> list[parts.ModelMessage]:
     """The system prompt becomes each request's instructions."""
-    rules = "\n\n".join(text for role, text in messages if role == "system") or None
+    rules = "\n\n".join(said.text for said in messages if said.role == "system") or None
     return [
-        parts.ModelResponse([parts.TextPart(text)])
-        if role == "assistant"
-        else parts.ModelRequest([parts.UserPromptPart(text)], instructions=rules)
-        for role, text in messages
-        if role != "system"
+        parts.ModelResponse([parts.TextPart(said.text)])
+        if said.role == "assistant"
+        else parts.ModelRequest([parts.UserPromptPart(said.text)], instructions=rules)
+        for said in messages
+        if said.role != "system"
     ]
 
 
 def model_settings(settings: RequestSettings) -> ModelSettings:
-    """What the library is to send."""
+    """Return the settings that the library is to send."""
     # Only the rules are cached: a position is never asked twice, so writing it to the cache would be a loss.
     chosen = ModelSettings(max_tokens=settings.max_tokens, cache={"messages": False})
     # Or the library would put a notice of its own before some models' rules.
@@ -53,8 +53,8 @@ def model_settings(settings: RequestSettings) -> ModelSettings:
 
 
 def parameters(request: Request, model: Model) -> ModelRequestParameters:
-    """The rules, and the schema if there is one."""
-    rules = [parts.InstructionPart(text) for role, text in request.messages if role == "system"] or None
+    """Return the rules, and the schema if there is one."""
+    rules = [parts.InstructionPart(said.text) for said in request.messages if said.role == "system"] or None
     if request.schema is None or not model.profile.get("supports_json_schema_output"):
         return ModelRequestParameters(instruction_parts=rules)
     move = OutputObjectDefinition(dict(request.schema), name="move", strict=True)
@@ -65,7 +65,7 @@ def parameters(request: Request, model: Model) -> ModelRequestParameters:
 
 
 def reply_in(response: parts.ModelResponse, *, streamed: bool) -> Reply:
-    """Or raise `ProviderError`."""
+    """Return the reply in a response, or raise `ProviderError`."""
     counted, details = response.usage, response.provider_details or {}
     usage = Usage(
         input=counted.input_tokens,
@@ -81,6 +81,7 @@ def reply_in(response: parts.ModelResponse, *, streamed: bool) -> Reply:
         response.thinking or "",
         usage=usage if usage.input else None,
         served_model=response.model_name,
+        host=details.get("downstream_provider"),
         response_id=response.provider_response_id,
         finish_reason=details.get("finish_reason"),
         billed_usd=billed(details.get("cost"), details.get("is_byok"), details.get("upstream_inference_cost")),
@@ -92,7 +93,7 @@ def reply_in(response: parts.ModelResponse, *, streamed: bool) -> Reply:
 
 
 def failure_in(error: Exception, *, was_sent: bool) -> ProviderError:
-    """What an error from the library means."""
+    """Return what an error from the library means."""
     chain = causes(error)
     if ours := next((link for link in chain if isinstance(link, ProviderError)), None):
         return ours
@@ -110,4 +111,6 @@ def failure_in(error: Exception, *, was_sent: bool) -> ProviderError:
         return ProviderError("broken_reply", str(chain[-1]) or str(error), dropped=True)
     if isinstance(error, errors.ModelAPIError) and error.in_stream and error.body:
         return body_failure(error.body)
+    if isinstance(error, errors.ModelAPIError) and error.provider_error_code:
+        return body_failure({"code": error.provider_error_code, "message": error.message})
     return ProviderError("broken_reply" if was_sent else "bad_request", str(error))

@@ -1,4 +1,4 @@
-"""A model of an `llm` plugin, called on a thread because `llm` and its plugins block."""
+"""A model of an `llm` plugin is called on a thread because `llm` and its plugins block."""
 
 import copy
 from collections.abc import Iterator
@@ -62,8 +62,8 @@ class PluginBackend(BaseBackend):
         return replace(reply, truncated=at_limit)
 
     def _prompt(self, call: Call) -> llm.Prompt:
-        messages, schema = call.request.messages, call.request.schema
-        turns = [message for message in messages if message.role != "system"]
+        messages, schema = [(said.role, said.text) for said in call.request.messages], call.request.schema
+        turns = [(role, text) for role, text in messages if role != "system"]
         # Older plugins read only the prompt and the system text, so those hold a retry's whole conversation too.
         transcript = "\n\n".join(f"Your reply:\n{text}" if role == "assistant" else text for role, text in turns)
         options = self._options(call)
@@ -139,6 +139,7 @@ def _reply(response: llm.Response) -> Reply:
         "\n".join(part.text for part in said if isinstance(part, llm.parts.ReasoningPart) and part.text),
         usage=_usage(response),
         served_model=served,
+        host=host if isinstance(host := _first(body, "provider"), str) else None,
         response_id=name,
         finish_reason=finish,
         billed_usd=billed(*(_first(body, name) for name in ("cost", "is_byok", "upstream_inference_cost"))),
