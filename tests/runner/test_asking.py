@@ -62,7 +62,7 @@ def test_a_player_of_garbage_ranks_first_in_nothing(stand_in, tmp_path, caplog):
 
 def test_replies_that_keep_being_cut_off_get_one_early_warning(stand_in, tmp_path, caplog):
     stand_in.responder = lambda call: Answer("Let me think", ending="length")
-    feltbench.run("roulette", f"m@{stand_in.url}", out=tmp_path, seeds=1)
+    feltbench.run("roulette", f"m@{stand_in.url}", out=tmp_path, seeds=1, max_tokens=3)
     assert caplog.text.count("cut off at the token limit. Raise max_tokens") == 1
     assert "3 of its first" in caplog.text
 

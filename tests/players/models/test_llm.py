@@ -92,6 +92,7 @@ def test_a_plugin_gets_the_whole_conversation_off_the_loop(plugin):
     assert (reply.text, reply.thinking, reply.truncated, reply.usage) == ("hit", "So.", True, Usage(30, 500))
     assert reply.sent == {
         "num_predict": 500,
+        "chosen_limit": 500,
         "structured": True,
         "adjusted": "Temperature 0.7 was not sent, since this model does not take it.",
     }
