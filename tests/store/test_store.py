@@ -4,13 +4,27 @@ from dataclasses import replace
 import pytest
 
 import feltbench
-from feltbench.core.calls import Attempt, Message, Rejection, Reply, Usage
+from feltbench.core.calls import Attempt, Message, Rejection, Reply, ToolCall, ToolResult, Usage
 from feltbench.match.facts import facts_of
 from feltbench.match.selfplay import play_bots
 from feltbench.store import writer
 from feltbench.store.reader import read_run
 from tests.support import cli
 from tests.support.runs import play_of, sql
+
+
+def test_tool_calls_and_results_come_back_as_parts(tmp_path):
+    game = feltbench.load_game("roulette", {"rounds": 1})
+    record, call = play_bots(game, "seed", ["flat"]), ToolCall("c1", "python", '{"code": "1 / 0"}')
+    asked = (Message("user", '["text that looks like parts"]'),)
+    then = (*asked, Message("assistant", ("Wait.", call)), Message("tool", (ToolResult("c1", "Error", True),)))
+    attempts = [Attempt(asked, Reply("Wait.", tool_calls=(call,))), Attempt(then, Reply("Done."))]
+    record = replace(record, steps=[replace(record.steps[0], attempts=attempts)])
+    with writer.write_run(tmp_path) as run:
+        run.add(facts_of(record, game))
+        run.commit()
+    with read_run(tmp_path) as reader:
+        assert reader.record(record.spec.id) == record
 
 
 def test_a_match_comes_back_as_it_went_in_and_long_text_is_stored_once(tmp_path):

@@ -39,6 +39,11 @@ def answer(call):
     return Answer("Hmm." if is_unusable else legal_move(call), usage=Usage(1000, 100))
 
 
+def failing(server, step, error, times=1):
+    left = [error] * times
+    server.on_step = lambda name: left.pop() if name == step and left else None
+
+
 def in_part():
     """A responder that fails the first three conversations that it sees, each in another way."""
     failures = [EXPIRED, LEFT_OUT, Error(500, "The server had an error.")]

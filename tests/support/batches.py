@@ -4,6 +4,7 @@ Each line goes to the responder, which may also return `EXPIRED` or `LEFT_OUT`. 
 """
 
 import json
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ class Job:
     input_file: str = ""
     created: float = field(default_factory=time.time)
     polls: int = 0
+    error: dict | None = None
     outcomes: dict = field(default_factory=dict)
 
 
@@ -43,6 +45,11 @@ class BatchStandIn(StandIn):
         self.polls_to_end = 2
         self.expire_whole = 0
         """How many of Google's next jobs expire, which leaves no results at all."""
+        self.queue_tokens = self.upload_bytes = math.inf
+        """The account's running batches may hold this many input tokens, and one upload this many bytes."""
+        self.refused = 0
+        self.archived = set()
+        """Anthropic no longer has the results of the batches with these ids."""
         self.on_step = lambda name: None
 
     async def _handle(self, request):
@@ -55,12 +62,23 @@ class BatchStandIn(StandIn):
             is_file = "files" in path or path.endswith("/results")
             step = "download" if is_file else "list" if path.endswith("/batches") else "poll"
         dialect = "google" if "v1beta" in path else "anthropic" if "messages" in path else "responses"
+        if (request.content_length or 0) > self.upload_bytes:
+            self.refused += 1
+            await request.release()
+            return web.Response(status=413, text="<html>413 Request Entity Too Large</html>")
         if not (error := self.on_step(f"before {step}")):
             answer = await getattr(self, f"_{dialect}")(step, request)
             error = self.on_step(f"after {step}")
         if error:
             return web.json_response(error_body(dialect, error, error.message), status=error.status)
         return web.json_response(answer) if isinstance(answer, dict) else answer
+
+    def _is_queue_full(self, calls):
+        running = [job for job in self.jobs.values() if job.polls < self.polls_to_end and not job.error]
+        queued = [*calls.values(), *(call for job in running for call in job.lines.values())]
+        is_full = sum(len(text) for call in queued for _, text in call.messages) / 4 > self.queue_tokens
+        self.refused += is_full
+        return is_full
 
     def add_job(self, label, lines, input_file=""):
         job = self.jobs[f"b{len(self.jobs)}"] = Job(f"b{len(self.jobs)}", label, lines, input_file)
@@ -94,6 +112,8 @@ class BatchStandIn(StandIn):
         def described(job):
             status = "expired" if EXPIRED in job.outcomes.values() else "completed"
             files = {"status": status, "output_file_id": f"{job.id}-output", "error_file_id": f"{job.id}-error"}
+            if job.error:
+                files = {"status": "failed", "errors": {"object": "list", "data": [job.error]}}
             return {
                 "id": job.id,
                 "object": "batch",
@@ -113,7 +133,12 @@ class BatchStandIn(StandIn):
             asked = await request.json()
             lines = map(json.loads, self.files[asked["input_file_id"]].splitlines())
             calls = {each["custom_id"]: Call(each["url"], {}, each["body"], "responses") for each in lines}
-            return described(self.add_job(asked.get("metadata"), calls, asked["input_file_id"]))
+            is_full = self._is_queue_full(calls)
+            job = self.add_job(asked.get("metadata"), {} if is_full else calls, asked["input_file_id"])
+            if is_full:
+                said = f"Enqueued token limit reached for gpt-4o. Limit: {self.queue_tokens:,} enqueued tokens."
+                job.error = {"code": "token_limit_exceeded", "message": said, "line": None, "param": None}
+            return described(job)
         if step == "list":
             return {"object": "list", "data": [*map(described, reversed(self.jobs.values()))], "has_more": False}
         if step == "poll":
@@ -132,6 +157,7 @@ class BatchStandIn(StandIn):
 
         def described(job):
             has_ended = job.polls >= self.polls_to_end
+            has_results = has_ended and job.id not in self.archived
             counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
             return {
                 "id": job.id,
@@ -140,7 +166,7 @@ class BatchStandIn(StandIn):
                 "expires_at": _iso(job),
                 "processing_status": "ended" if has_ended else "in_progress",
                 "request_counts": counts | {"succeeded" if has_ended else "processing": len(job.lines)},
-                "results_url": f"{self.url}/messages/batches/{job.id}/results" if has_ended else None,
+                "results_url": f"{self.url}/messages/batches/{job.id}/results" if has_results else None,
             }
 
         if step == "create":
@@ -170,6 +196,10 @@ class BatchStandIn(StandIn):
             asked = (await request.json())["batch"]
             lines = map(json.loads, self.files[asked["inputConfig"]["fileName"].removeprefix("files/")].splitlines())
             calls = {each["key"]: Call(request.path, {}, each["request"], "google") for each in lines}
+            if self._is_queue_full(calls):
+                said = "You exceeded your current quota, please check your plan and billing details."
+                error = {"code": 429, "message": said, "status": "RESOURCE_EXHAUSTED"}
+                return web.json_response({"error": error}, status=429)
             return described(self.add_job(asked.get("displayName"), calls))
         if step == "list":
             return {"operations": [*map(described, self.jobs.values())]}

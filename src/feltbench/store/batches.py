@@ -90,20 +90,24 @@ def _count_as_spent(connection: sqlite3.Connection, lines: str) -> None:
 def copy_pending(connection: sqlite3.Connection) -> None:
     """Copy the pending lines of the run that is attached as `source`, once its replies have been copied."""
     run = connection.execute
-    run("CREATE TEMP TABLE in_both AS SELECT label FROM main.batches INTERSECT SELECT label FROM source.batches")
     run("INSERT OR IGNORE INTO batches SELECT * FROM source.batches")
     run(
         """INSERT INTO sheet_lines SELECT * FROM source.sheet_lines WHERE true
            ON CONFLICT DO UPDATE SET reply = coalesce(reply, excluded.reply)"""
     )
-    # A line of a batch that both runs know is stale because one of them collected it, so its cost is counted already.
-    _count_as_spent(connection, f"SELECT * FROM main.batch_lines AS line WHERE {_IS_STALE} AND label NOT IN in_both")
-    run(f"DELETE FROM main.batch_lines AS line WHERE {_IS_STALE}")
-    run(f"INSERT OR IGNORE INTO batch_lines SELECT * FROM source.batch_lines AS line WHERE NOT {_IS_STALE}")
+    # Of two lines for one call, the later is kept, since the earlier may have failed.
+    offered = "SELECT * FROM (SELECT * FROM main.batch_lines UNION SELECT * FROM source.batch_lines) AS line"
+    run(f"CREATE TEMP TABLE offered AS {offered} ORDER BY (SELECT begun_at FROM main.batches WHERE label = line.label)")
+    run("DELETE FROM main.batch_lines")
+    run(f"REPLACE INTO main.batch_lines SELECT * FROM offered AS line WHERE NOT {_IS_STALE} ORDER BY rowid")
+    # A line whose reply came from a batch was collected by another copy of its run, so its cost is counted already.
     _count_as_spent(
-        connection, "SELECT * FROM source.batch_lines WHERE label NOT IN in_both EXCEPT SELECT * FROM main.batch_lines"
+        connection,
+        """SELECT * FROM offered WHERE (match_id, call) NOT IN (
+               SELECT match_id, call FROM main.attempts WHERE json_extract(sent, '$.batch')
+           ) EXCEPT SELECT * FROM main.batch_lines""",
     )
-    run("DROP TABLE in_both")
+    run("DROP TABLE offered")
 
 
 def restore_pending(connection: sqlite3.Connection) -> None:

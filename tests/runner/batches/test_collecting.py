@@ -10,32 +10,15 @@ import pytest
 
 import feltbench
 from feltbench.core.errors import InputError
-from feltbench.runner.batches import queue
 from tests.support import cli
-from tests.support.batch_exam import PROVIDERS, QUICK, answer, in_part, sit
-from tests.support.batches import BatchStandIn
+from tests.support.batch_exam import PROVIDERS, answer, failing, in_part, sit
 from tests.support.routes import KEY
 from tests.support.runs import play_of, rows_of, sql
 from tests.support.server import Call, Error
 
 OPENAI, ANTHROPIC, GOOGLE = PROVIDERS
 
-pytestmark = pytest.mark.usefixtures("quizzes", "no_backoff")
 each_provider = pytest.mark.parametrize("route", PROVIDERS)
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("PLAYER_KEY", KEY)
-    for name, seconds in QUICK.items():
-        monkeypatch.setattr(queue, name, seconds)
-    with BatchStandIn(answer) as running:
-        yield running
-
-
-def failing(server, step, error, times=1):
-    left = [error] * times
-    server.on_step = lambda name: left.pop() if name == step and left else None
 
 
 @each_provider
@@ -60,7 +43,7 @@ def test_answers_out_of_order_and_in_part_give_a_direct_exams_results_at_half_th
 @pytest.mark.skipif(sys.platform == "win32", reason="It forks.")
 @each_provider
 def test_killed_at_each_step_in_turn_it_ends_as_a_direct_exam_with_each_question_billed_once(tmp_path, route):
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     paths = os.pathsep.join(filter(None, [str(root / "examples" / "kuhn"), os.environ.get("PYTHONPATH")]))
     script = [sys.executable, "-m", "tests.support.batch_exam", route, str(tmp_path)]
     ended = subprocess.run(script, cwd=root, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True)
