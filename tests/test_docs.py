@@ -36,7 +36,7 @@ def run_line(line):
         if NEEDS_A_KEY.search(line):
             arguments.append("--dry-run" if arguments[0] == "run" else "--help")
         ended = cli.feltbench(*arguments, typed="q\n")
-        assert ended.status == (3 if arguments[0] == "play" else 0), f"{line}\n{ended.err}"
+        assert ended.status == (3 if arguments[0] == "play" or "sheet:" in line else 0), f"{line}\n{ended.err}"
 
 
 @each_page

@@ -1,4 +1,4 @@
-"""Asks each model a real game's prompt, to learn before a run is paid for whether it would fail."""
+"""This check asks each model a real game's prompt, to learn before a run is paid for whether it would fail."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -33,11 +33,11 @@ _SMALLEST_CONTEXT = 1_024
 
 @dataclass(frozen=True, slots=True)
 class PlayerCheck:
-    """Whether one player can play, and what was learned of it."""
+    """This says whether one player can play, and what was learned of it."""
 
     player: str
     problem: str | None
-    """None if it can play. Otherwise `setup` (a missing key, an unknown model), a kind of fault such as `auth`,
+    """This is None if it can play. Otherwise it is `setup` (as for a missing key), a kind of fault such as `auth`,
     a kind of unusable reply such as `refused`, or `drops_input`."""
     findings: tuple[str, ...]
 
@@ -55,14 +55,14 @@ def _longest_prompt(games: Sequence[AnyGame]) -> Prompt:
 
 
 def _padded(prompt: Prompt, tokens: int) -> Prompt:
-    """As long as the prompt and a reply would be together."""
+    """Return the prompt, made as long as it and a reply would be together."""
     system, request = prompt.messages
     padding = f"(A test of length. Skip this line: {_PADDING_WORD * tokens})"
     return replace(prompt, messages=(system, Message("user", f"{padding}\n\n{request.text}"))) if tokens else prompt
 
 
 def _rejection(reply: Reply) -> Rejection | None:
-    """An illegal move is none: it is the model's play that is at fault, and not its set-up."""
+    """Return why a reply is unusable. An illegal move does not count, since that is bad play and not a bad set-up."""
     try:
         stated_in(reply)
     except NoMove as error:
@@ -91,7 +91,7 @@ async def _ask_once(player: PlayerSpec, backend: Backend, prompt: Prompt) -> Rep
 
 
 async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: list[str]) -> str | None:
-    """Returns the problem, and adds to what was `found`. Raises `Fault`."""
+    """Return the player's problem, if it has one, and add to what was `found`. A failed call raises `Fault`."""
     # A seller refuses a prompt that is too long. A server of the user's own may cut it and say nothing.
     padding = 0 if listed_seller(player)[0] else min(reply_limit(player), _MOST_PADDING)
     try:

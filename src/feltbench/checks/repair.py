@@ -1,4 +1,4 @@
-"""Saves what is readable of a damaged run, so that the command that made it resumes with only the lost calls."""
+"""Repair saves what is readable of a damaged run, so that its command resumes with only the lost calls."""
 
 import shutil
 from contextlib import suppress
@@ -19,14 +19,14 @@ from feltbench.store.writer import locked, write_run
 
 @dataclass(frozen=True, slots=True)
 class Repair:
-    """What was saved of a damaged run."""
+    """This says what was saved of a damaged run."""
 
     matches: int
-    """Those that are finished and whole."""
+    """This many matches are finished and whole."""
     spare_replies: int
-    """The replies of other matches. Each is used in place of a call when its prompt is asked again."""
+    """This many replies of other matches were saved. Each is used in place of a call when its prompt comes again."""
     damaged_copy: Path
-    """The folder that holds the database as it was."""
+    """This folder holds the database as it was."""
 
 
 def _is_damaged(folder: Path) -> bool:
@@ -49,7 +49,7 @@ def _has_its_score(reader: RunReader, record: MatchRecord) -> bool:
 
 
 def _sort_matches(reader: RunReader) -> tuple[set[str], set[str], set[str]]:
-    """Those whose start is sound; of these, the finished and whole; and of these, the scored."""
+    """Return the matches whose start is sound, those of them that are whole, and those of these that are scored."""
     named, whole, scored = set[str](), set[str](), set[str]()
     decisions = {key[0]: sum(seat.decisions for seat in seats) for key, seats in reader.seat_summaries().items()}
     for match_id in reader.finished_ids() | reader.unfinished_ids():
@@ -73,7 +73,7 @@ def _sort_matches(reader: RunReader) -> tuple[set[str], set[str], set[str]]:
 
 
 def repair_run(folder: Path) -> Repair | None:
-    """None if nothing is damaged. The new database takes the old one's place only once it is complete."""
+    """Repair a run, or return None if it is not damaged. The old database is replaced only once the new is complete."""
     if not _is_damaged(folder):
         return None
     with locked(folder), TemporaryDirectory(prefix=".repair-", dir=folder) as scratch:

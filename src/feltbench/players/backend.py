@@ -1,4 +1,4 @@
-"""The one small interface that every way of reaching a model sits behind."""
+"""Every way of reaching a player, other than a bot or a person, sits behind this one small interface."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _PASSING: frozenset[FaultKind] = frozenset({"rate_limit", "server", "timeout", "
 
 
 class Fault(FeltbenchError):
-    """A call that failed through no choice of the model's. It never becomes a move, and its text holds no key."""
+    """A call failed through no choice of the model's. A fault never becomes a move, and its text holds no key."""
 
     def __init__(
         self, kind: FaultKind, message: str, retry_after: float | None = None, may_be_billed: bool = False
@@ -40,7 +40,7 @@ class Fault(FeltbenchError):
 
     @property
     def passing(self) -> bool:
-        """The same call may work later."""
+        """Return whether the same call may work later."""
         return self.kind in _PASSING
 
 
@@ -48,19 +48,19 @@ class Fault(FeltbenchError):
 class Request:
     messages: tuple[Message, ...]
     schema: Mapping[str, Any] | None = None
-    """The JSON schema of a reply, for a player with `structured` on."""
+    """A player with `structured` on must keep its reply to this JSON schema."""
     match_id: str = ""
-    """Whose call it is. A match has one at a time, so this finds it again in a batch."""
+    """A match has one call at a time, so its id finds the call again in a batch."""
 
 
 class Backend(Protocol):
-    """One long-lived connection to a model. Retries, timeouts and limits are the runner's business."""
+    """A back end is one long-lived connection to a player. Retries, timeouts and limits are the runner's business."""
 
     @property
     def max_tokens(self) -> int:
-        """The most output tokens that a call can be billed for, thinking included."""
+        """Return the most output tokens that a call can be billed for, thinking included."""
 
     async def complete(self, request: Request) -> Reply:
-        """One call, with its usage, latency and the settings that were sent; or raise `Fault`."""
+        """Make one call and return its reply, or raise `Fault`."""
 
     async def aclose(self) -> None: ...

@@ -1,4 +1,4 @@
-"""What the runner needs of a person, wherever they sit."""
+"""This is what the runner needs of a person, wherever they sit."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
@@ -8,17 +8,17 @@ from feltbench.core.moves import Event, Move
 from feltbench.match.prompts import Prompt
 
 Onlooker: TypeAlias = Callable[[AnyGame, Sequence[str], Sequence[Event]], None]
-"""Someone with no seat, who is given the players' names and every event, hidden ones too."""
+"""An onlooker has no seat, and is given the players' names and every event, hidden ones too."""
 
 
 def fallback_line(name: str) -> str:
-    """How a default move is announced."""
+    """Return the line that announces a default move."""
     return f"{name} gave no usable answer, so the default move is played for it"
 
 
 class Person(Protocol):
     def see(self, game: AnyGame, names: Sequence[str], seat: int, events: Sequence[Event]) -> None:
-        """Events that this seat may see, in order. A resumed match sends its earlier ones again."""
+        """Show the events that this seat may see, in order. A resumed match sends its earlier ones again."""
 
     def see_fallback(self, name: str) -> None:
         """The events that come next are those of a default move, played for want of this player's answer."""
@@ -27,4 +27,4 @@ class Person(Protocol):
         """Another seat is being asked, and may take its time."""
 
     async def choose(self, prompt: Prompt) -> Move:
-        """A move, which the game will judge; or raise `Paused` to leave the match for later."""
+        """Return a move for the game to judge, or raise `Paused` to leave the match for later."""

@@ -1,4 +1,4 @@
-"""A person at the terminal, with numbered choices."""
+"""A person plays at the terminal, from a menu of numbered choices."""
 
 import re
 import sys
@@ -34,7 +34,7 @@ async def _ask(prompt: str) -> str:
 
 
 def _menu(choices: Sequence[Choice]) -> list[Choice]:
-    """The choices, led by a ready-made one where the only choice needs more typing."""
+    """Return the choices, led by a ready-made one where the only choice needs more typing."""
     match choices:
         case [Choice(label, move, AskNumber(field, low, _)) as only]:
             return [Choice(f"{label} {low}", {**move, field: low}), replace(only, label=f"{label} another amount")]
@@ -82,7 +82,7 @@ async def _completed(choice: Choice) -> Move:
 
 
 async def _understood(typed: str, menu: Sequence[Choice]) -> Move:
-    """A number from the menu, an action's name with any amount, stakes, or a move in JSON."""
+    """Read a number from the menu, an action's name with any amount, stakes, or a move in JSON."""
     if typed.startswith("{"):
         return parse_reply(Reply(typed))
     if typed.isdecimal() and 1 <= int(typed[:9]) <= len(menu):

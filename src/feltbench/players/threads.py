@@ -1,4 +1,4 @@
-"""Blocking calls that Ctrl-C does not have to wait for."""
+"""This module makes blocking calls that Ctrl-C does not have to wait for."""
 
 import asyncio
 import threading

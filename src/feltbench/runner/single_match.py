@@ -44,7 +44,7 @@ def _refuse_outdated(reader: RunReader, game: AnyGame, table: list[Entrant]) -> 
 
 
 def _next_sitting(writer: RunWriter, game: AnyGame, table: list[Entrant], reporter: Reporter) -> list[MatchSpec]:
-    """This table's unfinished sitting, if it has one; and otherwise a new one on a seed of its own."""
+    """Return this table's unfinished sitting if it has one, and otherwise a new one on a seed of its own."""
     reader = writer.reader
     seeds = [seeds[0] for series, seeds in reader.seeds().items() if series.startswith(TABLE_SERIES)]
     finished, unfinished = reader.finished_ids(), reader.unfinished_ids()

@@ -1,4 +1,4 @@
-"""One player's limit on calls in flight. It halves when the provider pushes back, and creeps up again."""
+"""A player's limit on calls in flight halves when the provider pushes back, and then creeps up again."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""Says who is being waited for, since one silent server holds up every player."""
+"""These notices say who is being waited for, since one silent server holds up every player."""
 
 import asyncio
 import time
@@ -14,7 +14,7 @@ _LONGEST_SILENCE = 15
 
 
 class WaitNotices:
-    """For one player. It is waited for while it has calls in flight and none of them ends."""
+    """A player is waited for while it has calls in flight and none of them ends."""
 
     def __init__(self, player: PlayerSpec, inform: Callable[[str], None]) -> None:
         self._player = player

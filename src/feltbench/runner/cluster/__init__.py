@@ -1,4 +1,4 @@
-"""Playing and grading on a Dask cluster."""
+"""These modules play and grade on a Dask cluster."""
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager

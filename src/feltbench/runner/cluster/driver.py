@@ -1,4 +1,4 @@
-"""The driver's side of a cluster: it submits matches and grading as tasks, and answers what the matches ask."""
+"""The driver submits matches and grading as tasks, and answers what the matches ask."""
 
 import asyncio
 import logging
@@ -31,7 +31,7 @@ SECONDS_WITHOUT_WORKERS = 60.0
 
 _CONNECT_SECONDS = 10
 _TASKS_A_THREAD = 4
-"""More than can run at once: adaptive scaling goes by those that wait."""
+"""This is more than can run at once, because adaptive scaling goes by the tasks that wait."""
 
 
 @dataclass
@@ -39,7 +39,7 @@ class _Playing:
     saved: LoadSaved
     coordinator: Coordinator
     attempts: dict[str, str] = field(default_factory=dict)
-    """Each time that Dask started the task, with its worker. Only the last is answered."""
+    """This holds each start of the task by Dask, with its worker. Only the last is answered."""
     answering: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def stop_answering(self) -> None:
@@ -193,7 +193,7 @@ async def _connect(address: str, stack: AsyncExitStack) -> Any:
 async def connected(
     address: str, games: Sequence[AnyGame], players: Sequence[PlayerSpec], reporter: Reporter
 ) -> AsyncIterator[Cluster]:
-    """Raises `InputError` if a worker that is there already cannot play."""
+    """Connect to a cluster. Raise `InputError` if a worker that is there already cannot play."""
     plugin = RunPlugin(games, players)
     async with AsyncExitStack() as stack:
         client = await _connect(address, stack)

@@ -1,4 +1,4 @@
-"""A worker's side of a cluster: the tasks, and the plugin that keeps a run's players open between them."""
+"""A cluster's workers run these tasks, and a plugin keeps a run's players open between them."""
 
 import asyncio
 import concurrent.futures
@@ -26,7 +26,7 @@ T = TypeVar("T")
 Outcome: TypeAlias = tuple[Any, Exception | None]
 
 TOPIC = "feltbench"
-"""The events by which a match asks its driver."""
+"""A match asks its driver through events on this topic."""
 
 
 class UnfitWorker(InputError):
@@ -69,7 +69,7 @@ class RunPlugin(WorkerPlugin):
             match.cancel()
 
     def play(self, spec: MatchSpec) -> None:
-        """From a task's thread. Matches share the worker's event loop, and with it their connections."""
+        """Play a match from a task's thread. Matches share the worker's event loop, and so their connections."""
         if any(player.kind != "bot" for player in spec.players):
             # It mostly waits, so it leaves its thread's place to the next task.
             secede()
@@ -101,7 +101,7 @@ class RunPlugin(WorkerPlugin):
 
 
 class _Driver:
-    """Stands for the driver's coordinator: each method is called there."""
+    """It stands for the driver's coordinator, and each method is called there."""
 
     def __init__(self, ask: Callable[..., Any]) -> None:
         self._ask = ask
@@ -111,19 +111,19 @@ class _Driver:
 
 
 def deliver(plugin: str, answers: Mapping[str, Outcome], dask_worker: Any) -> None:
-    """Hands matches their driver's answers, by ticket."""
+    """Hand matches their driver's answers, by ticket."""
     for ticket, outcome in answers.items():
         if (waiting := dask_worker.plugins[plugin].waiting.get(ticket)) and not waiting.done():
             waiting.set_result(outcome)
 
 
 def play_match(plugin: str, spec: MatchSpec) -> None:
-    """Plays a match from where the driver's store has it, so Dask may run the task again after a loss."""
+    """Play a match from where the driver's store has it, so Dask may run the task again after a loss."""
     cast(RunPlugin, get_worker().plugins[plugin]).play(spec)
 
 
 def run_task(plugin: str, work: Callable[[], T]) -> tuple[str, T | None, FeltbenchError | None]:
-    """The worker, and the result or an expected error. Were that raised, Dask would log it as a failure."""
+    """Return the worker's address, and the result or an expected error, which Dask would log if it were raised."""
     worker = get_worker()
     try:
         if unfit := cast(RunPlugin, worker.plugins[plugin]).unfit:
