@@ -14,6 +14,8 @@ class Lines(NamedTuple):
     number: int
     worst_usd: float
     likely_usd: float
+    usual_worst_usd: float
+    """A small budget lowers the default reply limit. This is what each reserves under a budget that does not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ def batch_rounds(lines: Sequence[Lines], budget: float | None, spent: float) -> 
     # Games and players take turns, so each round has about the same mix of lines.
     worst = sum(each.number * each.worst_usd for each in lines) / left
     likely = sum(each.number * each.likely_usd for each in lines) / left
-    enough = math.ceil((spent + worst * left) * 100) / 100
+    enough = math.ceil((spent + sum(each.number * each.usual_worst_usd for each in lines)) * 100) / 100
     if budget is None or budget >= enough or not worst:
         return BatchRounds(1, 0, enough)
     rounds, room = 0, budget - spent

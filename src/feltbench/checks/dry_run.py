@@ -197,8 +197,9 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             price = prices.get(key)
             if price and plan.settings.batch and player.kind == "model":
                 row = _costed(row, player, seats, load, price.in_batch)
-                worst = price.in_batch.worst_case(_longest_request(task.game, player, sample), reply_limit(player))
-                lines.append(Lines(row.calls, worst, (row.cost_usd or 0) / max(1, row.calls)))
+                longest, usual = _longest_request(task.game, player, sample), replace(player, affordable_limit=None)
+                worst, usual_worst = (price.in_batch.worst_case(longest, reply_limit(each)) for each in (player, usual))
+                lines.append(Lines(row.calls, worst, (row.cost_usd or 0) / max(1, row.calls), usual_worst))
             elif player.is_called:
                 row = _costed(row, player, seats, load, price)
             estimates.append(row)

@@ -72,6 +72,16 @@ def test_the_dry_run_and_the_start_give_the_rounds_and_the_budget_for_one(server
     assert (exam("short", "--budget", float(enough) - 0.03).status, len(server.jobs)) == (0, 2)
 
 
+def test_the_budget_for_one_round_allows_for_the_reply_limit_that_it_brings_back():
+    def rounds(budget):
+        return feltbench.estimate("red", "openai:gpt-5.4", exam=True, questions=20, batch=True, budget=budget)[
+            0
+        ].batch_rounds
+
+    assert rounds(0.5).rounds > 1 and rounds(rounds(0.5).one_round_budget_usd).rounds == 1
+    assert rounds(0.001).questions_left == 20
+
+
 @pytest.mark.parametrize("model", ["openai:gpt-4o", "openai:gpt-4.1", "anthropic:claude-haiku-4-5", GOOGLE])
 def test_a_batched_call_costs_what_the_price_list_says(model):
     import genai_prices

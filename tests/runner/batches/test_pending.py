@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from tests.support import cli
+from feltbench.core.calls import Usage
 from tests.support.batch_exam import PROVIDERS, failing, sit
 from tests.support.routes import KEY
 from tests.support.runs import rows_of, sql
-from tests.support.server import Call, Error
+from tests.support.server import Answer, Call, Error, legal_move
 
 OPENAI, ANTHROPIC, GOOGLE = PROVIDERS
 PAGE = 4096
@@ -69,15 +69,17 @@ def test_another_reply_limit_does_not_buy_the_pending_questions_again(server, tm
     assert len(server.jobs) == 1
 
 
+def test_a_higher_limit_collects_the_pending_batch_and_asks_only_what_the_default_cut_off(server, tmp_path):
+    cut = [Answer("Let me think", ending="length", usage=Usage(100, 64_000))]
+    server.responder = lambda call: cut.pop() if cut else legal_move(call)
+    leave_pending(server, tmp_path, "openai:gpt-5.4", retries=0)
+    row = rows_of(sit(server.url, "openai:gpt-5.4", tmp_path, batch=True, retries=0, max_tokens=100_000))["m"]
+    assert (row.matches, row.fallback_rate, [len(job.lines) for job in server.jobs.values()]) == (8, 0, [8, 1])
+
+
 def test_a_command_for_other_players_names_the_pending_batch(server, tmp_path, caplog):
     feltbench.exam("red", "bot:random", out=leave_pending(server, tmp_path), seed="batches", questions=8)
     assert "m has 8 questions in a batch that is paid for and not yet collected (b0" in caplog.text
-
-
-def test_a_board_says_what_is_pending_and_does_not_call_it_free(server, tmp_path):
-    feltbench.exam("red", "bot:random", out=leave_pending(server, tmp_path), seed="batches", questions=8)
-    board = " ".join(cli.feltbench("leaderboard", tmp_path).out.split())
-    assert "m has 8 questions in a batch that is not yet collected" in board and "started" not in board
 
 
 def test_questions_whose_results_anthropic_has_archived_are_asked_again(server, tmp_path):

@@ -17,7 +17,7 @@ from typing import Any
 from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UserError
 from pydantic_ai.models.batch import Batch, BatchRequest, BatchResult, EncodedBatchRequest
 
-from feltbench.core.calls import Reply
+from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Reply
 from feltbench.core.errors import InputError
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models.batch.base import Ended, Line, NoRoom, Send
@@ -73,12 +73,22 @@ class HostedBatches:
         return f"{label}-{number}"
 
     async def complete(self, request: Request, send: Send) -> Reply:
+        earlier_limit = None
+
         async def in_a_batch(call: Call) -> Reply:
-            result, sent = await send(await self._encode(call))
+            nonlocal earlier_limit
+            line, limit = await self._encode(call), call.limit
+            result, sent = await send(line)
             call.sent = dict(sent)
+            earlier_limit = call.limit if call.limit != limit else None
             return self._reply(result, call)
 
-        return await self._backend.complete(request, in_a_batch)
+        reply = await self._backend.complete(request, in_a_batch)
+        if not (reply.truncated and earlier_limit):
+            return reply
+        # An earlier command submitted the line under another default limit, so today's limit did not cut it off.
+        sent = {name: value for name, value in reply.sent.items() if name != CHOSEN_LIMIT}
+        return replace(reply, sent=sent | {DEFAULT_LIMIT: earlier_limit})
 
     def _request(self, call: Call) -> BatchRequest:
         return BatchRequest(
