@@ -48,7 +48,7 @@ def only_row(folder):
     return row
 
 
-@pytest.mark.parametrize("retries", [0, 3])
+@pytest.mark.parametrize("retries", [pytest.param(0, marks=pytest.mark.slow), 3])
 def test_cut_off_answers_wait_for_a_higher_limit_and_join_the_same_row(sit, stand_in, tmp_path, retries):
     stand_in.responder, flags = thinker(needs=90_000), ("--retries", retries, "--price", "m=1/1")
     ended, calls = sit(*flags)
@@ -67,6 +67,7 @@ def test_cut_off_answers_wait_for_a_higher_limit_and_join_the_same_row(sit, stan
     assert command("verify", tmp_path).status == 0
 
 
+@pytest.mark.slow
 def test_the_users_own_limit_counts_against_the_model_until_it_is_raised_again(sit, stand_in, tmp_path):
     stand_in.responder = thinker(needs=150_000)
     hard = sum(map(is_hard, sit()[1]))

@@ -9,6 +9,7 @@ from typing import Any
 from feltbench.core.calls import Message, Rejection, Reply
 from feltbench.core.display.view import Wording
 from feltbench.core.errors import unknown_name
+from feltbench.core.exam.advanced import AdvancedExam
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Decision
 from feltbench.match.replies.thinking import split_thinking
@@ -23,6 +24,7 @@ _REPLY_FORMAT = (
     'then your "action" and any fields that it needs.'
 )
 _ECHOED_CHARS = 2000
+_ECHOED_CHARS_OF_A_STRATEGY = 12_000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
@@ -102,7 +104,8 @@ def request_prompt(
 
 def asked_again(prompt: Prompt, reply: Reply, rejection: Rejection) -> Prompt:
     # The echo is bounded so that a rambling model does not fill its own context. Some providers refuse an empty one.
-    echo = split_thinking(reply.text)[0].strip()[-_ECHOED_CHARS:] or "(no answer)"
+    most = _ECHOED_CHARS_OF_A_STRATEGY if isinstance(prompt.game, AdvancedExam) else _ECHOED_CHARS
+    echo = split_thinking(reply.text)[0].strip()[-most:] or "(no answer)"
     reason = prompt.wording.in_its_terms(" ".join(rejection.reason.split()))
     actions = valid_actions_line(prompt.decision, prompt.wording)
     again = f"That was not accepted. {reason}\nReply again with one JSON object.\n{actions}"

@@ -1,4 +1,4 @@
-"""What a call costs: the provider's own bill, else the player's own price, else the list that genai-prices ships."""
+"""A call costs what its provider billed, or else the player's own price, or else what genai-prices lists."""
 
 from __future__ import annotations
 
@@ -34,10 +34,10 @@ _SIZE_STEP = 64
 
 
 class Pricing(ABC):
-    """One player's prices."""
+    """These are one player's prices."""
 
     name: str
-    """Differs between two pricings of a player that can give different costs."""
+    """This differs between two pricings of a player that can give different costs."""
     is_a_guide = False
     """The seller picks a host for each call, whose price may be far from the listed one."""
 
@@ -48,15 +48,15 @@ class Pricing(ABC):
 
     @abstractmethod
     def cost(self, usage: Usage, served_model: str | None = None, at: datetime | None = None) -> float:
-        """Dollars for a call made at that time, or now."""
+        """Return the dollars for a call made at that time, or now."""
 
     @abstractmethod
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
-        """The most that the model asked for can cost on a call of at most these tokens, at any hour."""
+        """Return the most that a call of these tokens to the model asked for can cost, at any hour."""
 
 
 def cost_of(price: Pricing | None, reply: Reply, at: datetime | None = None) -> float | None:
-    """Dollars, or None if that is unknown."""
+    """Return the cost in dollars, or None if that is unknown."""
     if reply.billed_usd is not None:
         return reply.billed_usd
     if price is None or reply.usage is None:
@@ -150,7 +150,7 @@ def _priced_model(seller: Provider, name: str) -> ModelInfo | None:
 
 
 def listed_seller(player: PlayerSpec) -> tuple[Provider | None, str]:
-    """Who sells a player's model, and its name there. A name alone says nothing: a local "gpt-4o" is not OpenAI's."""
+    """Return who sells a player's model, and its name there. A local "gpt-4o" is not OpenAI's."""
     from genai_prices.data_snapshot import get_snapshot
 
     name, seller, url = player.source, None, player.url
@@ -171,14 +171,14 @@ def listed_seller(player: PlayerSpec) -> tuple[Provider | None, str]:
 
 
 def _price_context(player: PlayerSpec) -> dict[str, str]:
-    """The settings that select another price. `fast` is llm-anthropic's name for one."""
+    """Return the settings that select another price. `fast` is llm-anthropic's name for one."""
     extra = player.settings.extra_body or {}
     chosen = {"speed": "fast" if extra.get("fast") else extra.get("speed"), "service_tier": extra.get("service_tier")}
     return {name: str(value) for name, value in chosen.items() if value and value not in _USUAL_SERVICE}
 
 
 def pricing_of(player: PlayerSpec) -> Pricing | None:
-    """None where the price is unknown. It needs no key and no network."""
+    """Return None where the price is unknown. It needs no key and no network."""
     if (own := player.settings.price) is not None:
         is_a_guide = "openrouter" in f"{player.source} {player.url}".lower()
         return _OwnPricing(*own, f"{own[0]}/{own[1]}", is_a_guide)
