@@ -1,4 +1,4 @@
-"""A dry run's estimates as a terminal table."""
+"""A dry run's estimates are printed as a table."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from feltbench.cli.output import Column, print_line, print_table
 
 
 def _span(ends: Iterable[Sequence[Any] | None], show: Callable[[Any], str]) -> str:
-    """From the sum of the low ends to that of the high ones."""
+    """Word the range from the sum of the low ends to that of the high ones."""
     ranges = list(ends)
     if None in ranges:
         return show(None)
@@ -18,7 +18,7 @@ def _span(ends: Iterable[Sequence[Any] | None], show: Callable[[Any], str]) -> s
 
 
 def print_estimates(rows: Sequence[CostEstimate]) -> None:
-    """The table, the totals, and what they assume."""
+    """Print the table, the totals, and what they assume."""
     keys = [Column("Game", [row.game for row in rows], left=True), Column("Player", [row.player for row in rows], True)]
     gaps = {row.game: row.resolvable_gap for row in rows if row.resolvable_gap is not None}
     columns = [

@@ -1,4 +1,4 @@
-"""The arguments and flags that several commands share."""
+"""Several commands share these arguments and flags."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -28,7 +28,7 @@ def number(text: str) -> float:
 
 
 def pairs(texts: Sequence[str] | None, form: str) -> dict[str, str]:
-    """From repeated flags of the form NAME=VALUE."""
+    """Read repeated flags of the form NAME=VALUE."""
     split = [text.partition("=") for text in texts or ()]
     if not all(name.strip() and value.strip() for name, _, value in split):
         raise InputError(f"Write it as {form}.")
@@ -55,7 +55,7 @@ def key_envs(texts: Sequence[str] | None) -> dict[str, str]:
 
 
 def run_options(given: Mapping[str, Any]) -> "RunOptions":
-    """A command's parameters as the Python form's keywords. A switch that is off leaves the config's value."""
+    """Turn a command's parameters into the Python form's keywords. A switch that is off leaves the config's value."""
     from feltbench.config.resolve import RunOptions
 
     named = {name: value for name, value in given.items() if name in RunOptions.__annotations__ and value is not False}
@@ -65,7 +65,7 @@ def run_options(given: Mapping[str, Any]) -> "RunOptions":
 
 
 def quoted(path: Path) -> str:
-    """A path as it would be typed. Double quotes work in every common shell."""
+    """Return a path as it would be typed. Double quotes work in every common shell."""
     return f'"{path}"' if " " in str(path) else str(path)
 
 

@@ -1,4 +1,4 @@
-"""What a run is asked to play, checked before anything is spent."""
+"""A plan is what a run is asked to play, and it is checked before anything is spent."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ class Task:
     samples: int = 1
 
     def extent(self, seeds: int) -> str:
-        """How much of it the first `seeds` are, in words."""
+        """Say in words how much of the task the first `seeds` are."""
         seeds = min(seeds, self.seeds)
         return f"{-(-self.questions * seeds // self.seeds):,} questions" if self.questions else f"{seeds:,} seeds"
 
@@ -78,9 +78,9 @@ class Plan:
     players: tuple[PlayerSpec, ...]
     settings: RunSettings
     against: PlayerSpec | None = None
-    """The one opponent of everyone, at games with more than one seat."""
+    """Everyone plays this one opponent, at games with more than one seat."""
     seed_list: tuple[str, ...] = ()
-    """The seeds themselves, where they come from a file or from another run's chance."""
+    """These are the seeds themselves, where they come from a file or from another run's chance."""
 
     def __post_init__(self) -> None:
         if not self.tasks:
@@ -128,7 +128,7 @@ def check_bots(game: AnyGame, players: Sequence[PlayerSpec]) -> None:
 
 
 def numbered_apart(players: Sequence[PlayerSpec]) -> list[PlayerSpec]:
-    """For one table, where the same model may well sit twice: `gpt-4o`, `gpt-4o #2`."""
+    """Number the players of one table, where a model may sit twice, as in `gpt-4o` and `gpt-4o #2`."""
     seen: Counter[str] = Counter()
     renamed = []
     for player in players:

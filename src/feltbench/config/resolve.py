@@ -1,4 +1,4 @@
-"""Lays a run's arguments over its config, to make a plan. The more specific setting wins."""
+"""A run's arguments are laid over its config to make a plan. The more specific setting wins."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -49,7 +49,7 @@ _NOT_FOR_MATCHES = {
 
 
 class RunOptions(TypedDict, total=False):
-    """The keyword arguments of a run. Each is the flag of the same name; `options` is `--set`, and None is unset."""
+    """Each keyword of a run is the flag of the same name, but `options` is `--set`. None leaves one unset."""
 
     config: str | os.PathLike[str] | None
     options: Mapping[str, Any] | None
@@ -217,7 +217,7 @@ def _borrowed(settings: RunSettings, arguments: RunOptions, games: Sequence[str]
 def make_trial(
     games: str | Sequence[str], players: PlayerLike | Sequence[PlayerLike], arguments: RunOptions
 ) -> tuple[list[PlayerSpec], list[AnyGame], float | None]:
-    """The players, games and budget of a run, to try its models on. With no game named anywhere, it has all four."""
+    """Return the players, games and budget of a run, to try its models on. By default it has all four games."""
     config = load_config(arguments)
     named = [games] if isinstance(games, str) else games
     tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None)

@@ -1,4 +1,4 @@
-"""The one object that holds a match. It does no I/O: runs, checks, self-play and training all drive it."""
+"""The stepper holds a match. It does no I/O, so runs, checks, self-play and training can all drive it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ DEFAULT_RETRIES = 3
 
 
 class Verdict(NamedTuple):
-    """What came of a reply. It has both parts when the last retry failed and the default move was played."""
+    """A verdict is what came of a reply. It has both parts when the last retry failed and the default was played."""
 
     step: Step | None
     rejection: Rejection | None = None
@@ -32,7 +32,7 @@ class Stepper:
         self.spec = spec
         self.state, self.opening = game.start_match(spec)
         self.number = 0
-        """Of the step that is to be played."""
+        """This is the number of the step that is to be played."""
         self.result: Result | None = None
         self._facts: list[Fact] = [Started(spec, self.opening)]
         self._advance()
@@ -59,7 +59,7 @@ class Stepper:
 
     @property
     def player(self) -> Entrant:
-        """Whose turn it is."""
+        """Return the player whose turn it is."""
         return self.spec.players[self.decision.seat]
 
     @property
@@ -70,7 +70,7 @@ class Stepper:
 
     @property
     def prompt(self) -> Prompt:
-        """What to ask now, in the player's own wording."""
+        """Return what to ask now, in the player's own wording."""
         if self._prompt is None:
             self._prompt = first_prompt(self.game, self.decision, self.observation, self.player.settings)
         return self._prompt
@@ -82,7 +82,7 @@ class Stepper:
         return self.player.kind != "human" and self.prompt.attempt >= retries
 
     def bot_move(self, bot: str | None = None) -> Move:
-        """The choice of the bot whose turn it is, or of another in its place."""
+        """Return the choice of the bot whose turn it is, or of another in its place."""
         game, state = self.game, self.state
         question, sample = self.spec.question, self.spec.sample
         key = (question.id, sample) if question else game.decision_key(state)
@@ -91,7 +91,7 @@ class Stepper:
         return game.bots[bot or self.player.source.removeprefix("bot:")](turn)
 
     def play(self, move: Mapping[str, Any], fallback: bool = False) -> Step:
-        """Or raise `IllegalMove`, and change nothing."""
+        """Play a move. If it is illegal, raise `IllegalMove` and change nothing."""
         step = Step.of(self.number, self.decision, self.observation, *self.game.apply(self.state, move), fallback)
         self._facts.append(Played(self.spec.id, step))
         self.number += 1
@@ -99,7 +99,7 @@ class Stepper:
         return step
 
     def answered(self, reply: Reply) -> Answered:
-        """The fact of a reply, to be stored before `answer` plays it."""
+        """Return the fact of a reply, to be stored before `answer` plays it."""
         asked = self.prompt
         return Answered(
             self.spec.id, self.number, self._call, asked.decision.seat, self.player.key, asked.messages, reply
@@ -133,6 +133,6 @@ class Stepper:
         return facts
 
     def record(self) -> MatchRecord:
-        """The match so far, for a driver that takes no facts."""
+        """Return the match so far, for a driver that takes no facts."""
         steps = [fact.step for fact in self._facts if isinstance(fact, Played)]
         return MatchRecord(self.spec, self.opening, steps, self.result)

@@ -1,4 +1,4 @@
-"""Reading a run's facts back."""
+"""A run's facts are read back here."""
 
 import json
 import sqlite3
@@ -33,15 +33,15 @@ _REPLY_COLUMNS = "served_model, response_id, finish_reason, billed_usd, refusal,
 USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cache_written_tokens"
 
 Asked: TypeAlias = tuple[tuple[Any, ...], ...]
-"""The role and the hash of each message of a request."""
+"""This lists the role and the hash of each message of a request."""
 
 
 class SeatSummary(NamedTuple):
-    """A finished seat's figures, without the detail that only a report needs."""
+    """These are a finished seat's figures, without the detail that only a report needs."""
 
     score: SeatScore
     counts: Mapping[str, tuple[int, int | None]]
-    """By kind of decision: how many there were, and how many fell back, if that is known."""
+    """By kind of decision, this says how many there were, and how many fell back if that is known."""
 
     @property
     def decisions(self) -> int:
@@ -54,7 +54,7 @@ class SeatSummary(NamedTuple):
 
 
 class Planned(NamedTuple):
-    """What a player was last asked to play at one setup."""
+    """This is what a player was last asked to play at one setup."""
 
     setup: str
     player: Entrant
@@ -94,17 +94,17 @@ class Commitment(NamedTuple):
 
 
 class SavedPlay(NamedTuple):
-    """What an unfinished match has already stored."""
+    """This is what an unfinished match has already stored."""
 
     moves: list[tuple[Move, bool]]
-    """Each step's move, and whether it was a fallback."""
+    """Each step has its move here, and whether that was a fallback."""
     attempts: list[Attempt]
-    """Those for the step after the last of `moves`."""
+    """These attempts were made at the step after the last of `moves`."""
     spares: Mapping[tuple[int, Asked], Reply] = {}
-    """By step and prompt, the replies that a repair saved."""
+    """A repair saved these replies, which are keyed by step and prompt."""
 
     def spare_for(self, step: int, messages: Sequence[Message]) -> Reply | None:
-        """A reply that was given to this very prompt."""
+        """Return a saved reply that was given to this very prompt, if there is one."""
         return (
             self.spares.get((step, tuple(message_entry(said, text_hash) for said in messages))) if self.spares else None
         )
@@ -130,11 +130,11 @@ class RunReader:
 
     @property
     def file(self) -> str:
-        """The database that is being read: the run's own, or its migrated copy."""
+        """Return the path of the database that is being read, which may be a migrated copy."""
         return str(self._query("PRAGMA database_list").fetchone()[2])
 
     def check_pages(self) -> None:
-        """Reads the whole file, and raises `DamagedRun` if its structure or a packed value is broken."""
+        """Read the whole file, and raise `DamagedRun` if its structure or a packed value is broken."""
         if self._query("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             raise DamagedRun.at(self.folder, "is damaged")
         # SQLite cannot tell that the end of a long value was lost, but zlib's checksum can.
@@ -183,7 +183,7 @@ class RunReader:
         )
 
     def specs(self) -> list[MatchSpec]:
-        """Every match, finished or not: played ones by seed, then imported ones in the order of their files."""
+        """Return every match, finished or not: played ones by seed, then imported ones in their files' order."""
         order = "imported, CASE WHEN imported THEN rowid ELSE seed_number END, game, players, id"
         return [self._spec(row) for row in self._query(f"SELECT {_SPEC_COLUMNS} FROM matches ORDER BY {order}")]
 
@@ -210,7 +210,7 @@ class RunReader:
         return found[0]
 
     def _replies(self, table: str, match_id: str, from_step: int) -> Iterator[tuple[int, Asked, Attempt]]:
-        """Each attempt, with its messages left as hashes."""
+        """Yield each attempt, with its messages left as hashes."""
         rows = self._query(
             f"""SELECT step, messages, reply, thinking, truncated, latency_ms, cost_usd, sent, failure, kind, reason,
                 reader_version, tool_calls, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
@@ -238,7 +238,7 @@ class RunReader:
         return by_step
 
     def start(self, match_id: str) -> MatchRecord:
-        """The match as it stood at its first decision."""
+        """Return the match as it stood at its first decision."""
         row = self._query(f"SELECT {_SPEC_COLUMNS}, opening FROM matches WHERE id = ?", (match_id,)).fetchone()
         return MatchRecord(self._spec(row[:-1]), events_from_json(row[-1]), [], None)
 
@@ -272,7 +272,7 @@ class RunReader:
         return SavedPlay(moves, self._attempts(match_id, len(moves)).get(len(moves), []), spares)
 
     def score(self, match_id: str, version: int) -> MatchScore | None:
-        """None if this version has not scored the match."""
+        """Return a match's score, or None if this version has not scored it."""
         wanted = (match_id, version)
         row = self._query("SELECT grades FROM grades WHERE match_id = ? AND version = ?", wanted).fetchone()
         if row is None:
@@ -294,11 +294,11 @@ class RunReader:
         return newest
 
     def graded(self) -> set[tuple[str, int]]:
-        """The id of each match that has a score, with the version that scored it."""
+        """Return the id of each match that has a score, with the version that scored it."""
         return set(self._query("SELECT match_id, version FROM grades"))
 
     def seat_summaries(self) -> dict[tuple[str, int], list[SeatSummary]]:
-        """By match id and scoring version."""
+        """Return the seats of every scored match, by match id and scoring version."""
         by_match = defaultdict(list)
         for match_id, version, score, raw, weight, tallies, counts in self._query(
             "SELECT match_id, version, score, raw, weight, tallies, counts FROM scores ORDER BY match_id, version, seat"
@@ -308,7 +308,7 @@ class RunReader:
         return dict(by_match)
 
     def reviews(self, match_id: str, version: int) -> dict[int, Review]:
-        """By seat."""
+        """Return a match's reviews by seat."""
         rows = self._query(
             "SELECT seat, grades, tallies, chances FROM reviews WHERE match_id = ? AND version = ? ORDER BY seat",
             (match_id, version),
@@ -319,12 +319,12 @@ class RunReader:
         }
 
     def review_tallies(self) -> dict[tuple[str, int, int], dict[str, float]]:
-        """By match id, review version and seat."""
+        """Return every review's tallies, by match id, review version and seat."""
         rows = self._query("SELECT match_id, version, seat, tallies FROM reviews")
         return {(match_id, version, seat): json.loads(tallies) for match_id, version, seat, tallies in rows}
 
     def questions(self, setup: str) -> dict[str, list[Question]]:
-        """An exam's, by seed. Where merged runs solved one differently, the first is given."""
+        """Return an exam's questions by seed. Where merged runs solved one differently, the first is given."""
         by_seed: dict[str, dict[int, Question]] = defaultdict(dict)
         rows = self._query("SELECT seed, place, id FROM questions WHERE setup = ? ORDER BY rowid", (setup,))
         for seed, place, question_id in rows.fetchall():
@@ -335,7 +335,7 @@ class RunReader:
         return {seed for (seed,) in self._query("SELECT DISTINCT seed FROM questions")}
 
     def players(self) -> list[Entrant]:
-        """Everyone who has played in the run, or was meant to."""
+        """Return everyone who has played in the run, or was meant to."""
         return [self._entrant(key) for (key,) in self._query("SELECT key FROM players ORDER BY key").fetchall()]
 
     def planned(self) -> list[Planned]:
@@ -364,7 +364,7 @@ class RunReader:
             yield CutOff(match_id, player, sent.get(DEFAULT_LIMIT), sent.get(CHOSEN_LIMIT), bool(lost_question))
 
     def faults(self) -> list[tuple[str, str, str]]:
-        """The match id, player key and kind of each call that failed through no choice of the model's."""
+        """Return the match id, player key and kind of each call that failed through no choice of the model's."""
         return self._query("SELECT match_id, player, kind FROM faults").fetchall()
 
     def pending(self) -> list[tuple[str, str, float]]:
@@ -372,19 +372,19 @@ class RunReader:
         return self._query("SELECT match_id, player, usd FROM batch_lines JOIN batches USING (label)").fetchall()
 
     def spent_usd(self) -> float:
-        """The known cost of all replies, plus the worst case of the calls whose cost never became known."""
+        """Return the known cost of all replies, plus the worst case of the calls whose cost never became known."""
         row = self._query("SELECT (SELECT total(cost_usd) FROM attempts) + (SELECT total(usd) FROM holds)").fetchone()
         return float(row[0])
 
     def seeds(self) -> dict[str, list[str]]:
-        """By series, oldest series first."""
+        """Return the seeds by series, oldest series first."""
         by_series: dict[str, dict[int, str]] = defaultdict(dict)
         for series, number, seed in self._query("SELECT series, number, seed FROM seeds ORDER BY rowid"):
             by_series[series][number] = seed
         return {series: [seeds[number] for number in sorted(seeds)] for series, seeds in by_series.items()}
 
     def played_seeds(self, exam: bool) -> dict[str, list[str]]:
-        """By game: the seeds of its questions, or else of its matches, in order."""
+        """Return for each game, in order, the seeds of its questions if `exam` is set, and else of its matches."""
         by_game = defaultdict(list)
         for game, seed in self._query(
             "SELECT game, seed FROM matches WHERE (question NOT NULL) = ? GROUP BY 1, 2 ORDER BY min(seed_number), 2",
