@@ -38,8 +38,8 @@ def resumable(show_results: bool = False) -> Iterator[None]:
         if show_results:
             print_boards(pause.run.folder)
         left = plural(sum(pause.reasons.values()), "match is", "matches are")
-        fail(
-            Status.PAUSED, f"{left} unfinished. All replies are stored in {pause.run.folder}; the same command resumes."
-        )
+        needs_room = all("Run again with --max-tokens" in reason for reason in pause.reasons)
+        resumes = "a higher --max-tokens" if needs_room else "the same command"
+        fail(Status.PAUSED, f"{left} unfinished. All replies are stored in {pause.run.folder}; {resumes} resumes.")
     except KeyboardInterrupt:
         fail(Status.INTERRUPTED, "Interrupted. Every reply that arrived is stored, and the same command resumes.")

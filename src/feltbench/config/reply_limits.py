@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feltbench.config.plan import RunSettings
 from feltbench.players.models import pricing_of, reply_limit
 from feltbench.players.models.reasoning import LEAST_DEFAULT_LIMIT
 from feltbench.players.spec import PlayerSpec
@@ -13,12 +12,8 @@ from feltbench.store.reader import RunReader
 _SHARE_OF_BUDGET = 0.25
 
 
-def within_budget(player: PlayerSpec, settings: RunSettings) -> PlayerSpec:
-    """Each call reserves its whole limit, so a small budget could not start a call with the usual one.
-
-    A batch keeps the usual limit, since a reply that is cut off there costs a day.
-    """
-    budget = None if settings.batch else settings.budget
+def within_budget(player: PlayerSpec, budget: float | None) -> PlayerSpec:
+    """Each call reserves its whole limit, so a small budget could not start a call with the usual one."""
     price = pricing_of(player) if budget is not None and player.kind == "model" else None
     if budget is None or price is None or (dollars := price.worst_case(0, reply_limit(player))) <= 0:
         return player

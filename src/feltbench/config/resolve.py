@@ -280,7 +280,7 @@ def _plan(
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
     variants = [
-        [within_budget(spec, settings) for spec in each] for each in at_each_effort(everyone, arguments, config)
+        [within_budget(spec, settings.budget) for spec in each] for each in at_each_effort(everyone, arguments, config)
     ]
     opponent, *more = variants.pop() if against else (None,)
     if more:
