@@ -53,6 +53,7 @@ def test_bad_requests_get_a_reason_and_leave_the_table_empty(served, folder):
         ({**BLACKJACK, "name": "a\x1bb"}, "no control codes"),
         (holdem, "2 seats"),
         ({**holdem, "opponents": ["human"]}, "one person"),
+        ({**holdem, "opponents": ["x=cmd:true"]}, "only with -p"),
         ({**holdem, "opponents": ["bot:nobody"]}, "Unknown holdem bot"),
     ]:
         status, text = served.ask("/table/sit", body)

@@ -65,7 +65,6 @@ class Session:
         self._paused: dict[str, str] = {}
         self._reasons_told: set[str] = set()
         self._waiting_for: dict[str, str] = {}
-        self._has_played = False
 
     @property
     def paused(self) -> dict[str, int]:
@@ -84,16 +83,11 @@ class Session:
                 reopen(writer, lost & {spec.id for spec in specs})
             done, self._begun = writer.reader.finished_ids(), writer.reader.unfinished_ids()
             awaited = awaited_lines(writer)
-            stored = writer.reader.players() if awaited else []
         done.update(self._paused)
         if awaited:
             specs = list(specs)
-            ours = {spec.id: awaited.pop(spec.id) for spec in specs if spec.id in awaited}
-            if not self._has_played:
-                playing = {key: player.entrant() for key, player in self._players.items()}
-                check_pending(awaited.values(), stored, playing, self._reporter.warn)
-            self._batches.resume_lines({match_id: line for match_id, line in ours.items() if match_id not in done})
-        self._has_played = True
+            ours = (spec.id for spec in specs if spec.id in awaited and spec.id not in done)
+            self._batches.resume_lines({match_id: awaited[match_id] for match_id in ours})
         self._reporter.planned(count)
 
         def is_wanted(spec: MatchSpec) -> bool:
@@ -195,6 +189,7 @@ async def open_session(
             venue = _played_here(await stack.enter_async_context(open_players(direct, person, onlooker)))
 
         writer = stack.enter_context(write_run(folder))
+        check_pending(writer, games, [player.entrant() for player in players], reporter.warn)
         for sheet in {player.sheet: None for player in batched if player.kind == "sheet"}:
             take_replies(writer, sheet, reporter.warn)
         journal = Journal(writer)

@@ -372,8 +372,9 @@ class RunReader:
         return self._query("SELECT match_id, player, usd FROM batch_lines JOIN batches USING (label)").fetchall()
 
     def spent_usd(self) -> float:
-        """Return the known cost of all replies, plus the worst case of the calls whose cost never became known."""
-        row = self._query("SELECT (SELECT total(cost_usd) FROM attempts) + (SELECT total(usd) FROM holds)").fetchone()
+        """Return what counts against a budget: each reply but a sheet's, and the worst case of each lost call."""
+        ours = "SELECT total(cost_usd) FROM attempts WHERE player NOT IN (SELECT key FROM players WHERE kind = 'sheet')"
+        row = self._query(f"SELECT ({ours}) + (SELECT total(usd) FROM holds)").fetchone()
         return float(row[0])
 
     def seeds(self) -> dict[str, list[str]]:

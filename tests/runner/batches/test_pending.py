@@ -66,7 +66,7 @@ def test_another_reply_limit_does_not_buy_the_pending_questions_again(server, tm
     leave_pending(server, tmp_path, max_tokens=500)
     with pytest.raises(feltbench.InputError, match=r"8 questions in a batch.*b0.*--max-tokens 500"):
         sit(server.url, OPENAI, tmp_path, batch=True, max_tokens=900)
-    assert len(server.jobs) == 1
+    assert len(server.jobs) == len(sql(tmp_path, "SELECT * FROM plans")) == 1
 
 
 def test_a_higher_limit_collects_the_pending_batch_and_asks_only_what_the_default_cut_off(server, tmp_path):

@@ -148,7 +148,7 @@ def test_one_sheet_holds_the_open_requests_of_several_commands(tmp_path, issued)
 
 
 def test_a_sheet_shares_a_command_with_direct_players_and_is_marked_as_self_reported(tmp_path, stand_in):
-    others = ("-p", f"m@{stand_in.url}", "-p", "bot:random", "--budget", 5, "--price", "m=1/1", "--concurrency", 2)
+    others = ("-p", f"m@{stand_in.url}", "-p", "bot:random", "--budget", 1, "--price", "m=1/1", "--concurrency", 2)
     assert (exam(tmp_path, *others).status, stand_in.count, len(requests(tmp_path))) == (3, 12, 12)
     hand_in(tmp_path, (simple(request) | {"cost_usd": 0.25, "output_tokens": 7} for request in requests(tmp_path)))
     ended = exam(tmp_path, *others)
