@@ -52,7 +52,7 @@ def test_answers_share_a_few_small_files(exam):
 
 def test_the_costliest_answers_are_those_that_gave_up_most(exam):
     records = [each for each in map(exam.match, exam.match_ids()) if each.spec.players[0].name == "bot:leftmost"]
-    cards = [each.spec.question.observation["cards"] for each in records if each.spec.game == "red"]
+    cards = {tuple(each.spec.question.observation["cards"]) for each in records if each.spec.game == "red"}
     name = addresses.player_name(records[0].spec.players[0].key)
     (file,) = (exam.folder / "report").glob(f"site/questions/red-*-{name}.js")
     lost = [float(question["answers"][0]["grade"]["lost"]) for question in script_data(read(file))["questions"]]

@@ -7,6 +7,7 @@ import pytest
 
 import feltbench
 from feltbench.core import MixGrid
+from feltbench.core.registry import game_of
 from tests.support.browser import BROWSERS, clean_page, launched, off_the_loop
 from tests.support.server import StandIn, legal_move
 
@@ -38,7 +39,7 @@ def report(tmp_path_factory):
 
 def costliest(report, game):
     def regret(record):
-        return record.spec.question.best.value - record.result.payoffs[0]
+        return game_of(record.spec).appraise(record.spec.question, record.steps[0].move).loss
 
     return max((each for each in report.records if each.spec.game == game and each.spec.question.scored), key=regret)
 
@@ -71,7 +72,9 @@ def test_a_costliest_answer_has_its_position_prompt_reply_and_values(browser, re
         assert worst.locator(".explanation").text_content() == MARKUP
         values = sorted((answer.value for answer in question.answers), reverse=True)
         assert list(map(float, worst.locator(".values dd").all_text_contents())) == pytest.approx(values, abs=1e-3)
-        assert worst.locator(".values .chosen dt").text_content() == record.result.data["answer"]
+        assert worst.locator(".values .chosen dt").text_content() == game_of(record.spec).label(
+            question, record.steps[0].move
+        )
         assert page.evaluate("window.broken") is None
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 

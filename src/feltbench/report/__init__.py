@@ -1,4 +1,4 @@
-"""The report: a static site that opens from disk, with every board, and every match and answer behind them."""
+"""The report is a static site that opens from disk, with every board, and every match and answer behind them."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ __all__ = ["write_report"]
 
 
 def write_report(run_folder: Path, out: Path, public: bool = False) -> Path:
-    """Write the report of a run into the folder `out`, over an earlier one if there is one. Returns its first page.
+    """Write the report of a run into the folder `out`, over any earlier one, and return its first page.
 
     A `public` one has the boards, charts and method, and nothing of any single match or question.
     """

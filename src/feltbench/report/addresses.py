@@ -1,4 +1,4 @@
-"""Where each part of the report lies. All but the first page are in one folder, and link to each other by name."""
+"""This module names the report's files. All but the first page lie in one folder, and link to each other by name."""
 
 import re
 
@@ -14,7 +14,7 @@ _PLAIN = re.compile(r"[a-z0-9_]{1,40}")
 
 
 def plain(name: str) -> str:
-    """A name that is safe in a path and in a link, whatever a run's database holds."""
+    """Return a name that is safe in a path and in a link, whatever a run's database holds."""
     return name if _PLAIN.fullmatch(name) else fingerprint(name)
 
 
@@ -31,7 +31,7 @@ def player_name(player_key: str) -> str:
 
 
 def label_name(label: str) -> str:
-    """For the files of a public report too, where a key would be a hash of the settings that are withheld."""
+    """Name a player by its label, since its key would be a hash of settings that a public report withholds."""
     return fingerprint(label)[:12]
 
 
@@ -48,7 +48,7 @@ def replay_file(match_id: str) -> str:
 
 
 def peers_file(first_match_id: str) -> str:
-    """The list of the matches on one seed, named after the first so that the seed itself stays out of it."""
+    """The list of a seed's matches is named after the first of them, so that the name does not reveal the seed."""
     return f"replays/{plain(first_match_id)}-peers.js"
 
 
@@ -57,7 +57,7 @@ def replay_link(match_id: str, beside: str | None = None) -> str:
 
 
 def moment_link(moment: Moment) -> str:
-    """The decision as the player who made it saw it."""
+    """Link to a decision as the player who made it saw it."""
     return f"{replay_link(moment.match_id)}&view=player&step={moment.step}"
 
 

@@ -1,7 +1,7 @@
-"""Names, moves and losses as a reader sees them."""
+"""This module puts names, moves and losses as a reader sees them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from feltbench.analysis.formatting import capital as capital
@@ -22,7 +22,7 @@ def match_figure(metric: Metric, seat: SeatScore) -> str:
 
 
 def amount(scale: Scale, value: float) -> str:
-    """A size in a scale's unit, with no sign."""
+    """Write a size in a scale's format, with no sign."""
     return scale.format.format(abs(value)).replace("+", "")
 
 
@@ -39,7 +39,8 @@ def _value_text(value: Any) -> str:
 
 
 def move_text(move: Mapping[str, Any]) -> str:
-    """
+    """Write a move in a line.
+
     >>> move_text({"action": "bet", "amount": 5}), move_text({"action": "sly_deal", "player": 2, "take": "red"})
     ('bet 5', 'sly deal: player 2, take red')
     """
@@ -48,3 +49,26 @@ def move_text(move: Mapping[str, Any]) -> str:
     if len(fields) > 1:
         return f"{action}: {', '.join(f'{name} {value}' for name, value in fields.items())}"
     return " ".join([action, *fields.values()])
+
+
+def _outline(value: Any, indent: str) -> Iterator[str]:
+    for name, part in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
+        if isinstance(part, Mapping) and "action" in part:
+            yield f"{indent}{name}: {move_text(part)}"
+        elif part and isinstance(part, Mapping | list):
+            yield f"{indent}{name}:"
+            yield from _outline(part, f"{indent}  ")
+        else:
+            yield f"{indent}{name}: {part}"
+
+
+def move_outline(move: Mapping[str, Any]) -> str:
+    """Set out the fields of a long answer, such as a strategy or a plan, one to a line.
+
+    >>> print(move_outline({"action": "plan", "moves": [{"action": "bank", "card": "5M"}], "start": {"bet": "QQ+"}}))
+    moves:
+      1: bank 5M
+    start:
+      bet: QQ+
+    """
+    return "\n".join(_outline({name: part for name, part in move.items() if name != "action"}, ""))

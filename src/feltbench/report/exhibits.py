@@ -1,4 +1,4 @@
-"""A game's own figures, made ready for the templates."""
+"""This module makes a game's own figures ready for the templates."""
 
 import json
 import math
@@ -12,11 +12,11 @@ from feltbench.report.charts.axes import padded
 from feltbench.report.charts.drawing import Chart, paths_chart
 
 LOSS_STEPS = (0.01, 0.05, 0.15, 0.4)
-"""Where a chart's cell turns the next shade darker. They are fixed, so that charts compare across reports."""
+"""A cell turns a shade darker at each of these losses. They are fixed, so that charts compare across reports."""
 
 
 class Shown(NamedTuple):
-    """An exhibit, with its chart if it needs one."""
+    """This is an exhibit, with its chart if it needs one."""
 
     exhibit: Exhibit
     chart: Chart | None
@@ -37,7 +37,8 @@ def shown(exhibit: Exhibit, others: Sequence[Exhibit] = ()) -> Shown:
 
 
 def shade(loss: float) -> int:
-    """
+    """Return the number of the shade that a loss is drawn in.
+
     >>> shade(0), shade(0.001), shade(0.05), shade(1)
     (0, 1, 3, 5)
     """
@@ -45,7 +46,7 @@ def shade(loss: float) -> int:
 
 
 def mix_data(grid: MixGrid) -> str:
-    """What exhibits.js draws from, a fraction of the size of the markup. Shares are whole percentages."""
+    """Pack a grid for exhibits.js, in far less room than its markup would take. Shares are whole percentages."""
 
     def figures(cell: MixCell) -> list[int]:
         in_play = [int(cell.marked), math.ceil(100 * cell.weight), *(round(100 * share) for share in cell.shares)]

@@ -1,4 +1,4 @@
-"""Putting a report on disk: only once all of it is made, and never at the cost of a file that is not its own."""
+"""A report goes to disk only once all of it is made, and never replaces a file that is not its own."""
 
 import shutil
 from collections.abc import Iterable
@@ -12,13 +12,13 @@ _MARK = "Feltbench report: "
 
 
 def _stamp(path: str) -> bytes:
-    """A line that names the file, so a copy that someone keeps under another name is theirs."""
+    """Return a line that names the file, so that a copy which someone keeps under another name counts as theirs."""
     form = "<!-- {} -->" if path.endswith((".html", ".svg")) else "% {}" if path.endswith(".pdf") else "/* {} */"
     return f"{form.format(_MARK + path)}\n".encode(errors="replace")
 
 
 def _stamped(path: str, content: bytes) -> bytes:
-    """The stamp comes first, but in a PDF, which counts its bytes from the start."""
+    """The stamp comes first, except in a PDF, which counts its bytes from the start."""
     return content + _stamp(path) if path.endswith(".pdf") else _stamp(path) + content
 
 

@@ -1,4 +1,4 @@
-"""A run as a public report reads it."""
+"""A public report reads a run through this module, which withholds what could give a prompt away."""
 
 import logging
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Turning data into pages and scripts, in which all text stays text."""
+"""This module turns data into pages and scripts, in which all text stays text."""
 
 import json
 from functools import cache
@@ -41,7 +41,7 @@ def environment() -> Environment:
 
 
 def exhibit_html(exhibit: Exhibit) -> str:
-    """A figure with its title and note, for a page that has exhibits.css and exhibits.js."""
+    """Render a figure with its title and note, for a page that has exhibits.css and exhibits.js."""
     macros: Any = environment().get_template("exhibits.html").module
     return str(macros.captioned(exhibits.shown(exhibit))).strip()
 
@@ -54,7 +54,7 @@ def data_script(name: str, data: Any) -> str:
 
 @cache
 def assets(package: str) -> dict[str, str]:
-    """The styles, scripts and icon of a package, by their path among the pages."""
+    """Return the styles, scripts and icon of a package, by their paths among the pages."""
     found = (
         file for file in files(package).joinpath("assets").iterdir() if file.name.endswith((".css", ".js", ".svg"))
     )

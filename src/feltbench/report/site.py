@@ -1,4 +1,4 @@
-"""Every file of a report by its path. `feltbench report` writes them all, and the server makes each on request."""
+"""A site makes a report's files by path. `feltbench report` writes them all, and the server makes each on request."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -14,7 +14,7 @@ from feltbench.report import addresses
 from feltbench.report.display import match_figure
 from feltbench.report.exhibits import Shown
 from feltbench.report.pages import overview
-from feltbench.report.pages.board import BoardView, GameBoardView, OverallBoardView, Standing
+from feltbench.report.pages.board import KINDS, BoardView, GameBoardView, OverallBoardView, Standing
 from feltbench.report.pages.provenance import provenance
 from feltbench.report.pages.questions import Asked, Paper
 from feltbench.report.rendering import assets, data_script, environment
@@ -44,9 +44,10 @@ class Site:
         self._overall: list[OverallBoardView] = []
         if reader and self._results:
             table_seeds = {seeds[0] for name, seeds in reader.seeds().items() if name.startswith(TABLE_SERIES)}
-            exams_first = sorted(self._results.game_boards, key=lambda board: not board.is_exam)
-            self.boards = [GameBoardView(board, reader, table_seeds) for board in exams_first]
-            self._overall = [OverallBoardView(each, self.boards) for each in self._results.overall_boards]
+            views = (GameBoardView(board, reader, table_seeds) for board in self._results.game_boards)
+            self.boards = sorted(views, key=lambda view: KINDS.index(view.kind))
+            overall = (OverallBoardView(each, self.boards) for each in self._results.overall_boards)
+            self._overall = sorted(overall, key=lambda view: KINDS.index(view.kind))
         self._rankings: list[BoardView] = [*self._overall, *self.boards]
         self._makers: dict[str, Callable[[RunReader], str]] = {}
         for ranking in self._rankings:
@@ -90,7 +91,7 @@ class Site:
 
     @cached_property
     def version(self) -> str:
-        """A name for what the pages show, and for nothing that they leave out."""
+        """The version changes when something that the pages show does, and at no other time."""
         shown = [(board.name, board.results.rows, board.results.notes) for board in self.boards]
         return fingerprint(repr((shown, self._results and self._results.totals)))
 
@@ -100,7 +101,7 @@ class Site:
         return [addresses.INDEX, *(f"{addresses.FOLDER}/{name}" for name in names)]
 
     def file(self, path: str, reader: RunReader | None) -> str:
-        """The text at one of `paths`."""
+        """Return the text at one of `paths`."""
         name = path.removeprefix(f"{addresses.FOLDER}/")
         if path == addresses.INDEX:
             return self._overview()
@@ -112,7 +113,7 @@ class Site:
         return assets("feltbench.report")[name]
 
     def files(self, reader: RunReader) -> Iterator[tuple[str, bytes]]:
-        """All of `paths`, and then each chart that those pages drew, as files."""
+        """Yield the file at each of `paths`, and then each chart that those pages drew."""
         for path in self.paths():
             yield path, self.file(path, reader).encode()
         for chart, name in (item for ranking in self._rankings for item in ranking.charts.items()):
@@ -120,7 +121,7 @@ class Site:
                 yield f"{addresses.FOLDER}/{addresses.chart_file(name, suffix)}", content
 
     def frame(self) -> dict[str, Any]:
-        """What the layout around every page needs."""
+        """Return what the layout around every page needs."""
         run = {"rankings": self._rankings, "run_name": self._run_name, "provenance": self._provenance}
         kind = {"live": self._live, "public": self._public, "version": self.version}
         return {**run, **kind, "board": None, "up": "../", "here": ""}
@@ -129,15 +130,12 @@ class Site:
         return environment().get_template(template).render({**self.frame(), **facts})
 
     def _overview(self) -> str:
-        results, exams = self._results, [board for board in self.boards if board.is_exam and board.standings]
-        leading = self._overall or (exams if len(exams) == 1 else [])
-        played = [board for board in self.boards if not board.is_exam]
+        results, played = self._results, [board for board in self.boards if board.catalogue]
         return self._page(
             "overview.html",
             up="",
             here=f"{addresses.FOLDER}/",
-            leading=leading,
-            others=[board for board in self.boards if board not in leading],
+            sections=overview.sections(self._overall, self.boards),
             played=played,
             across=overview.across_games(played),
             totals=overview.totals(results) if results else {},
@@ -146,7 +144,7 @@ class Site:
         )
 
     def _exhibits(self, board: BoardView, reader: RunReader, standing: Standing, most: int | None) -> list[Shown]:
-        if self._public or board.is_exam or not isinstance(board, GameBoardView):
+        if self._public or not board.has_luck or not isinstance(board, GameBoardView):
             return []
         return board.exhibits(standing, reader, most)
 
@@ -154,7 +152,7 @@ class Site:
         return self._page("board.html", board=board, preview=partial(self._exhibits, board, reader, most=1))
 
     def _player_page(self, board: BoardView, standing: Standing, reader: RunReader) -> str:
-        template = "player_exam.html" if board.is_exam else "player_matches.html"
+        template = "player_matches.html" if board.has_luck else "player_exam.html"
         return self._page(template, board=board, standing=standing, shown=self._exhibits(board, reader, standing, None))
 
     def _peers(self, board: GameBoardView, matches: list[Listed], name: str, _: RunReader) -> str:

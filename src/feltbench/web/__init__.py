@@ -1,4 +1,4 @@
-"""The live report, and a table where a person plays in the browser. Both are served on 127.0.0.1 only."""
+"""This package serves the live report, and a table where a person plays in the browser, on 127.0.0.1 only."""
 
 from feltbench.web.server.running import serve
 

@@ -1,4 +1,4 @@
-"""The server's one table: seating a person, pausing, resuming and leaving."""
+"""The host keeps the server's one table, where a person sits down, pauses, resumes and leaves."""
 
 import asyncio
 import logging
@@ -27,7 +27,7 @@ class Host:
         self.room = Room(folder, budget_usd, self._changed)
         self._sitting: Sitting | None = None
         self._stamp = 0
-        """Counts only what the person is shown, so it tells nothing more about the other seats."""
+        """It counts only changes that the person is shown, so it tells nothing more about the other seats."""
         self._change = asyncio.Event()
         self._closed = False
 
@@ -51,12 +51,12 @@ class Host:
         return {"stamp": self._stamp, **(self._sitting.state() if self._sitting else {"status": "empty"})}
 
     def exam_under_way(self) -> str | None:
-        """The setup key of the exam that is being sat, if one is."""
+        """Return the setup key of the exam that is being sat, if one is."""
         sitting = self._sitting
         return setup_key(sitting.game) if isinstance(sitting, ExamSitting) and not sitting.review else None
 
     async def sit(self, sitting: Sitting) -> None:
-        """Returns once play has begun, and raises if it cannot."""
+        """Return once play has begun, or raise if it cannot begin."""
         if self._sitting and not self._sitting.review:
             raise OutOfTurn("A match is already under way at this table. Finish it or leave it first.")
         await self._begin(sitting)
@@ -112,7 +112,7 @@ class Host:
         self._changed()
 
     def go_on(self, stamp: int) -> None:
-        """From an exam's marked answer to its next question."""
+        """Go on from an exam's marked answer to its next question."""
         sitting = self._at(stamp, "answered")
         assert isinstance(sitting, ExamSitting)
         sitting.go_on()

@@ -1,4 +1,4 @@
-"""The report of a run that may still be growing, made page by page and off the event loop."""
+"""The live report follows a run that may still be growing. It is made page by page, off the event loop."""
 
 import asyncio
 import sqlite3
@@ -81,7 +81,7 @@ class LiveReport:
         self._closed.set()
 
     async def version(self) -> str:
-        """It changes when what the pages show does. Asking for it never takes much of the machine from a run."""
+        """Return a name that changes when the pages do. Asking for it never takes much of the machine from a run."""
         if time.monotonic() >= self._rest_until:
             await self._in_turn(self._refresh)
         return self._site.version
@@ -92,7 +92,7 @@ class LiveReport:
         return asset or await self._in_turn(lambda: self._file(path))
 
     async def _in_turn(self, work: Callable[[], _T]) -> _T:
-        """One at a time, because matplotlib's settings are global."""
+        """Do one job at a time, because matplotlib's settings are global."""
         async with self._turn:
             if not self._closed.is_set():
                 working, closed = asyncio.create_task(in_daemon_thread(work)), asyncio.create_task(self._closed.wait())

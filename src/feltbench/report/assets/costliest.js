@@ -5,7 +5,8 @@ for (const list of document.querySelectorAll(".answers")) {
   Felt.load(list.dataset.file).then((paper) => {
     const drawn = paper.questions.slice(0, Number(list.dataset.most)).map((question) => {
       const [answer] = question.answers;
-      const href = `question.html#${new URLSearchParams({ board: paper.board, question: question.id, player: answer.player })}`;
+      const { player, sample } = answer;
+      const href = `question.html#${new URLSearchParams({ board: paper.board, question: question.id, player, ...(sample && { sample }) })}`;
       const title = el("p.eyebrow", el("a", { href }, `Question ${question.number}`), ` · ${paper.lexicon.texts[question.topic]}`);
       return Felt.drawQuestion(paper, question, answer, title);
     });

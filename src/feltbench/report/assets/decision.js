@@ -54,6 +54,8 @@
     }),
   );
 
+  Felt.drawFigures = (figures) => el("dl.figures", figures.map(([label, value]) => el("", el("dt", label), el("dd", value))));
+
   Felt.drawFolded = (title, text) => folding(title, reading("pre", text));
 
   function drawAttempt({ messages, reply, explanation, thinking, facts, rejected }, number, attempts, { texts }) {

@@ -1,4 +1,4 @@
-// The page of an exam's questions. Its address says what is shown: #board=NAME&question=ID, then any player=KEY.
+// The page of an exam's questions. Its address says what is shown: #board=NAME&question=ID, then any player=KEY and sample=N.
 "use strict";
 {
   const { el, fill, byId } = Felt;
@@ -24,12 +24,17 @@
     const { index, place, paper, question } = found;
     const { texts } = paper.lexicon;
     const address = (changes) => `#${new URLSearchParams({ ...asked, ...changes })}`;
-    const answer = question.answers.find(({ player }) => player === asked.player)
+    const own = question.answers.filter(({ player }) => player === asked.player);
+    const answer = own.find(({ sample }) => String(sample) === asked.sample) ?? own[0]
       ?? question.answers.find(({ attempts }) => attempts) ?? question.answers[0];
-    const options = question.answers.map(({ player, name, move }) => (
-      el("option", { value: player, selected: player === answer.player }, `${texts[name]}: ${texts[move]}`)
-    ));
-    const onchange = ({ target }) => location.replace(address({ player: target.value }));
+    const options = question.answers.map((each) => {
+      const outcome = each.score ? `${paper.scoreName} ${each.score}` : texts[each.move];
+      return el("option", { value: [each.player, each.sample].filter(Boolean).join("-"), selected: each === answer }, `${Felt.answerer(each, paper.lexicon)}: ${outcome}`);
+    });
+    const onchange = ({ target }) => {
+      const { player, sample } = question.answers[target.selectedIndex];
+      location.replace(address({ player, ...(sample && { sample }) }));
+    };
     const picker = options.length > 1 && el("select", { id: "player", ariaLabel: "Whose answer", onchange }, options);
     fill(byId("question"), Felt.drawQuestion(paper, question, answer, picker));
     fill(byId("title"), `Question ${question.number} of ${index.ids.length}`);

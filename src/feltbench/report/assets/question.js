@@ -1,4 +1,4 @@
-// One exam question with one player's answer: the position, every move's value, the reply, the prompt and the exhibits.
+// One exam question with one answer: the position, what the answer lost, the reply, the prompt and the exhibits.
 "use strict";
 {
   const { el } = Felt;
@@ -6,11 +6,45 @@
   /** An exhibit comes as markup from the report's own templates, which have escaped all its text. */
   const drawExhibit = (markup) => document.createRange().createContextualFragment(markup);
 
-  function drawVerdict({ grade, fallback }, question, paper) {
-    if (fallback) return el("p.verdict.bad", el("b", "Fallback. "), "No reply was usable, so it earns what random play does.");
-    if (!question.scored) return el("p.verdict.good", el("b", "Not scored. "), "This one is asked to see how the player leans.");
-    return Felt.drawVerdict(grade, paper);
+  const drawExhibits = (selector, places, { texts }) => places?.length > 0 && el(selector, places.map((at) => drawExhibit(texts[at])));
+
+  function drawVerdict({ grade, fallback, score }, question, paper) {
+    if (!question.scored && !fallback) return Felt.verdict("good", "Not scored", "This one is asked to see how the player leans.");
+    if (fallback) {
+      const charge = question.scored && grade.lost && `It is charged ${grade.lost} (${paper.gradeUnit}), which is what random play loses.`;
+      return Felt.verdict("bad", "Fallback", "No reply was usable.", charge);
+    }
+    if (!score) return Felt.drawVerdict(grade, paper);
+    const remark = paper.lexicon.texts[grade.remark];
+    if (!grade.lost) return Felt.verdict("good", "As good as the key", "It loses nothing that the grader can measure.");
+    return remark && el("p.verdict.bad", Felt.capital(remark));
   }
+
+  /** An answer that comes from no list has a loss and a score of its own, and is set out in full beside the key. */
+  function drawWholeAnswer(answer, question, paper) {
+    const { lexicon: { texts }, scoreName, gradeUnit } = paper;
+    const figures = [[Felt.capital(scoreName), answer.score], [`Loss (${gradeUnit})`, answer.loss]];
+    return [
+      Felt.drawFigures(figures),
+      drawVerdict(answer, question, paper),
+      texts[answer.outline]?.includes("\n") && Felt.drawFolded("The answer, as it was read", texts[answer.outline]),
+      Felt.drawFolded("The key", texts[question.key]),
+    ];
+  }
+
+  function drawListedAnswer(answer, question, paper) {
+    const { answers } = question;
+    const noun = answers.some(({ sample }) => sample) ? "answers" : "players";
+    const takers = (move) => answers.filter((other) => other.move === move).length;
+    const remarkOn = (move) => answers.length > 1 && takers(move) > 0 && `${takers(move)} of ${answers.length} ${noun}`;
+    return [
+      drawVerdict(answer, question, paper),
+      el("h3", "Every move's value", el("small", paper.gradeUnit)),
+      Felt.drawValues(question.values, paper.lexicon, { best: answer.grade.best, chosen: answer.move, remarkOn }),
+    ];
+  }
+
+  Felt.answerer = ({ name, sample }, { texts }) => `${texts[name]}${sample ? `, sample ${sample}` : ""}`;
 
   /** `paper` is the file that `question` came from. `above` goes at the top of the answer's panel. */
   Felt.drawQuestion = (paper, question, answer, above) => {
@@ -23,22 +57,21 @@
       const names = Array.from({ length: seats }, (_, seat) => (seat ? "Opponent" : texts[answer.name]));
       Felt.drawTable(felt, frames[0], { names, near: 0, acting: 0, crowded: Felt.isCrowded(frames) });
     }
-    const takers = (move) => question.answers.filter((other) => other.move === move).length;
-    const remarkOn = (move) => question.answers.length > 1 && takers(move) > 0 && `${takers(move)} of ${question.answers.length} players`;
     const prompt = answer.attempts
       ? Felt.drawPrompt("Prompt", answer.attempts[0].messages, lexicon)
       : Felt.drawPrompt("The prompt that a model gets", question.prompt, lexicon);
     const panel = el(
       "aside.panel.decision",
       above,
-      el("h2", el("small", texts[answer.name]), Felt.capital(texts[answer.move])),
-      drawVerdict(answer, question, paper),
-      el("h3", "Every move's value", el("small", paper.gradeUnit)),
-      Felt.drawValues(question.values, lexicon, { best: answer.grade.best, chosen: answer.move, remarkOn }),
+      el("h2", el("small", Felt.answerer(answer, lexicon)), Felt.capital(texts[answer.move])),
+      (answer.score ? drawWholeAnswer : drawListedAnswer)(answer, question, paper),
       Felt.drawReplies(answer.attempts, answer.kind, lexicon),
       prompt,
     );
-    const exhibits = question.exhibits.length > 0 && el(".panel.exhibits", question.exhibits.map((at) => drawExhibit(texts[at])));
-    return el(".stage.question", felt && el(".table", felt), panel, exhibits);
+    const explained = drawExhibits(".panel.exhibits.explained", answer.explained, lexicon);
+    const exhibits = drawExhibits(".panel.exhibits", question.exhibits, lexicon);
+    // A whole answer's panel is long, so its figures stand beside it, under the table.
+    if (answer.score) return el(".stage.question.whole", felt && el(".table", felt), panel, el(".why", explained, exhibits));
+    return el(".stage.question", felt && el(".table", felt), panel, explained, exhibits);
   };
 }

@@ -1,4 +1,4 @@
-"""The range of an axis of intervals, chosen so that one huge interval does not shrink the rest to dots."""
+"""This module chooses the range of an axis, so that one huge interval does not shrink the rest to dots."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -15,7 +15,7 @@ class Interval(NamedTuple):
     ranked: bool = True
 
     def within(self, limits: tuple[float, float]) -> Self:
-        """With whatever lies beyond the limits moved onto them."""
+        """Return a copy in which whatever lies beyond the limits is moved onto them."""
         value, low, high = (min(limits[1], max(limits[0], each)) for each in (self.value, self.low, self.high))
         return self._replace(value=value, low=low, high=high)
 
@@ -26,7 +26,7 @@ def padded(low: float, high: float) -> tuple[float, float]:
 
 
 def axis_range(intervals: Sequence[Interval]) -> tuple[float, float]:
-    """It holds each ranked score and each interval of a usual width. A wide one may stretch it only so far.
+    """The range holds each ranked score and each interval of a usual width. A wide one stretches it only so far.
 
     >>> axis_range([Interval("a", 1, 0, 2), Interval("b", 4, 3, 5), Interval("c", 2, -900, 900)])
     (-2.9, 7.9)

@@ -1,4 +1,4 @@
-"""Charts, narrow enough for a phone or a paper's column: inline in a page, and as SVG and PDF files."""
+"""This module draws charts that fit a phone or a paper's column, for a page and as SVG and PDF files."""
 
 import io
 import math
@@ -83,7 +83,9 @@ def _restyled(tag: re.Match[str]) -> str:
 
 
 class Chart:
-    """`inline` goes into a page, and `svg` is a file of its own."""
+    """`inline` goes into a page, with any `note` under it, and `svg` is a file of its own."""
+
+    note = ""
 
     def __init__(self, axes: Axes, label: str) -> None:
         assert isinstance(axes.figure, Figure)
@@ -107,7 +109,7 @@ class Chart:
 
 
 def _short(name: str, most: int) -> str:
-    """The middle goes, since models' names tend to share a start or an end."""
+    """Cut the middle out of a long name, since the start and the end tell models apart."""
     name = printable(name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
@@ -126,7 +128,7 @@ def _ticks(pattern: str) -> FuncFormatter:
 def _draw_intervals(
     axes: Axes, spots: Sequence[tuple[float, Interval]], limits: tuple[float, float], colour: str, upright: bool
 ) -> None:
-    """Each at its place on the other axis. One that runs off the chart ends in an arrow; an unranked one is grey."""
+    """Draw each interval at its place. One that runs off the chart ends in an arrow, and an unranked one is grey."""
     lines, arrows = (axes.vlines, "v^") if upright else (axes.hlines, "<>")
 
     def mark(points: Sequence[tuple[float, float]], marker: str, ink: str, size: float) -> None:
@@ -148,7 +150,7 @@ def _draw_intervals(
 def interval_chart(
     intervals: Sequence[Interval], label: str, pattern: str, colour: str, limits: tuple[float, float]
 ) -> Chart:
-    """A row for each player, with its name above so that a long one takes no width from the chart."""
+    """Draw a row for each player, with its name above so that a long one takes no width from the chart."""
     with _axes(label, _TOP + _BOTTOM + _ROW * len(intervals), left=_RIGHT) as axes:
         rows = range(len(intervals))
         axes.hlines(rows, *limits, color=_LINE, linewidth=1)

@@ -1,5 +1,6 @@
-"""One board as its pages show it. Whatever is slow is made when a page first asks for it."""
+"""This module gathers what the pages show of one board. Whatever is slow is made when a page first asks for it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from feltbench.analysis.text.standings import callers, standings
 from feltbench.analysis.text.table import Cell, Heading, Line, TextTable
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.exam.exam import Exam
+from feltbench.core.exam.scoring import MASTERY
+from feltbench.core.records import Entrant, fingerprint
 from feltbench.core.scoring import Habit
 from feltbench.report import addresses
 from feltbench.report.charts import drawing as charts
@@ -24,10 +27,24 @@ from feltbench.report.replay.catalogue import Catalogue
 from feltbench.store.reader import RunReader
 
 _DRAWN_COLUMNS = ("rank", "score", "interval")
+_CENT = 0.01
 _MOST_NAMED = 3
 _MOST_CHARTED = 40
 _TOPIC_AXIS = (-100, 100)
 """Random play is in the middle, where figures.css puts a tick."""
+
+
+class Kind(NamedTuple):
+    """The overview keeps the boards of each kind together, under this heading."""
+
+    title: str
+    about: str
+
+
+ADVANCED = Kind("The advanced exam", "Each answer is a whole strategy or a figure, and is graded by how much it loses.")
+BASIC = Kind("The basic exam", "Each answer is one move, at a position where one move is clearly best.")
+MATCHES = Kind("Matches", "Players play whole games, and are scored with the luck taken out.")
+KINDS = (ADVANCED, BASIC, MATCHES)
 
 
 class Standing(NamedTuple):
@@ -37,7 +54,7 @@ class Standing(NamedTuple):
     leads: bool
     """It is surely first, and not merely the only one with a rank."""
     bar: Interval
-    """In percentages of the board's axis, which it may run past."""
+    """The bar is measured in percentages of the board's axis, which it may run past."""
     cells: Mapping[str, Cell]
     """Its figures are keyed as the headings of the standings are."""
 
@@ -47,6 +64,19 @@ def _placed(interval: Interval, start: float, end: float) -> Interval:
     return interval._replace(value=value, low=low, high=high)
 
 
+def _times(value: float | None, factor: float) -> float | None:
+    return None if value is None else value * factor
+
+
+def _effort_families(players: Sequence[Entrant]) -> list[list[int]]:
+    """Group the places of the players that differ in nothing but their reasoning effort."""
+    families = defaultdict(list)
+    for place, player in enumerate(players):
+        others = {name: value for name, value in player.settings.items() if name != "reasoning_effort"}
+        families[fingerprint([player.name, player.source, others])].append(place)
+    return [places for places in families.values() if len(places) > 1]
+
+
 def _questions(papers: Sequence[Paper]) -> str:
     asked = [each.question for paper in papers for each in paper.asked]
     scored = sum(question.scored for question in asked)
@@ -54,19 +84,23 @@ def _questions(papers: Sequence[Paper]) -> str:
 
 
 class BoardView:
-    """What a game's board and an exam's overall board have in common. `group` is its link in the header."""
+    """A game's board and an exam's overall board have this in common. `group` is the board's link in the header."""
 
     parts: list["GameBoardView"]
-    """The games' boards that it is made of."""
+    """These are the games' boards that it is made of."""
 
     def __init__(self, board: Board, name: str, group: str) -> None:
         self.results, self.name, self.group = board, name, group
-        self.title, self.metric, self.words, self.is_exam = board.title, board.metric, board.words, board.is_exam
+        self.title, self.metric, self.words = board.title, board.metric, board.words
+        self.has_luck = not board.is_exam
+        """A board of matches sets each score beside its plain outcome."""
+        self.is_advanced = board.metric.name == MASTERY
+        self.kind = MATCHES if self.has_luck else ADVANCED if self.is_advanced else BASIC
         self.page = addresses.board_page(name)
         self.callers = callers(board)
         self.table = standings(board, with_cost=True)
         self.charts: dict[Chart, str] = {}
-        """The file name of each chart that a page has asked for."""
+        """It holds the file name of each chart that a page has asked for."""
 
     @property
     def headings(self) -> Sequence[Heading]:
@@ -75,8 +109,8 @@ class BoardView:
 
     @property
     def headline_habits(self) -> list[Habit]:
-        """An exam's stand beside skill, since they catch the leanings that skill misses."""
-        rows = self.results.rows.values() if self.is_exam else ()
+        """A basic exam's habits stand beside skill, since they catch the leanings that skill misses."""
+        rows = self.results.rows.values() if self.kind is BASIC else ()
         return [habit for habit in self.metric.habits if any(habit.name in row.habits for row in rows)]
 
     def _score(self, row: Row) -> Interval:
@@ -104,11 +138,11 @@ class BoardView:
         ]
 
     def sat_by(self, standing: Standing) -> list[tuple["GameBoardView", Standing]]:
-        """Each of its parts that the player is on, with its standing there."""
+        """Return each of the board's parts that the player is on, with its standing there."""
         return [(part, each) for part in self.parts for each in part.standings if each.key == standing.key]
 
     def habits_of(self, standing: Standing) -> TextTable | None:
-        """The player's own lines of the table of habits, each named after its habit."""
+        """Return the player's own lines of the table of habits, each named after its habit."""
         table = self.sheets["habits"]
         own = [cells for name, cells in (table.lines if table else ()) if name == standing.row.display_name]
         if not table or not own:
@@ -123,12 +157,12 @@ class BoardView:
 
     @property
     def is_cut(self) -> bool:
-        """Some bar runs off the axis."""
+        """Say whether some bar runs off the axis."""
         return any(each.bar.low < 0 or each.bar.high > 100 for each in self.standings)
 
     @property
     def verdict(self) -> str:
-        """The board in one sentence."""
+        """Sum up the board in one sentence."""
         ranked = [row for row in self.results.rows.values() if row.rank]
         first = [row.display_name for row in ranked if row.rank == 1]
         if not self.standings:
@@ -156,7 +190,7 @@ class BoardView:
 
     def _limits(self, figure: Callable[[Row], Interval]) -> tuple[float, float]:
         """Score and luck share an axis where they share a unit, so that the widths of their intervals compare."""
-        figures = [figure] if self.metric.rating or self.is_exam else [self._score, self._raw]
+        figures = [figure] if self.metric.rating or not self.has_luck else [self._score, self._raw]
         lows, highs = zip(*(axis_range(self._intervals(each)) for each in figures), strict=True)
         return min(lows), max(highs)
 
@@ -172,23 +206,38 @@ class BoardView:
         chart = charts.interval_chart(self._intervals(self._raw), scale.label, scale.format, charts.LUCK, limits)
         return self._kept(chart, "luck")
 
-    def _against(self, name: str, label: str, taken: Callable[[Row], float | None], times: float) -> Chart | None:
-        points = [(x * times, self._score(row)) for row in self.callers if (x := taken(row)) is not None]
-        scale = self.metric.score
-        return self._kept(charts.trade_off_chart(points, label, scale.label, scale.format), name) if points else None
+    def _against(self, name: str, label: str, taken: Callable[[Row], float | None]) -> Chart | None:
+        rows = self.results.rows
+        known = {key: x for key, row in rows.items() if row in self.callers and (x := taken(row)) is not None}
+        if not known:
+            return None
+        points = [(x, self._score(rows[key])) for key, x in known.items()]
+        families = _effort_families([self.results.entries[key].player for key in known])
+        chart = charts.trade_off_chart(points, label, self.metric.score.label, self.metric.score.format, families)
+        notes = ["A line joins the reasoning efforts of one model."] if families else []
+        if unknown := [row.display_name for row in self.callers if taken(row) is None]:
+            notes.append(f"Not drawn, since the exact figure is not known: {listed(unknown)}.")
+        chart.note = " ".join(notes)
+        return self._kept(chart, name)
 
     @cached_property
     def cost_chart(self) -> Chart | None:
-        unit, matches = ("1,000 questions", 1000) if self.is_exam else ("match", 1)
-        return self._against("cost", f"cost per {unit} ($)", lambda row: row.cost_per_match_usd, matches)
+        is_cheap = all((row.cost_per_match_usd or 0) < _CENT for row in self.callers)
+        count, unit = (1000, self.words.count(1000)) if is_cheap else (1, self.words.match)
+        return self._against("cost", f"cost per {unit} ($)", lambda row: _times(row.cost_per_match_usd, count))
+
+    @cached_property
+    def tokens_chart(self) -> Chart | None:
+        label = f"output tokens per {self.words.match}"
+        return self._against("tokens", label, lambda row: _times(row.output_tokens, 1 / (row.matches + row.unfinished)))
 
     @cached_property
     def latency_chart(self) -> Chart | None:
-        return self._against("latency", "median latency (s)", lambda row: row.median_latency_ms, 0.001)
+        return self._against("latency", "median latency (s)", lambda row: _times(row.median_latency_ms, 0.001))
 
 
 class GameBoardView(BoardView):
-    """One game with one set of options. An exam has a `paper` of questions, and any other a `catalogue` of matches."""
+    """It shows one game with one set of options. An exam has a `paper`, and matches have a `catalogue`."""
 
     def __init__(self, board: GameBoard, reader: RunReader, table_seeds: Container[str]) -> None:
         self.pool = pool = board.pool
@@ -196,8 +245,8 @@ class GameBoardView(BoardView):
         group = game.game.title if isinstance(game, Exam) else game.title
         super().__init__(board, addresses.board_name(game.name, pool.key), group)
         self.parts = [self]
-        self.paper = Paper(board, self.name, reader) if board.is_exam else None
-        self.catalogue = None if board.is_exam else Catalogue(pool, table_seeds)
+        self.paper = Paper(board, self.name, reader) if isinstance(game, Exam) else None
+        self.catalogue = None if self.paper else Catalogue(pool, table_seeds)
         self._exhibits: dict[str, list[Exhibit]] | None = None
         self._shown: dict[tuple[str, int], Shown] = {}
 
@@ -235,7 +284,7 @@ class GameBoardView(BoardView):
 
 
 class OverallBoardView(BoardView):
-    """An exam's games together."""
+    """It shows an exam's games together."""
 
     def __init__(self, overall: OverallBoard, boards: Sequence[GameBoardView]) -> None:
         super().__init__(overall, addresses.board_name(overall.game, overall.title), "Overall")

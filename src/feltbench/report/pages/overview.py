@@ -1,4 +1,4 @@
-"""The run as a whole: its totals, what it still lacks, where it came from, and each player across games."""
+"""The overview shows a run's boards and totals, what it still lacks, and each player across games."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,22 +8,42 @@ from typing import NamedTuple
 from feltbench.analysis.boards.leaderboard import Board, Results
 from feltbench.analysis.boards.spending import Spending
 from feltbench.analysis.formatting import listed
-from feltbench.report.pages.board import GameBoardView, Standing
+from feltbench.report.pages.board import KINDS, BoardView, GameBoardView, Kind, Standing
 
 
 class Across(NamedTuple):
     name: str
     standings: list[Standing | None]
-    """By board."""
+    """There is one for each board, or None where the player is not on it."""
     cost: str
 
 
 class Gap(NamedTuple):
-    """What one board lacks. `page` is None for a game that has not begun."""
+    """The lines say what one board lacks. `page` is None for a game that has not begun."""
 
     title: str
     page: str | None
     lines: list[str]
+
+
+class Section(NamedTuple):
+    """These are the boards of one kind. The `leading` ones are shown in full, and the others in brief."""
+
+    kind: Kind
+    leading: Sequence[BoardView]
+    others: Sequence[GameBoardView]
+
+
+def sections(overall: Sequence[BoardView], boards: Sequence[GameBoardView]) -> list[Section]:
+    """An exam leads with its overall boards, or else with its only board."""
+    found = []
+    for kind in KINDS:
+        own = [board for board in boards if board.kind is kind]
+        exams: list[BoardView] = [board for board in own if board.paper and board.standings]
+        leading = [board for board in overall if board.kind is kind] or (exams if len(exams) == 1 else [])
+        if own:
+            found.append(Section(kind, leading, [board for board in own if board not in leading]))
+    return found
 
 
 def totals(results: Results) -> dict[str, str]:
@@ -60,7 +80,7 @@ def _lacking(board: Board) -> Iterator[str]:
 
 
 def gaps(results: Results, boards: Sequence[GameBoardView]) -> list[Gap]:
-    """Who is unfinished or unranked, and why."""
+    """Say who is unfinished or unranked, and why."""
     begun = [Gap(board.title, board.page, list(_lacking(board.results))) for board in boards]
     waiting = [
         Gap(title, None, [f"{count:,} planned, and none started."]) for title, count in results.not_begun.items()
@@ -69,7 +89,7 @@ def gaps(results: Results, boards: Sequence[GameBoardView]) -> list[Gap]:
 
 
 def across_games(boards: Sequence[GameBoardView]) -> list[Across]:
-    """The players on more than one board, by their mean rank."""
+    """Return the players that are on more than one board, in order of their mean rank."""
     found: dict[str, dict[str, Standing]] = defaultdict(dict)
     for board in boards:
         for standing in board.standings:

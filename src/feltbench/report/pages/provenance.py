@@ -1,4 +1,4 @@
-"""What every report says of itself: its date, the version, the models that answered, and the commitment."""
+"""Every report states its date, the version, the models that answered, and the commitment."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ class Served(NamedTuple):
     player: str
     asked_for: str
     models: Sequence[tuple[str, int]]
-    """The calls that each answered. A format-1 run, and some servers, name none."""
+    """Each comes with the number of calls that it answered. A format-1 run, and some servers, name none."""
 
 
 class Provenance(NamedTuple):
@@ -23,7 +23,7 @@ class Provenance(NamedTuple):
     version: str
     served: Sequence[Served]
     commitments: Sequence[tuple[int, str]]
-    """How many seeds, and their SHA-256. The name of a series is left out, as it holds the `--seed` text."""
+    """Each is a number of seeds and their SHA-256. A series' name is left out, as it holds the `--seed` text."""
 
 
 def provenance(results: Results | None, reader: RunReader | None) -> Provenance:

@@ -1,4 +1,4 @@
-"""An exam's questions with everyone's answers. They are stored many to a file, as each is too slight for a replay."""
+"""This module gathers an exam's questions with everyone's answers. Many share a file, since each is small."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from feltbench.analysis.boards.leaderboard import GameBoard
-from feltbench.analysis.boards.pools import match_score
+from feltbench.analysis.boards.pools import ScoredMatch, match_score
+from feltbench.analysis.formatting import figure
+from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.exam.exam import Exam
 from feltbench.core.moves import Event
 from feltbench.core.question import Question
@@ -15,63 +17,78 @@ from feltbench.core.scoring import SeatScore
 from feltbench.core.text import printable
 from feltbench.match.prompts import first_prompt
 from feltbench.report import addresses
-from feltbench.report.display import capital, spoken
+from feltbench.report.display import amount, capital, move_outline, spoken
 from feltbench.report.rendering import exhibit_html
 from feltbench.report.replay.decisions import decision_data, messages_data, values_data, verdict_data
 from feltbench.report.replay.frames import Lexicon, tell
 from feltbench.store.reader import RunReader
 
 _ANSWERS_A_FILE = 200
+_ADVANCED_ANSWERS_A_FILE = 20
+"""An advanced answer comes with figures of its own and a long reply."""
 _QUESTIONS_A_PAGE = 500
 _COSTLIEST = 8
 
 
 class Given(NamedTuple):
-    """One player's answer to one question."""
+    """This is one answer to one question. A player that was sampled several times has several."""
 
     spec: MatchSpec
     score: SeatScore
-
-    @property
-    def regret(self) -> float:
-        """A question weighs what random play gives up, and its score is the percentage of that which was saved."""
-        return self.score.weight * (1 - self.score.score / 100)
+    loss: float
+    sample: int
+    """It counts from 1 among the player's answers to this question, and is 0 where the player gave only one."""
 
 
 class Asked(NamedTuple):
+    """The `number` counts from 1, and the answers are in the order of the board."""
+
     number: int
-    """From 1, in the order of the exam."""
     question: Question
-    answers: dict[str, Given]
-    """By player key."""
+    answers: Sequence[Given]
 
     @property
     def best_answers(self) -> int:
-        return sum(bool(given.score.raw) for given in self.answers.values())
+        return sum(not given.loss for given in self.answers)
 
     @property
-    def mean_regret(self) -> float:
-        return fmean(given.regret for given in self.answers.values())
+    def mean_loss(self) -> float:
+        return fmean(given.loss for given in self.answers)
+
+    @property
+    def scores(self) -> list[float]:
+        return [given.score.score for given in self.answers]
 
 
 class Paper:
-    """The questions that anyone has answered. `name` is that of its board."""
+    """It holds the questions that anyone has answered. `name` is that of its board."""
 
     def __init__(self, board: GameBoard, name: str, reader: RunReader) -> None:
         assert isinstance(board.pool.game, Exam)
         self._board, self._name, self._exam = board, name, board.pool.game
         self._scale = board.metric.grade_scale
         posed: dict[str, tuple[int, Question]] = {}
-        answers: dict[str, dict[str, Given]] = defaultdict(dict)
-        for spec, (seat,) in board.pool.matches:
-            if spec.question:
-                posed[spec.question.id] = spec.seed_number, spec.question
-                answers[spec.question.id][spec.players[0].key] = Given(spec, seat.score)
+        answers: dict[str, list[Given]] = defaultdict(list)
+        by_player: dict[tuple[str, str], list[ScoredMatch]] = defaultdict(list)
+        ranks = {key: place for place, key in enumerate(board.rows)}
+        shown = [match for match in board.pool.matches if match.spec.players[0].key in ranks]
+        for match in sorted(shown, key=lambda match: (ranks[match.spec.players[0].key], match.spec.sample)):
+            if question := match.spec.question:
+                posed[question.id] = match.spec.seed_number, question
+                by_player[question.id, match.spec.players[0].key].append(match)
+        for (question_id, _), own in by_player.items():
+            for number, (spec, (seat,)) in enumerate(own, int(len(own) > 1)):
+                answers[question_id].append(Given(spec, seat.score, self._loss(seat.score), number))
         by_seed = reader.questions(board.pool.key).values()
         places = {question.id: place for questions in by_seed for place, question in enumerate(questions)}
         order = sorted(posed, key=lambda each: (posed[each][0], places.get(each, 0)))
         self.asked = [Asked(number, posed[each][1], answers[each]) for number, each in enumerate(order, 1)]
-        self._a_file = max(1, _ANSWERS_A_FILE // len(board.entries))
+        most = _ADVANCED_ANSWERS_A_FILE if self._exam.is_advanced else _ANSWERS_A_FILE
+        self._a_file = max(1, most // max(map(len, answers.values()), default=1))
+
+    def _loss(self, seat: SeatScore) -> float:
+        """A basic question weighs what random play loses, and its score is the percentage of that which was saved."""
+        return seat.raw if self._exam.is_advanced else seat.weight * (1 - seat.score / 100)
 
     def pages(self) -> list[Sequence[Asked]]:
         return _runs(self.asked, _QUESTIONS_A_PAGE) or [[]]
@@ -80,13 +97,13 @@ class Paper:
         return _runs(self.asked, self._a_file)
 
     def costliest(self, player_key: str) -> list[Asked]:
-        """The player's mistakes that gave up most, with its own answers alone."""
+        """Return the questions on which the player lost most, each with its worst answer alone."""
         mistakes = [
-            each._replace(answers={player_key: given})
+            each._replace(answers=[max(own, key=lambda given: given.loss)])
             for each in self.asked
-            if (given := each.answers.get(player_key)) and each.question.scored and not given.score.raw
+            if (own := [given for given in each.answers if given.loss and given.spec.players[0].key == player_key])
         ]
-        return sorted(mistakes, key=lambda each: -each.mean_regret)[:_COSTLIEST]
+        return sorted(mistakes, key=lambda each: -each.mean_loss)[:_COSTLIEST]
 
     def index_data(self) -> dict[str, Any]:
         return {
@@ -98,46 +115,60 @@ class Paper:
         }
 
     def data(self, asked: Sequence[Asked], reader: RunReader) -> dict[str, Any]:
-        """What question.js draws."""
+        """Return what question.js draws."""
         lexicon = Lexicon()
         questions = [self._question(each, reader, lexicon) for each in asked]
-        unit = printable(self._scale.label)
-        return {"board": self._name, "gradeUnit": unit, "questions": questions, "lexicon": lexicon.tables()}
+        words = {"gradeUnit": printable(self._scale.label), "scoreName": self._board.words.score}
+        return {"board": self._name, **words, "questions": questions, "lexicon": lexicon.tables()}
 
     def _question(self, asked: Asked, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
         question, exam = asked.question, self._exam
-        keys = [key for key in self._board.rows if key in asked.answers]
-        answers = [self._answer(asked.answers[key].spec, reader, lexicon) for key in keys]
+        answers = [self._answer(question, given, reader, lexicon) for given in asked.answers]
+        values = {} if exam.is_advanced else {answer.label: answer.value for answer in question.answers}
         data = {
             "id": addresses.plain(question.id),
             "number": asked.number,
             "topic": lexicon.text(capital(spoken(question.topic))),
             "scored": question.scored,
             "frame": lexicon.frames(tell(exam.view, [Event("question", question.observation)], [""]))[0],
-            "values": values_data({answer.label: answer.value for answer in question.answers}, self._scale, lexicon),
-            "exhibits": [lexicon.text(exhibit_html(exhibit)) for exhibit in exam.exhibits(question)],
+            "values": values_data(values, self._scale, lexicon),
+            "exhibits": _exhibits_data(exam.exhibits(question), lexicon),
             "answers": answers,
         }
+        if exam.is_advanced:
+            data["key"] = lexicon.text(move_outline(question.best.move))
         if not all("attempts" in answer for answer in answers):
             # A bot is sent no prompt, but the reader needs the position in words all the same.
-            data["prompt"] = messages_data(
-                first_prompt(exam, question.decision, question.observation).messages, lexicon
-            )
+            prompt = first_prompt(exam, question.decision, question.observation)
+            data["prompt"] = messages_data(prompt.messages, lexicon)
         return data
 
-    def _answer(self, spec: MatchSpec, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
-        record, player = reader.record(spec.id), spec.players[0]
-        (step,), grade = record.steps, match_score(reader, self._exam, spec.id).grades[0]
-        assert spec.question is not None
-        return {
-            **decision_data(
-                step, "no usable answer" if step.fallback else self._exam.label(spec.question, step.move), lexicon
-            ),
+    def _answer(self, question: Question, given: Given, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
+        exam, player = self._exam, given.spec.players[0]
+        (step,), grade = reader.record(given.spec.id).steps, match_score(reader, exam, given.spec.id).grades[0]
+        data = {
+            **decision_data(step, "no usable answer" if step.fallback else exam.label(question, step.move), lexicon),
             "player": addresses.player_name(player.key),
             "name": lexicon.text(self._board.entries[player.key].display_name),
             "kind": player.kind,
             "grade": verdict_data(grade, self._scale, lexicon),
         }
+        if given.sample:
+            data["sample"] = given.sample
+        if exam.is_advanced:
+            data["loss"] = amount(self._scale, given.loss)
+            data["score"] = figure(self._board.metric.score.format, given.score.score)
+        # The move that closes an unanswered question is not the player's.
+        if not step.fallback:
+            if exam.is_advanced:
+                data["outline"] = lexicon.text(move_outline(step.move))
+            if explained := exam.explain(question, step.move):
+                data["explained"] = _exhibits_data(explained, lexicon)
+        return data
+
+
+def _exhibits_data(exhibits: Sequence[Exhibit], lexicon: Lexicon) -> list[int]:
+    return [lexicon.text(exhibit_html(exhibit)) for exhibit in exhibits]
 
 
 def _runs(asked: Sequence[Asked], size: int) -> list[Sequence[Asked]]:

@@ -1,4 +1,4 @@
-"""A board's matches, grouped by the seed that they share."""
+"""A catalogue groups a board's matches by the seed that they share."""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -15,9 +15,9 @@ _MATCHES_A_PAGE = 1000
 class Listed(NamedTuple):
     spec: MatchSpec
     labels: list[str]
-    """Of the player in each seat."""
+    """These name the player in each seat."""
     scores: list[SeatScore] | None
-    """None for a match that does not count yet."""
+    """A match that does not count yet has none."""
     seed_label: str
 
     @property
@@ -38,7 +38,7 @@ class Catalogue:
         self.seeds = [sorted(matches, key=lambda match: match.names) for matches in by_seed.values()]
 
     def pages(self) -> list[list[list[Listed]]]:
-        """The seeds, a screenful at a time. No seed is split."""
+        """Divide the seeds into pages, without splitting any."""
         pages: list[list[list[Listed]]] = [[]]
         filled = 0
         for matches in self.seeds:
@@ -50,7 +50,7 @@ class Catalogue:
         return pages
 
     def played_by(self, player_key: str) -> list[tuple[Listed, SeatScore]]:
-        """The player's matches that count, worst first."""
+        """Return the player's matches that count, the worst first."""
         played = [
             (match, score)
             for matches in self.seeds

@@ -1,4 +1,4 @@
-"""A match's events as frames for the browser, with each repeated text, card, pile and area sent once."""
+"""This module turns a match's events into frames, and sends each repeated text, card, pile and area only once."""
 
 import logging
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from feltbench.core.text import printable
 _log = logging.getLogger("feltbench")
 
 Frame: TypeAlias = list[int]
-"""The places in a `Lexicon` of an event's line, of the caption after it, and of each area. felt.js reads these."""
+"""A frame holds the places in a `Lexicon` of an event's line, its caption and each area. felt.js reads these."""
 
 
 class Lexicon:
@@ -47,7 +47,7 @@ class Lexicon:
         return frames
 
     def tables(self) -> dict[str, Any]:
-        """All that the frames so far refer to."""
+        """Return all that the frames so far refer to."""
         piles = [
             [self.text(pile.label), *(self._faces.setdefault(face, len(self._faces)) for face in pile.faces)]
             for pile in self._piles
@@ -60,7 +60,7 @@ class Lexicon:
 
 
 def tell(view: View[Any], events: Sequence[Event], names: Sequence[str]) -> list[tuple[str, Picture]]:
-    """Each event in words, with the table after it."""
+    """Return each event in words, with the table after it."""
     try:
         return list(zip([view.commentary(event, names) for event in events], view.draw(events), strict=True))
     except Exception as error:

@@ -1,4 +1,4 @@
-"""One match as the data that the replay page reads."""
+"""This module turns one match into the data that the replay page reads."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -38,7 +38,7 @@ def _visible(events: Sequence[Event], seat: int | None) -> list[Event]:
 
 
 def seen_by(record: MatchRecord, seat: int | None) -> tuple[list[Event], list[int]]:
-    """The events that a seat saw, and how many of them came before each of its decisions. None stands for everyone."""
+    """Return the events that a seat saw, and how many came before each of its decisions. None stands for everyone."""
     events = _visible(record.opening, seat)
     before = []
     for step in record.steps:
@@ -80,7 +80,7 @@ def _views(
 def replay_data(
     game: AnyGame, record: MatchRecord, score: MatchScore | None, match: Listed, only_seat: int | None = None
 ) -> dict[str, Any]:
-    """With `only_seat`, it holds nothing that this seat did not see."""
+    """Return a replay's data. With `only_seat`, it holds nothing that this seat did not see."""
     lexicon, metric = Lexicon(), game.scoring.metric
     seats = range(len(record.spec.players))
     steps = [step for step in record.steps if only_seat in (None, step.seat)]

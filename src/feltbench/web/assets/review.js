@@ -11,8 +11,6 @@
     return `${plural(mistaken, "mistake")} in ${decisions}, the costliest first. Each cost is in ${unit}.${error}`;
   }
 
-  Felt.drawFigures = (figures) => el("dl.figures", figures.map(([label, value]) => el("", el("dt", label), el("dd", value))));
-
   /** `preview` gets the frame of the mistake that is pointed at, and null when none is. */
   Felt.drawReview = (review, playAgain, preview) => {
     const frames = Felt.readFrames(review.lexicon, review.mistakes.map(({ frame }) => frame));

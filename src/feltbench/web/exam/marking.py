@@ -1,4 +1,4 @@
-"""What a person is told of an exam: each answer's cost, and at the end their skill beside the others'."""
+"""A person who sits an exam is told each answer's cost, and at the end their skill beside the others'."""
 
 import shlex
 from collections import defaultdict
@@ -23,11 +23,11 @@ from feltbench.report.replay.frames import Lexicon
 from feltbench.store.reader import read_run
 
 _Answers: TypeAlias = dict[tuple[str, str], ScoredMatch]
-"""By seed and question id."""
+"""A player's answers are keyed by seed and question id."""
 
 
 def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
-    """The answer key of a question that has been answered, in the form that decision.js draws."""
+    """Return the key of a question that has been answered, in the form that decision.js draws."""
     with read_run(folder) as reader:
         record, grade = reader.record(match_id), match_score(reader, exam, match_id).grades[0]
     question, scale = record.spec.question, exam.scoring.metric.grade_scale
@@ -48,7 +48,7 @@ def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
 
 
 def _scored_answers(pool: MatchPool) -> dict[str, _Answers]:
-    """By player key."""
+    """Return each player's scored answers, by its key."""
     answers: dict[str, _Answers] = defaultdict(dict)
     for match in pool.matches:
         if (question := match.spec.question) and question.scored:
@@ -57,7 +57,7 @@ def _scored_answers(pool: MatchPool) -> dict[str, _Answers]:
 
 
 def _standing(whole: GameEstimator, answers: Mapping[str, _Answers], key: str, person: str) -> dict[str, Any]:
-    """A player and the person, on the questions that both have answered."""
+    """Compare a player with the person, on the questions that both have answered."""
     pool, template = whole.pool, whole.metric.score.format
     asked = [question for question in answers[person] if question in answers[key]]
     both = [answers[player][question] for player in dict.fromkeys([key, person]) for question in asked]

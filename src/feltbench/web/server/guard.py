@@ -1,4 +1,4 @@
-"""Who may talk to the server: a page that it served itself and, at the table, only with the token."""
+"""The server answers only pages that it served itself, and the table answers only those that have the token."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""The server's addresses. Those under /table need the token, and the rest are the report."""
+"""These are the server's addresses. Those under /table need the token, and the rest are the report."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -33,7 +33,7 @@ _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 class _Stamped(BaseModel):
     stamp: int
-    """That of the state which the page showed, so that nothing is answered twice or unseen."""
+    """This is the stamp of the state that the page showed, so that nothing is answered twice or unseen."""
 
 
 class _Answer(_Stamped):

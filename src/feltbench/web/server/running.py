@@ -1,4 +1,4 @@
-"""Starting and stopping the server."""
+"""This module starts and stops the server."""
 
 import asyncio
 import secrets

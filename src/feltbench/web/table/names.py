@@ -1,4 +1,4 @@
-"""The name that a person sits down under. It must not pass for a bot's or a model's on a leaderboard."""
+"""The name that a person sits down under must not pass for a bot's or a model's on a leaderboard."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ def _as_read(name: str) -> str:
 
 
 def person_named(typed: str, others: Iterable[Entrant]) -> PlayerSpec:
-    """Raises `InputError` for a name that is written as a program's is, or that one of `others` goes by."""
+    """Raise `InputError` for a name that is written as a program's is, or that one of `others` goes by."""
     name = checked_name(typed.strip() or "human")
     programs = (other for other in others if other.kind != "human")
     taken = {_as_read(text) for other in programs for text in (other.name, other.display_name, other.source) if text}

@@ -1,4 +1,4 @@
-"""A person's review of a finished match: their score, and each mistake with the better move."""
+"""The review of a finished match gives a person their score, and each mistake with the better move."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,7 +25,7 @@ from feltbench.web.table.seat import with_names
 
 
 def _as_chosen(move: Move, choices: Sequence[Choice]) -> str:
-    """A move in the words in which it was offered."""
+    """Put a move in the words in which it was offered."""
     fitting = (each for each in choices if all(move.get(field) == value for field, value in each.move.items()))
     match max(fitting, key=lambda each: len(each.move), default=None):
         case Choice(label, ask=None):
@@ -44,7 +44,7 @@ def _cards(area: Area) -> str:
 
 
 def _holding(picture: Picture, seat: int) -> str:
-    """The playing cards that the seat held and those in the middle; or in a game without any, its first pile."""
+    """Name the playing cards of the seat and of the middle. In a game without any, name the seat's first pile."""
     areas = [area for area in picture.areas if area.seat == seat] + [a for a in picture.areas if a.seat is None]
     parts = [
         f"{area.title if area.seat is None else 'You'}: {cards}".removeprefix(": ")

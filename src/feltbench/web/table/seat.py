@@ -1,4 +1,4 @@
-"""A person's seat in the browser, and all that the browser is told from it."""
+"""A person's seat in the browser decides all that the browser is told of a match."""
 
 import asyncio
 import re
@@ -23,7 +23,7 @@ _SEAT_NUMBER = re.compile(r"\bPlayer (\d{1,2})\b")
 
 
 def with_names(text: str, names: Sequence[str]) -> str:
-    """A view's text, made printable, with each seat called by its player's name.
+    """Make a view's text printable, and call each seat by its player's name.
 
     >>> with_names("You owe Player 2 5M. Player 3?", ["Ada", "Player 1"])
     'You owe Player 1 5M. Player 3?'
@@ -73,12 +73,12 @@ class BrowserSeat:
         self._slow = [printable(name) for name in slow]
         self._events: list[Event] = []
         self._fallbacks: list[tuple[int, str]] = []
-        """For each default move: how many events came before it, and its player's name."""
+        """For each default move, it holds how many events came before it, and its player's name."""
         self._has_just_moved = False
         self._answer: asyncio.Future[Move | None] | None = None
 
     def sit_down(self, names: Sequence[str], seat: int = 0) -> None:
-        """At an empty table, unless a scene is there already."""
+        """Sit down at an empty table, unless a scene is there already."""
         self.names, self.number = names, seat
         self.scene = self.scene or self._scene(0)
         self.is_seated.set()

@@ -1,4 +1,4 @@
-"""A person's time at the table, and the kind of it that is one match."""
+"""A sitting is a person's time at the table. This module has those that play a match or review one."""
 
 import asyncio
 import logging
@@ -37,7 +37,7 @@ _MAY_QUOTE_THE_PROMPT = {
 
 @dataclass(frozen=True)
 class Room:
-    """What the table gives each sitting."""
+    """The table gives this to each sitting."""
 
     folder: Path
     budget_usd: float | None
@@ -45,7 +45,7 @@ class Room:
 
 
 class Sitting(Reporter, ABC):
-    """It ends with a `review`, or stops with a `reason`."""
+    """A sitting ends with a `review`, or stops with a `reason`."""
 
     patience = SECONDS_FOR_A_CALL_TO_LAND
     """A call in flight is paid for, but one that hangs must not hold the only table."""
@@ -63,18 +63,18 @@ class Sitting(Reporter, ABC):
         self.reason: str | None = None
         self.review: dict[str, Any] | None = None
         self.work: str | None = None
-        """The slow job that the person waits for, if it is not a player."""
+        """This names the slow job that the person waits for, if they do not wait for a player."""
 
     @abstractmethod
     async def play(self) -> None:
-        """To the end, or until it cannot go on."""
+        """Play to the end, or until play cannot go on."""
 
     @abstractmethod
     def resumed(self) -> Self:
-        """A new sitting that goes on from where this one stopped."""
+        """Return a new sitting that goes on from where this one stopped."""
 
     def paused(self, reason: str) -> None:
-        """The table tells why."""
+        """Log nothing, since the table shows the reason."""
 
     @property
     def status(self) -> str:
@@ -85,7 +85,7 @@ class Sitting(Reporter, ABC):
         return "asking" if self.seat.question else "waiting"
 
     def state(self) -> dict[str, Any]:
-        """All that the browser is told."""
+        """Return all that the browser is told."""
         return {
             "status": self.status,
             "title": self.game.title,
@@ -123,7 +123,7 @@ class MatchSitting(Sitting):
 
     @property
     def doubts_addresses(self) -> bool:
-        """Whether a typed address may be wrong: play was held up, or the address was typed again and is untried."""
+        """Say whether a typed address may be wrong, since play was held up or it was typed again and is untried."""
         return self.left_while in ("paused", "waiting") or (self._unfinished is not None and not self._is_answered)
 
     def match_finished(self) -> None:
