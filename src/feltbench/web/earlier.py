@@ -15,6 +15,7 @@ from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSettings, PlayerSpec, parse_player
 from feltbench.store.reader import RunReader
 from feltbench.web.exam.papers import basic_answers
+from feltbench.web.table.seat import seat_of_person
 
 
 class SatExam(NamedTuple):
@@ -24,10 +25,6 @@ class SatExam(NamedTuple):
     latest: MatchSpec
     answered: int
     planned: int
-
-
-def seat_of_person(spec: MatchSpec) -> int:
-    return [player.kind for player in spec.players].index("human")
 
 
 class Earlier:

@@ -12,7 +12,7 @@ from feltbench.core.display.picture import Picture
 from feltbench.core.errors import Paused
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Event, Move
-from feltbench.core.records import MatchRecord
+from feltbench.core.records import MatchRecord, MatchSpec
 from feltbench.core.text import printable
 from feltbench.match.prompts import Prompt
 from feltbench.players.person import fallback_line
@@ -20,6 +20,10 @@ from feltbench.report.replay.frames import Lexicon, tell
 
 _FRAMES_SENT = 80
 _SEAT_NUMBER = re.compile(r"\bPlayer (\d{1,2})\b")
+
+
+def seat_of_person(spec: MatchSpec) -> int:
+    return [player.kind for player in spec.players].index("human")
 
 
 def with_names(text: str, names: Sequence[str]) -> str:

@@ -18,9 +18,8 @@ from feltbench.runner.progress import Reporter
 from feltbench.runner.session import open_session
 from feltbench.runner.single_match import play_single_match
 from feltbench.store.reader import read_run
-from feltbench.web.earlier import seat_of_person
 from feltbench.web.table.review import match_review
-from feltbench.web.table.seat import BrowserSeat
+from feltbench.web.table.seat import BrowserSeat, seat_of_person
 
 _log = logging.getLogger("feltbench")
 
