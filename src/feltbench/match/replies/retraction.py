@@ -11,10 +11,14 @@ from feltbench.match.replies.loose_json import leaves
 
 _OUR_LISTING = re.compile(r"Valid actions:[\w, ]*")
 # Another name of an action may be a thing on the table too, as in "the small bet".
-_AS_A_NOUN = re.compile(r"\b(?:the|an?|this|his|her|their|\w+['\u2019]s) (?:[\w$%/-]+ ){0,2}\Z", re.IGNORECASE)
+_AS_A_NOUN = re.compile(
+    r"\b(?:the|an?|this|that|my|your|his|her|their|\w+['\u2019]s) (?:[\w$%/-]+ ){0,2}\Z", re.IGNORECASE
+)
 # Parts of names, fractions and odds are no amounts, so 5M, 18/37 and 3:2 are passed over.
 _NUMBER = re.compile(
-    r"(?<![\w./:-])([-\u2212]?)\$?((?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?+)(?!\w|[/:]\d)( ?%)?"
+    r"(?<![a-z\d./-])(?<!\d:)([-\u2212]?)\$?((?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?+)(k?+)"
+    r"(?!(?!chip)[a-z]|[/:]?\d)( ?%)?",
+    re.IGNORECASE,
 )
 _NEARBY_CHARS = 40
 
@@ -42,7 +46,9 @@ def retraction(game: AnyGame, decision: Decision, wording: Wording[Any], form: M
     words = sorted(meanings, key=len, reverse=True)
     names = {*decision.actions, *wording.in_its_terms(list(decision.actions))}
     restated_at: set[int] = set()
-    for found in re.finditer(rf"\b(?:{'|'.join(f'({_pattern(word)})' for word in words)})\b", prose, re.IGNORECASE):
+    any_word = "|".join(f"({_pattern(word)})" for word in words)
+    # Emphasis and other scripts may touch a word, but one in a compound such as "double-check" names no action.
+    for found in re.finditer(rf"(?<![a-z])(?<![a-z]_)(?:{any_word})(?![_-]?[a-z])", prose, re.IGNORECASE):
         word, start = words[(found.lastindex or 1) - 1], found.start()
         is_noun = _AS_A_NOUN.search(prose, max(start - _NEARBY_CHARS, 0), start)
         if meanings[word] == form.action and not is_noun:
@@ -53,8 +59,8 @@ def retraction(game: AnyGame, decision: Decision, wording: Wording[Any], form: M
     ranges = [decision.bounds.get(key) for key in set(amounts.values())]
     is_decimal = any(amount.as_tuple().exponent for amount in amounts)
     for found in _NUMBER.finditer(prose) if amounts else ():
-        sign, digits, per_cent = found.groups()
-        number = Decimal(digits.replace(",", "")) * (-1 if sign else 1)
+        sign, digits, thousands, per_cent = found.groups()
+        number = Decimal(digits.replace(",", "")) * (-1 if sign else 1) * (1000 if thousands else 1)
         could_be_played = any(bounds is None or bounds[0] <= number <= bounds[1] for bounds in ranges)
         if number not in amounts and (is_decimal or not per_cent) and (could_be_played or found.start() in restated_at):
             return found[0]

@@ -17,8 +17,9 @@ WORKING_CHARS = 2_000
 
 _COMMENT = re.compile(r"reason|explan|rationale|analysis|thought|thinking|note|comment")
 _NOT_CHOSEN = re.compile(rf"instead_of|reject|alternat|consider|^not|previous|last|opponent|history|{_COMMENT.pattern}")
-_PLACEHOLDER = re.compile(r"<[^<>]+>")
+_PLACEHOLDER = re.compile(r"<[^<>]+>|\.\.\.")
 _ACTION_FIELD = re.compile(r"""(?:["'“]action["'”]|\{\s*action)\s*[:=][\s"'“]*([\w -]{0,40})([^{}\n]{0,200})""", re.I)
+_JSON_MARKS = re.compile(r"""[{}]|["'],\s*["']""")
 _LEFT_OPEN = re.compile(r"[{\uff5b][^{}\uff5b\uff5d]*+\Z|```json\s*+\Z")
 
 
@@ -66,13 +67,22 @@ def _is_blank_form(found: Found) -> bool:
 
 
 def _prose(text: str, whole: list[Found], start: int, end: int) -> str:
-    """Return a span of the text without its whole objects. What a blank form says is kept, as prose."""
+    """Return a span of the text without its whole objects. A blank form that is partly filled in stays, as prose."""
     pieces = []
     for found in whole:
         if start <= found.start < end:
-            pieces += [text[start : found.start], *(_said(found.value) if _is_blank_form(found) else ())]
+            is_quoted = "..." in (found.value or {}).values() and not re.search(r"\d", str(found.value))
+            pieces += [
+                text[start : found.start],
+                *(_said(found.value) if _is_blank_form(found) and not is_quoted else ()),
+            ]
             start = found.end
     return " ".join([*pieces, text[start:end]])
+
+
+def _broken_actions(prose: str) -> list[str]:
+    """Return the actions of what was meant as JSON but is not, leaving out forms with a `<placeholder>`."""
+    return [action for action, rest in _ACTION_FIELD.findall(prose) if "<" not in rest]
 
 
 def _objects(answer: str, has_working: bool) -> tuple[str, list[Found]]:
@@ -112,7 +122,8 @@ def stated_in(reply: Reply, has_working: bool = False) -> Stated:
     # An object that broke off may hold this one, as a draft that it quotes or lists.
     around = before.rpartition("\n\n")[2] if after.count("}") <= after.count("{") else before
     is_enclosed = len(whole) < len(objects) and around.count("{") > around.count("}")
-    if is_enclosed or _LEFT_OPEN.search(after) or any("<" not in rest for _, rest in _ACTION_FIELD.findall(after)):
+    has_another_try = _broken_actions(after) and _JSON_MARKS.search(after)
+    if is_enclosed or has_another_try or _LEFT_OPEN.search(after):
         raise NoMove("unparsable", "Your reply had a move, and also a broken or changed one. Give exactly one.")
     for key in (key for found in holders for key in found.repeated if not _COMMENT.search(key)):
         raise NoMove("unparsable", f'Your reply gives "{key[:40]}" twice, with different values.')
@@ -121,7 +132,7 @@ def stated_in(reply: Reply, has_working: bool = False) -> Stated:
         [move for found in holders for move in moves_within(found.value)],
         [value for value in later if not any(moves_within(value))],
         after,
-        [action for action, rest in _ACTION_FIELD.findall(before) if "<" not in rest],
+        _broken_actions(before),
     )
 
 
