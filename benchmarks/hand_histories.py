@@ -1,36 +1,37 @@
-"""Processor time and peak memory of importing hand histories, as a file grows and as its names do."""
+"""This measures the processor time and peak memory of importing PokerStars text, and of ranking what was imported.
+
+Usage: python -m benchmarks.hand_histories [HANDS]
+"""
 
 import os
 import random
-import re
 import sys
+import time
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import feltbench
 from benchmarks.commands import measure
+from benchmarks.pokerstars_text import hand_text
+from feltbench.core.registry import load_game
+from feltbench.games.holdem.engine.ledger import split_hands
+from feltbench.match.selfplay import play_bots
 
-SEATS = 6
-CASES = [(2, 100), (2, 1_000), (25, 1_000)]
-"""Megabytes, and names."""
-MOST_GROWTH = 1.5
+HANDS = 100_000
+DEALS = 5_000
+CASES = {"heads-up, all cards known": (2, 10, None), "six seats, one player's cards": (6, 1_000, 0)}
+"""Each has its seats, its number of names, and the one seat whose cards are dealt face up."""
+LEAST_SPEED, MOST_MEGABYTES = 1_000, 300
+PEER_HANDS = 200
 
 
-def bots_hands(folder):
-    options = {"seats": SEATS, "hands": 50}
-    run = feltbench.run("holdem", "bot:loose", against="bot:tight", out=folder, seed="s", seeds=1, options=options)
-    run.export("phh", folder / "hands.phhs")
-    return re.split(r"(?m)^\[\d+\]\n", (folder / "hands.phhs").read_text(encoding="utf-8"))[1:]
-
-
-def write_history(path, hands, megabytes, names):
-    dice, count = random.Random(0), 0
+def write_history(path, hands, seats, names, hero):
+    record = play_bots(load_game("holdem", {"seats": seats, "hands": DEALS}), "s", (["loose", "tight"] * 3)[:seats])
+    deals, dice = split_hands(record.events()), random.Random(0)
     with path.open("w", encoding="utf-8") as file:
-        while file.tell() < megabytes * 1e6:
-            hand, count = hands[count % len(hands)], count + 1
-            players = [f"player {number}" for number in dice.sample(range(names), SEATS)]
-            file.write(f"[{count}]\n" + re.sub(r"(?m)^players = .*", f"players = {players}", hand))
-    return count
+        for number in range(hands):
+            players = [f"player {name}" for name in dice.sample(range(names), seats)]
+            file.write(hand_text(deals[number % len(deals)], players, number + 1, cents=True, hero=hero))
 
 
 def cost(*command):
@@ -39,19 +40,32 @@ def cost(*command):
     return sum(os.times()[2:4]) - before, megabytes
 
 
+def pokerkit_speed(path):
+    """Return how many hands a second PokerKit converts, which is less work: it scores and stores nothing."""
+    from pokerkit import HandHistory
+
+    with path.open(encoding="utf-8") as file:
+        text = "\n\n\n".join(file.read(10**6).split("\n\n\n")[:PEER_HANDS]) + "\n\n\n"
+    started = time.process_time()
+    with warnings.catch_warnings(action="ignore"):
+        converted = sum(1 for _ in HandHistory.from_pokerstars(text))
+    return converted / (time.process_time() - started)
+
+
 def main():
-    imports = []
-    with TemporaryDirectory() as scratch:
-        hands = bots_hands(Path(scratch, "bots"))
-        for megabytes, names in CASES:
-            path, run = Path(scratch, "history.phhs"), Path(scratch, f"{megabytes}-{names}")
-            count = write_history(path, hands, megabytes, names)
-            imports.append(cost("import", path, "-o", run))
-            line = "import {:.1f} s, {:.0f} MB; leaderboard {:.1f} s, {:.0f} MB"
-            figures = line.format(*imports[-1], *cost("leaderboard", run))
-            print(f"{megabytes} MB, {count:,} hands, {names:,} names: {figures}", flush=True)
-    few_names, many_names, large = imports
-    return many_names[0] > MOST_GROWTH * few_names[0] or large[1] > MOST_GROWTH * many_names[1]
+    hands, missed = int(sys.argv[1]) if sys.argv[1:] else HANDS, False
+    for case, table in CASES.items():
+        with TemporaryDirectory() as scratch:
+            path, run = Path(scratch, "hands.txt"), Path(scratch, "run")
+            write_history(path, hands, *table)
+            (seconds, megabytes), (ranking, peak) = cost("import", path, "-o", run), cost("leaderboard", run)
+            print(
+                f"{hands:,} hands, {case}: {hands / seconds:,.0f} a second in {megabytes:.0f} MB "
+                f"(PokerKit converts {pokerkit_speed(path):,.0f}); leaderboard {ranking:.1f} s, {peak:.0f} MB",
+                flush=True,
+            )
+        missed |= hands / seconds < LEAST_SPEED or peak > MOST_MEGABYTES
+    return int(missed)
 
 
 if __name__ == "__main__":

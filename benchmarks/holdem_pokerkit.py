@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pokerkit import Automation, Mode, NoLimitTexasHoldem, StandardHighHand
 
 from feltbench.core.cards import DECK
-from feltbench.formats.phh.notation import swap_heads_up, write_cards
+from feltbench.formats.hands.notation import swap_heads_up, write_cards
 from feltbench.games.holdem.engine.rules import Hand, Setup
 
 HANDS = 100_000

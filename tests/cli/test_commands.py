@@ -151,7 +151,7 @@ def test_a_lone_poker_player_gets_a_bot_and_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ended = feltbench("poker", "-m", "bot:maniac")
     (folder,) = (tmp_path / "runs").iterdir()
-    assert ended.status == 0 and "bot:tight takes each empty seat" in ended.err and folder.name in ended.out
+    assert ended.status == 0 and "bot:house takes each empty seat" in ended.err and folder.name in ended.out
 
 
 def test_help_imports_no_heavy_library():

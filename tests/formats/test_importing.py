@@ -5,7 +5,7 @@ import pytest
 import feltbench
 from feltbench.core.formats import Format
 from feltbench.core.registry import load_format
-from feltbench.formats import importing
+from feltbench.formats import sources
 from tests.games.holdem.hands import HISTORY
 from tests.support import cli
 
@@ -89,7 +89,7 @@ class Halting(Format):
 
 
 def test_a_file_that_fails_part_way_is_skipped_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "load_format", lambda _: Halting())
+    monkeypatch.setattr(sources, "load_format", lambda _: Halting())
     for name in ("a", "bad", "c"):
         write(tmp_path / "set" / f"{name}.phh", HISTORY.replace("Zoë", name))
     with pytest.raises(feltbench.InputError, match=r"bad\.phh ends too soon"):

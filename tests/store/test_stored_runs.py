@@ -30,6 +30,9 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
         if stored.match("format-1/blackjack") and figures["fallback_rate"]:
             # That release gave a fallback the default move's value, where it now earns at most a random move's.
             assert rows[player].score < figures.pop("score")
+        if stored.match("format-[12]/holdem"):
+            # Those releases took luck out by AIVAT. A sum of advantages has the same mean, and other noise.
+            assert rows[player].low < figures.pop("score") < rows[player].high
         assert {name: getattr(rows[player], name) for name in figures} == pytest.approx(figures)
 
     attempts = [attempt for match in run.match_ids() for step in run.match(match).steps for attempt in step.attempts]

@@ -121,7 +121,7 @@ def import_file(
     skip_unreadable: bool = False,
     progress: bool = False,
 ) -> ImportedRun:
-    """Regrade casino Parquet files or PHH hand histories: a file, a folder, or a list of either.
+    """Regrade casino Parquet files, or hand histories in PHH or PokerStars text, from files, folders or zip files.
 
     `options` gives the rules that they were played under. Any fault stores nothing, unless `skip_unreadable`.
     """
@@ -132,6 +132,10 @@ def import_file(
         counts = import_into(paths, as_path(out), options or {}, skip_unreadable, reporter)
         for line in counts.skipped_lines():
             reporter.warn(line)
+        if counts.repeated:
+            reporter.warn(
+                f"{counts.repeated:,} of the matches came twice or were in the run already. Each counts once."
+            )
     return ImportedRun(as_path(out), counts.matches, dict(counts.skipped.most_common()))
 
 

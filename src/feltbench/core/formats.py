@@ -32,13 +32,19 @@ class Format(ABC):
     games: ClassVar[tuple[str, ...]]
     suffixes: ClassVar[tuple[str, ...]]
     """File endings that `import` hands to this format, in lower case."""
+    reads_zipped: ClassVar[bool] = False
+    """A format that only opens and names its `path` can say so, and is then given the members of zip files too."""
 
-    @abstractmethod
+    def recognises(self, path: Path) -> bool:
+        """Say whether a file found in a folder or a zip file is in this format, where its ending may mislead."""
+        return True
+
     def write(self, specs: Sequence[MatchSpec], load: Callable[[str], MatchRecord], path: Path) -> list[str]:
         """Write finished matches of this format's games, loading one at a time by id. Returns notes for the user.
 
         `path` lies in an empty folder. Its files, companions too, are moved into place only if this returns.
         """
+        raise InputError(f"The {self.name} format can be imported, but not exported.")
 
     @abstractmethod
     def read(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:

@@ -101,6 +101,10 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
         """Return the version by which scores are kept. It rises with the scoring's, and with a quick grader's."""
         return self.scoring.version + (0 if self.review_version else self.grader_version - 1)
 
+    def why_ungraded(self, spec: MatchSpec, seat: int) -> str | None:
+        """Say in a clause why a seat's moves cannot be graded in this match, or return None if they can."""
+        return self.grader.why_not(spec, seat) if self.grader else f"{self.title} has no grader"
+
     @abstractmethod
     def start(self, seed: str) -> tuple[StateT, list[Event]]:
         """The state at the first decision, and the events that led to it."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from feltbench.core.moves import Decision, Move
 from feltbench.core.question import Answer, is_sure
-from feltbench.core.records import Step
+from feltbench.core.records import MatchSpec, Step
 
 _DIGITS = 9
 
@@ -78,6 +78,10 @@ class Grader:
     """Raise it when a value changes. Keys, grades and reviews are kept by it, so `feltbench grade` makes them anew."""
     is_slow: ClassVar[bool] = False
     """A slow grader reviews a match only in the grading stage, for models and people, and for bots on request."""
+
+    def why_not(self, spec: MatchSpec, seat: int) -> str | None:
+        """Say in a clause why a seat's moves cannot be graded in this match, or return None if they can."""
+        return None
 
     def prepare(self) -> None:
         """Build any slow tables. The grading stage calls this once in each process."""

@@ -37,6 +37,8 @@ class Stat:
     format: str = "{:.1%}"
     headline: bool = False
     """Shown in the leaderboard itself, which has room for about three."""
+    counted: bool = False
+    """It is a share of chances that may be few, so its counts are shown with it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,37 @@ class Habit:
     """A sentence on what is counted, and on where the expected figure comes from."""
     two_sided: bool = False
     """Too little of it is a fault as well."""
+
+
+@dataclass(frozen=True, slots=True)
+class Leak:
+    """A leak is the part of a score that comes from one kind of `move` at one `stage` of play."""
+
+    name: str
+    label: str
+    stage: str
+    move: str
+
+    @property
+    def won(self) -> str:
+        """Name the tally of what these moves gained or lost."""
+        return f"{self.name}_won"
+
+    @property
+    def moves(self) -> str:
+        """Name the tally of how many there were."""
+        return f"{self.name}_moves"
+
+
+@dataclass(frozen=True, slots=True)
+class Leaks:
+    """These parts add up to a score. Each is its `won` tally over the tally `per`, in the matches that have that."""
+
+    parts: tuple[Leak, ...]
+    per: str
+    unit: str
+    meaning: str
+    """A sentence or two says how the parts are measured."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +114,7 @@ class Metric:
     words: Words = field(default_factory=Words)
     gate_margin: float | None = None
     """A gate allows this much by default, where `margin` is too fine for equal players to pass a default run."""
+    leaks: Leaks | None = None
 
     @property
     def grade_scale(self) -> Scale:

@@ -1,6 +1,5 @@
-"""Reading other people's results into a run: all that can be read, or nothing."""
+"""An import reads other people's results into a run. It stores all that can be read, or nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,9 +9,11 @@ from typing import Any
 
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Format, Unreadable
+from feltbench.core.formats import Unreadable
+from feltbench.core.gc_tuning import collecting_seldom
 from feltbench.core.records import MatchRecord
-from feltbench.core.registry import format_names, game_of, load_format
+from feltbench.core.registry import game_of
+from feltbench.formats.sources import Opener, find_sources
 from feltbench.match.facts import facts_of
 from feltbench.runner.progress import Reporter
 from feltbench.store.database import FILE_NAME
@@ -24,10 +25,12 @@ _WHOLE_FILE = "a whole file that cannot be read"
 @dataclass
 class ImportCounts:
     matches: int = 0
+    repeated: int = 0
+    """This many of the `matches` were in the run already, or came twice."""
     skipped: Counter[str] = field(default_factory=Counter)
-    """By reason."""
+    """What was skipped is counted by reason."""
     first_skipped: dict[str, str] = field(default_factory=dict)
-    """By reason, what was wrong with the first, and where."""
+    """For each reason, this says what was wrong with the first, and where."""
 
     def skip(self, reason: str, error: InputError) -> None:
         self.skipped[reason] += 1
@@ -38,33 +41,6 @@ class ImportCounts:
             f"Skipped {count:,} for {reason}. The first is {self.first_skipped[reason]}"
             for reason, count in self.skipped.most_common()
         ]
-
-
-def _with_2_before_10(path: Path) -> list[str]:
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
-
-
-def _files(paths: Sequence[Path]) -> list[tuple[Path, Format]]:
-    """Each with its format. A folder gives those at any depth that are not hidden and have a format's ending."""
-    formats = {suffix: each for each in map(load_format, reversed(format_names())) for suffix in each.suffixes}
-    endings = f"Import reads files that end in {', '.join(sorted(formats))}."
-    files: dict[Path, Path] = {}
-    for path in paths:
-        if path.is_dir():
-            inside = (file for file in path.rglob("*") if file.suffix.lower() in formats and file.is_file())
-            found = [file for file in inside if not any(part[0] == "." for part in file.relative_to(path).parts)]
-            if not found:
-                raise InputError(f"The folder {path} has nothing to import. {endings}")
-        elif not path.is_file():
-            raise InputError(f"There is no file {path}.")
-        elif path.suffix.lower() not in formats:
-            raise InputError(f"Cannot tell what {path.name} holds. {endings}")
-        else:
-            found = [path]
-        files |= {file.resolve(): file for file in sorted(found, key=_with_2_before_10)}
-    if not files:
-        raise InputError("Name a file or a folder to import.")
-    return [(file, formats[file.suffix.lower()]) for file in files.values()]
 
 
 @contextmanager
@@ -86,14 +62,17 @@ def _run_kept_only_on_success(folder: Path) -> Iterator[RunWriter]:
 
 
 def _store(found: Iterator[MatchRecord | Unreadable], writer: RunWriter, counts: ImportCounts) -> Iterator[None]:
-    """One file's matches, numbered on from those of the files before it. Yields after each."""
-    before = counts.matches
+    """Store one file's matches, numbered on from those of the files before it, and yield after each."""
+    before, game, setup = counts.matches, None, None
     for record in found:
         if isinstance(record, Unreadable):
             counts.skip(record.reason, record)
             continue
-        record = replace(record, spec=replace(record.spec, seed_number=record.spec.seed_number + before))
-        writer.add(facts_of(record, game_of(record.spec)))
+        if before:
+            record = replace(record, spec=replace(record.spec, seed_number=record.spec.seed_number + before))
+        if game is None or setup != (record.spec.game, record.spec.options):
+            game, setup = game_of(record.spec), (record.spec.game, record.spec.options)
+        writer.add(facts_of(record, game))
         counts.matches += 1
         yield
 
@@ -101,17 +80,19 @@ def _store(found: Iterator[MatchRecord | Unreadable], writer: RunWriter, counts:
 def import_into(
     paths: Sequence[Path], folder: Path, options: Mapping[str, Any], skip_unreadable: bool, reporter: Reporter
 ) -> ImportCounts:
-    files = _files(paths)
-    by_game = options_by_game(list(dict.fromkeys(game for _, each in files for game in each.games)), options)
+    files = find_sources(paths)
+    by_game = options_by_game(list(dict.fromkeys(game for each in files for game in each.format.games)), options)
     counts = ImportCounts()
-    with _run_kept_only_on_success(folder) as writer:
-        for done, (path, file_format) in enumerate(files):
+    with _run_kept_only_on_success(folder) as writer, Opener() as opener, collecting_seldom():
+        stored_before = _stored(writer)
+        for done, (file, file_format, member) in enumerate(files):
             read = file_format.read_leniently if skip_unreadable else file_format.read
             before = counts.matches
             writer.connection.execute("SAVEPOINT file")
             try:
-                for _ in _store(read(path, {game: by_game[game] for game in file_format.games}), writer, counts):
-                    reporter.working(f"Imported {counts.matches:,} matches. Files done", done, len(files))
+                with opener.opened(file, member) as path:
+                    for _ in _store(read(path, {game: by_game[game] for game in file_format.games}), writer, counts):
+                        reporter.working(f"Imported {counts.matches:,} matches. Files done", done, len(files))
             except InputError as error:
                 if skip_unreadable and len(files) > 1:
                     writer.connection.execute("ROLLBACK TO file")
@@ -125,4 +106,9 @@ def import_into(
             writer.connection.execute("RELEASE file")
         if not counts.matches:
             raise InputError("\n".join([f"There is no match to import in {paths[0]}.", *counts.skipped_lines()]))
+        counts.repeated = counts.matches - (_stored(writer) - stored_before)
     return counts
+
+
+def _stored(writer: RunWriter) -> int:
+    return int(writer.connection.execute("SELECT count(*) FROM matches").fetchone()[0])

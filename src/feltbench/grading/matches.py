@@ -1,8 +1,9 @@
 """Finished matches with no grade of the present version are graded, and each is stored as soon as it is made."""
 
-from collections.abc import Callable, Container, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ class Grading:
     """This many matches were given their scores."""
     reviewed: int
     """This many seats had their decisions reviewed, in games whose grader is slow."""
+    ungradable: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """By reason, this counts the run's matches that have a score, but in which no move can be graded."""
 
 
 class _Failure(NamedTuple):
@@ -34,18 +37,24 @@ class _Failure(NamedTuple):
 
 
 @cache
-def _prepared(recipe: Recipe) -> AnyGame:
+def _prepared(recipe: Recipe, has_grades: bool) -> AnyGame:
     game = build(recipe)
     game.scoring.prepare()
-    if game.grader:
+    if game.grader and has_grades:
         game.grader.prepare()
     return game
+
+
+def _why_no_grades(spec: MatchSpec, game: AnyGame) -> str | None:
+    """Say why no seat of a match can be graded, or return None if one can."""
+    reasons = [game.why_ungraded(spec, seat) for seat in range(len(spec.players))]
+    return reasons[0] if all(reasons) and not game.is_exam else None
 
 
 def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored | Reviewed | _Failure:
     """Return the match's score, or with a seat, that seat's review."""
     try:
-        game = _prepared(recipe)
+        game = _prepared(recipe, not _why_no_grades(record.spec, build(recipe)))
         return scored(record, game) if seat is None else reviewed(record, game, seat)
     except Exception as error:
         return _Failure(record.spec.id, f"{type(error).__name__}: {error}")
@@ -59,6 +68,7 @@ def _unreviewed(reader: RunReader, specs: Sequence[MatchSpec], bots: bool) -> li
         if (version := game_of(spec).review_version)
         for seat, player in enumerate(spec.players)
         if (bots or player.kind != "bot") and (spec.id, version, seat) not in done
+        if not game_of(spec).why_ungraded(spec, seat)
     ]
 
 
@@ -103,4 +113,5 @@ async def grade_run(
             f"The grader failed on {len(failures):,} of the matches, first on {match_id} ({error}). Every reply and "
             f"result is stored. Once the grader is mended: feltbench grade {journal.folder}"
         )
-    return Grading(len(unscored), len(unreviewed))
+    ungradable = Counter(filter(None, (_why_no_grades(spec, game_of(spec)) for spec in specs)))
+    return Grading(len(unscored), len(unreviewed), dict(ungradable))

@@ -143,7 +143,9 @@ def scored(record: MatchRecord, game: AnyGame) -> Scored:
     ]
     score, grader = game.scoring.score(record), game.grader
     if grader and not game.review_version and not score.grades:
-        score = replace(score, grades={step.number: grade for step in record.steps if (grade := grader.grade(step))})
+        seats = {seat for seat in range(len(marks)) if not grader.why_not(record.spec, seat)}
+        if steps := [step for step in record.steps if step.seat in seats]:
+            score = replace(score, grades={step.number: grade for step in steps if (grade := grader.grade(step))})
     return Scored(record.spec.id, game.score_version, score, counts)
 
 

@@ -7,6 +7,8 @@ from dataclasses import asdict
 from hashlib import sha256
 from typing import Any
 
+import pydantic_core
+
 from feltbench.core.calls import Message, Part, ToolCall, ToolResult
 from feltbench.core.grader import Grade
 from feltbench.core.moves import Event
@@ -14,6 +16,11 @@ from feltbench.core.moves import Event
 _SHORT_TEXT = 200
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def game_json(value: Any) -> str:
+    """Return what a game made as JSON, five times as fast as `to_json`. It is not for a provider's unchecked text."""
+    return pydantic_core.to_json(value).decode()
 
 
 def utf8(text: str) -> bytes:
@@ -39,7 +46,7 @@ def unpack_json(packed: str | bytes) -> Any:
 
 
 def pack_grades(grades: Mapping[int, Grade]) -> str | bytes:
-    return pack(to_json([(step, g.regret, g.best, g.values, g.error, g.remark) for step, g in grades.items()]))
+    return pack(game_json([(step, g.regret, g.best, g.values, g.error, g.remark) for step, g in grades.items()]))
 
 
 def unpack_grades(packed: str | bytes) -> dict[int, Grade]:
@@ -64,7 +71,7 @@ def message_entry(message: Message, name_of: Callable[[str], str]) -> tuple[str,
 
 
 def events_to_json(events: Iterable[Event]) -> str:
-    return to_json([(event.kind, event.data, event.seen_by) for event in events])
+    return game_json([(event.kind, event.data, event.seen_by) for event in events])
 
 
 def events_from_json(text: str) -> list[Event]:

@@ -34,6 +34,7 @@ from feltbench.match.facts import (
 )
 from feltbench.store.codec import (
     events_to_json,
+    game_json,
     message_entry,
     pack,
     pack_grades,
@@ -98,7 +99,7 @@ class RunWriter:
                 case Started():
                     self._add_match(fact)
                 case Finished(match_id, result):
-                    self._insert("results", match_id, to_json(result.payoffs), to_json(result.data))
+                    self._insert("results", match_id, game_json(result.payoffs), game_json(result.data))
                 case Scored():
                     self._add_score(fact)
                 case Reviewed(match_id, seat, grader_version, review):
@@ -146,8 +147,8 @@ class RunWriter:
         step = fact.step
         self._insert(
             "steps",
-            *(fact.match_id, step.number, step.seat, step.kind, to_json(step.actions), to_json(step.move)),
-            *(step.fallback, events_to_json(step.events), pack(to_json(step.observation))),
+            *(fact.match_id, step.number, step.seat, step.kind, game_json(step.actions), game_json(step.move)),
+            *(step.fallback, events_to_json(step.events), pack(game_json(step.observation))),
         )
 
     def _add_text(self, text: str) -> str:
@@ -176,7 +177,7 @@ class RunWriter:
             self._insert(
                 "scores",
                 *(fact.match_id, fact.version, seat, score.score, score.raw, score.weight),
-                *(to_json(fact.counts[seat]), to_json(score.tallies), pack(to_json(score.detail))),
+                *(game_json(fact.counts[seat]), game_json(score.tallies), pack(game_json(score.detail))),
             )
 
     def set_planned(self, planned: Iterable[Planned]) -> None:

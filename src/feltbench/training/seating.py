@@ -10,7 +10,7 @@ from feltbench.config.resolve import PlayerLike
 from feltbench.core.calls import Reply
 from feltbench.core.errors import IllegalMove, InputError, brief
 from feltbench.core.game import AnyGame, Game, match_spec
-from feltbench.core.grader import Grade
+from feltbench.core.grader import Grade, Grader
 from feltbench.core.records import Entrant, MatchRecord, Step
 from feltbench.core.registry import load_game
 from feltbench.match.prompts import Prompt
@@ -94,14 +94,26 @@ class Seating:
         self.game = game
         self.penalty = _penalty(game, penalty)
         self._step_rewards = step_rewards
-        self._grades_steps = step_rewards or not game.review_version
         own = agent(retries)
         self._opponents = Opponents({seat: opponent_spec(game, player) for seat, player in opponents.items()})
         self._players = [self._opponents.entrants.get(seat, own) for seat in range(game.seats)]
+        self._graders = self._ready_graders() if step_rewards or not game.review_version else {}
         self._match: Stepper | None = None
         self._steps: list[Step] = []
         self.scores: list[float] | None = None
         """By seat, once the match is over."""
+
+    def _ready_graders(self) -> dict[int, Grader]:
+        """Return the grader of each of the caller's seats whose moves can be graded."""
+        game, graders = self.game, {}
+        spec = match_spec(game, "", 0, self._players)
+        for seat in sorted(set(range(game.seats)) - set(self._opponents.entrants)):
+            if (reason := game.why_ungraded(spec, seat)) and self._step_rewards:
+                raise InputError(f"step_rewards needs moves that can be graded, and {reason}.")
+            if game.grader and not reason:
+                game.grader.prepare()
+                graders[seat] = game.grader
+        return graders
 
     @property
     def match(self) -> Stepper:
@@ -123,7 +135,7 @@ class Seating:
         grade = None
         if step:
             self._steps.append(step)
-            grade = self.game.grader.grade(step) if self.game.grader and self._grades_steps else None
+            grade = self._graders[seat].grade(step) if seat in self._graders else None
         cost = (grade.regret if grade and self._step_rewards else 0.0) + (self.penalty if rejection else 0.0)
         self._advance(match)
         return self.feedback(seat, cost, rejection.reason if rejection else None, grade)

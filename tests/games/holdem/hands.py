@@ -1,6 +1,6 @@
 """Hands set up card by card, and hand histories as text."""
 
-from feltbench.formats.phh.notation import read_cards, swap_heads_up
+from feltbench.formats.hands.notation import read_cards, swap_heads_up
 from feltbench.games.holdem import Holdem
 from feltbench.games.holdem.engine.rules import Hand, Setup
 from feltbench.games.holdem.options import HoldemOptions

@@ -4,15 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.holdem_luck import duel
-from feltbench.core import Chance, Event
+from feltbench.core import Chance
 from feltbench.core.cards import DECK
 from feltbench.core.game import bot_turn
-from feltbench.core.records import Step
-from feltbench.formats.phh.notation import read_cards
-from feltbench.games.holdem.engine.holdings import HOLDINGS, holding_number, one_set
-from feltbench.games.holdem.grading.aivat import Reckoning
-from feltbench.games.holdem.grading.luck import sampler
+from feltbench.formats.hands.notation import read_cards
+from feltbench.games.holdem.engine.holdings import HOLDINGS, holding_number
 from feltbench.games.holdem.house.abstraction import buckets, share_to_smaller
 from feltbench.games.holdem.house.strategy import house, move_chances
 from feltbench.match.selfplay import play_bots
@@ -90,109 +86,3 @@ def test_the_bot_moves_with_the_chances_that_scoring_assumes():
     cards = [card for number, card in enumerate(DECK) if HOLDINGS.mask[mixed] >> number & 1]
     made = [house(replace(turn, observation={**turn.observation, "cards": cards})) for _ in range(600)]
     assert [made.count(move) / 600 for move in moves] == pytest.approx(chances[:, mixed], abs=0.07)
-
-
-class Line:
-    """A hand with the house in seat 0, and the chance that each holding would have played it so."""
-
-    def __init__(self, seed):
-        self.game = table(hands=1)
-        self.state, self.events = self.game.start(seed)
-        self.steps = []
-        self.range = 1.0 * HOLDINGS.apart_from(one_set(self.state.hand.holes[1]))
-
-    def house_moves(self):
-        seen = self.game.observe(self.state, 0)
-        moves, chances = move_chances(seen)
-        for move, row in zip(moves, chances[:, buckets(tuple(seen["board"]))], strict=True):
-            if (row * self.range).any():
-                after = self.then(move)
-                after.steps.append(Step(0, 0, "", (), seen, move, []))
-                after.range *= row
-                yield after
-
-    def then(self, move):
-        after = deepcopy(self, {id(self.game): self.game})
-        after.events += self.game.apply(after.state, move)[1]
-        return after
-
-    def see_board(self):
-        self.range *= HOLDINGS.apart_from(one_set(self.state.hand.board))
-        return self
-
-    def luck(self, events):
-        return Reckoning(events, self.steps, 0, sampler("seed", 1)).luck
-
-
-def lines_to_the_turn(seed):
-    """The likeliest line of the house against a rival who calls, before each of its moves."""
-    line = Line(seed)
-    while len(line.state.hand.board) < 5 and (decision := line.game.pending(line.state)):
-        if decision.seat == 0:
-            yield line.see_board()
-            line = max(line.house_moves(), key=lambda after: after.range.sum())
-        else:
-            line = line.then({"action": "call"})
-
-
-@pytest.mark.parametrize("seed", "abc")
-def test_the_term_of_a_house_move_averages_to_exactly_zero_in_every_feature(seed):
-    for line in lines_to_the_turn(seed):
-        terms = [
-            (after.luck(after.events[: len(line.events) + 1]) - line.luck(line.events)) * after.range.sum()
-            for after in line.house_moves()
-        ]
-        assert np.abs(terms).max() > 1
-        assert np.abs(np.sum(terms, axis=0)).max() < 1e-6
-
-
-@pytest.mark.parametrize("seed", "abc")
-def test_the_term_of_a_card_averages_to_exactly_zero_in_every_feature(seed):
-    line = list(lines_to_the_turn(seed))[-1]
-    before, terms = line.luck(line.events), []
-    for card in DECK:
-        if (
-            chance := line.range
-            @ HOLDINGS.apart_from(one_set([card]))
-            * (card not in line.state.hand.board + line.state.hand.holes[1])
-        ):
-            terms.append(chance * (line.luck([*line.events, Event("board", {"cards": [card]})]) - before))
-    assert np.abs(terms).max() > 1
-    assert np.abs(np.sum(terms, axis=0)).max() < 1e-5
-
-
-def test_the_estimate_does_not_depend_on_the_cards_that_the_house_really_held():
-    game = table(hands=3)
-    record = play_bots(game, "seed", ["house", "station"])
-
-    def hidden(events):
-        return [
-            replace(event, data={**event.data, "cards": ["??"] * 2})
-            if event.kind in ("hole", "show") and event.data["seat"] == 0
-            else event
-            for event in events
-        ]
-
-    steps = [replace(step, events=hidden(step.events)) for step in record.steps]
-    assert game.scoring.score(replace(record, opening=hidden(record.opening), steps=steps)) == game.scoring.score(
-        record
-    )
-
-
-@pytest.mark.parametrize("rival", ["random", "maniac"])
-def test_the_house_wins_and_aivat_keeps_the_mean_with_a_fifth_of_the_variance(rival):
-    found = duel(table(hands=1), "house", rival, 100)
-    assert found.low > 0
-    assert abs(found.bias_z) < 3
-    assert found.variance_cut > 5
-
-
-@pytest.mark.parametrize("change", [{"imported": True}, {"rules_version": 0}])
-def test_a_house_that_may_have_played_otherwise_gets_only_the_luck_of_the_cards(change):
-    game = table(hands=5)
-    record = play_bots(game, "seed", ["house", "loose"])
-    strangers = tuple(replace(player, source="bot:other") for player in record.spec.players)
-    plain = game.scoring.score(replace(record, spec=replace(record.spec, players=strangers)))
-    assert (
-        game.scoring.score(replace(record, spec=replace(record.spec, **change))) == plain != game.scoring.score(record)
-    )

@@ -5,7 +5,7 @@ import pytest
 from pokerkit import StandardHighHand
 
 from feltbench.core.cards import DECK
-from feltbench.formats.phh.notation import read_cards, write_cards
+from feltbench.formats.hands.notation import read_cards, write_cards
 from feltbench.games.holdem.engine import holdings
 from feltbench.games.holdem.engine.holdings import HOLDINGS, draws, holding_number, one_set, strengths
 from feltbench.games.holdem.engine.ranking import CATEGORIES, category, hand_value

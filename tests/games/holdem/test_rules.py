@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks import holdem_pokerkit
 from feltbench.core import IllegalMove
-from feltbench.formats.phh.notation import read_cards
+from feltbench.formats.hands.notation import read_cards
 from tests.games.holdem.hands import begin, check_down, play
 
 

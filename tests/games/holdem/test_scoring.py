@@ -5,11 +5,15 @@ import pytest
 
 from benchmarks.holdem_luck import duel
 from feltbench.core import Event
-from feltbench.formats.phh.notation import read_cards
+from feltbench.formats.hands.notation import read_cards
 from feltbench.games.holdem.engine.rules import Hand, Setup
-from feltbench.games.holdem.grading.luck import card_luck, sampler
+from feltbench.games.holdem.grading import luck
 from feltbench.match.selfplay import play_bots
 from tests.games.holdem.hands import table
+
+
+def card_luck(events, seed):
+    return np.array(luck.card_luck(events, seed))
 
 
 def all_in(stacks, holes, board):
@@ -24,30 +28,30 @@ def all_in(stacks, holes, board):
 
 def board_luck(events, samples=40):
     before_board = [event for event in events if event.kind != "board"]
-    luck = [card_luck(events, sampler("s", n)) - card_luck(before_board, sampler("s", n)) for n in range(samples)]
-    return np.mean(luck, axis=0)
+    found = [card_luck(events, f"s{n}") - card_luck(before_board, f"s{n}") for n in range(samples)]
+    return np.mean(found, axis=0)
 
 
 def test_an_all_in_is_worth_its_published_equity():
     # Aces against kings of the other two suits win 81.26% of the pot.
-    luck = board_luck(all_in([1000, 1000], "AhAd KsKc", "Kh7d2c 3s 9h"))
-    assert luck == pytest.approx([-1625.2, 1625.2], abs=15)
+    found = board_luck(all_in([1000, 1000], "AhAd KsKc", "Kh7d2c 3s 9h"))
+    assert found == pytest.approx([-1625.2, 1625.2], abs=15)
 
 
 def test_luck_follows_side_pots():
     # The aces cannot lose the main pot. For the side pot, 2 of the 42 cards left put the queens ahead.
     events = all_in([100, 500, 500], "AhAd KsKc QhQd", "As7d2c 3h")
     river = Event("board", {"street": "river", "cards": read_cards("Qs")})
-    luck = card_luck([*events, river], sampler("s", 1)) - card_luck(events, sampler("s", 1))
-    assert luck == pytest.approx([0, -800 * 40 / 42, 800 * 40 / 42])
+    found = card_luck([*events, river], "s") - card_luck(events, "s")
+    assert found == pytest.approx([0, -800 * 40 / 42, 800 * 40 / 42])
 
 
 def test_the_luck_of_a_card_averages_to_exactly_zero():
     events = all_in([100, 500, 300], "AhKh 9s9c 8d7d", "Th9h6d 2d")
     dealt = {card for event in events for card in event.data.get("cards", ())}
     rivers = [card for card in read_cards("".join(r + s for r in "23456789TJQKA" for s in "cdhs")) if card not in dealt]
-    luck = [card_luck([*events, Event("board", {"cards": [card]})], sampler("s", 1)) for card in rivers]
-    assert np.mean(luck, axis=0) == pytest.approx(card_luck(events, sampler("s", 1)))
+    found = [card_luck([*events, Event("board", {"cards": [card]})], "s") for card in rivers]
+    assert np.mean(found, axis=0) == pytest.approx(card_luck(events, "s"))
 
 
 def test_adjusted_and_realised_rates_agree_with_less_variance():
@@ -86,7 +90,7 @@ def test_rates_and_style():
     first, second = game.scoring.score(record).seats
     assert (first.raw, second.raw, first.weight) == (175, -175, 2)
     once = ("hands_BTN", "hands_BB", "vpip", "pfr", "flops", "postflop_moves", "postflop_raises")
-    counts = {name: count for name, count in first.tallies.items() if not name.startswith("won")}
+    counts = {name: count for name, count in first.tallies.items() if name in ("hands", *once)}
     assert counts == {"hands": 2, **dict.fromkeys(once, 1)}
     assert [second.tallies.get(name, 0) for name in ("vpip", "pfr", "postflop_moves", "postflop_raises")] == [
         1,

@@ -1,11 +1,8 @@
 import json
-from types import SimpleNamespace
-from typing import Annotated, Any
 
 import pytest
-from pydantic import WithJsonSchema
 
-from feltbench.core import Decision, MoveForm
+from feltbench.core import Decision
 from feltbench.core.calls import Reply
 from feltbench.core.registry import load_game
 from feltbench.match.replies.meaning import move_meant
@@ -117,11 +114,3 @@ def test_every_library_sends_the_schema_of_whole_answers_with_all_of_its_fields(
     ask(player_at(server.url, route, structured=True), schema=reply_schema(WholeAnswers(), None))
     sent = json.dumps(server.calls[0].body)
     assert all(f'"{word}"' in sent for word in ("decisions", "key", "value", "moves", "card", "end_turn", "number"))
-
-
-def test_a_field_that_names_no_type_is_given_one():
-    class Loose(MoveForm):
-        suit: Annotated[str, WithJsonSchema({"enum": ["hearts", "spades"]})]
-        extras: dict[str, Any]
-
-    assert_strict(reply_schema(SimpleNamespace(forms={"pick": Loose}), None))

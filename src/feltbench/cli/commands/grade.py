@@ -20,4 +20,6 @@ def command(
     if done.scored or done.reviewed:
         print(f"Scored {plural(done.scored, 'match', 'matches')}, and reviewed {plural(done.reviewed, 'seat')}.")
     else:
-        print("Every finished match was already graded.")
+        print(f"Every finished match was already {'scored' if done.ungradable else 'graded'}.")
+    for reason, matches in done.ungradable.items():
+        print(f"The moves of {plural(matches, 'match', 'matches')} cannot be graded: {reason}.")

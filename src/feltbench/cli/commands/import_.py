@@ -14,7 +14,9 @@ _MOST_PLAYERS_SHOWN = 200
 def command(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Casino .parquet files, .phh or .phhs files, or folders of them."),
+        typer.Argument(
+            metavar="FILE...", help="Casino .parquet files, hands as .phh, .phhs, PokerStars .txt or .zip, or folders."
+        ),
     ],
     out: flags.OutFolder,
     options: flags.Options = None,

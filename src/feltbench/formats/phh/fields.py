@@ -1,4 +1,4 @@
-"""The fields of one PHH hand, checked, with every amount as a whole number."""
+"""This module checks the fields of one PHH hand, and turns every amount into a whole number."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from unicodedata import normalize
 from feltbench.core.errors import InputError, brief
 from feltbench.core.formats import Unreadable
 from feltbench.core.parsing import read_number, read_word
-from feltbench.formats.phh.notation import swap_heads_up
+from feltbench.formats.hands.notation import swap_heads_up
+from feltbench.formats.hands.replay import LONGEST_NAME
 from feltbench.games.holdem.engine.rules import Setup
 from feltbench.games.holdem.options import MOST_SEATS
 from feltbench.games.holdem.text.narration import UNKNOWN_STACK
 
 _MOST_DECIMALS = 8
 _MOST_ACTIONS = 10_000
-_LONGEST_NAME = 200
 _MOST_UNITS = 2**53
 _INFINITY = ("inf", "+inf", "infinity")
 
@@ -32,7 +32,7 @@ class History:
 
 
 def action_words(action: str) -> list[str]:
-    """Without any comment."""
+    """Return the words of an action in lower case, without any comment."""
     return action.partition("#")[0].lower().split()
 
 
@@ -137,7 +137,7 @@ def _raises(actions: list[str]) -> list[Decimal]:
 
 
 def _decimals(amounts: list[Decimal]) -> int:
-    """None if all are whole. Otherwise the amounts are money, which splits to the cent or finer."""
+    """Return 0 if all amounts are whole. Otherwise they are money, which splits to the cent or finer."""
     finest = min(amounts, key=lambda amount: int(amount.as_tuple().exponent))
     places = -int(finest.as_tuple().exponent)
     if places > _MOST_DECIMALS:
@@ -149,7 +149,7 @@ def _names(fields: Mapping[str, Any], seats: int) -> list[str]:
     given = _list(fields, "players", seats) if "players" in fields else [""] * seats
     names = []
     for seat, name in enumerate(given):
-        if type(name) not in (str, int) or len(str(name)) > _LONGEST_NAME:
-            raise InputError(f"a player's name must be text of at most {_LONGEST_NAME} characters, not {brief(name)}")
+        if type(name) not in (str, int) or len(str(name)) > LONGEST_NAME:
+            raise InputError(f"a player's name must be text of at most {LONGEST_NAME} characters, not {brief(name)}")
         names.append(normalize("NFC", str(name)).strip() or f"p{seat + 1}")
     return names

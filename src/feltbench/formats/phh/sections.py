@@ -1,17 +1,14 @@
-"""A PHH file, one hand at a time. TOML parsers take a whole document, so the file is cut at its headings."""
+"""A PHH file is read one hand at a time. TOML parsers take a whole document, so the file is cut at its headings."""
 
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
 from feltbench.core.formats import Unreadable
-
-_LONGEST_HAND = 1_000_000
-"""In characters."""
+from feltbench.formats.hands.matches import LONGEST_HAND, read_lines
 
 _HEADING = re.compile(r"""[ \t]*\[[ \t]*(?:"([^"_][^"]*)"|'([^'_][^']*)'|([^\W_][\w-]*))[ \t]*\][ \t]*(?:#.*)?\n?""")
 _LONG_QUOTES = re.compile("'''|\"\"\"")
@@ -20,7 +17,7 @@ _NOT_TOML = "not valid TOML"
 
 class Section(NamedTuple):
     name: str
-    """Empty for a file of one hand."""
+    """This is empty for a file of one hand."""
     fields: dict[str, Any] | Unreadable
 
 
@@ -31,19 +28,18 @@ class _Part(NamedTuple):
 
 
 def _parts(path: Path) -> Iterator[_Part]:
-    """The text above the first heading, and then each heading with the text under it."""
+    """Yield the text above the first heading, and then each heading with the text under it."""
     heading, first_line, size, open_quotes = "", 1, 0, ""
     lines: list[str] = []
-    with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(partial(file.readline, _LONGEST_HAND + 1), ""), 1):
-            if not open_quotes and (found := _HEADING.fullmatch(line)):
-                yield _Part(heading, first_line, "".join(lines))
-                heading, first_line, size, lines = found[found.lastindex or 0], number, 0, []
-            for quotes in _LONG_QUOTES.findall(line) if open_quotes or line.lstrip()[:1] != "#" else ():
-                open_quotes = "" if quotes == open_quotes else open_quotes or quotes
-            lines.append(line)
-            if (size := size + len(line)) > _LONGEST_HAND:
-                raise InputError(f"{path}, line {first_line}: this hand is over {_LONGEST_HAND:,} characters long.")
+    for number, line in enumerate(read_lines(path), 1):
+        if not open_quotes and (found := _HEADING.fullmatch(line)):
+            yield _Part(heading, first_line, "".join(lines))
+            heading, first_line, size, lines = found[found.lastindex or 0], number, 0, []
+        for quotes in _LONG_QUOTES.findall(line) if open_quotes or line.lstrip()[:1] != "#" else ():
+            open_quotes = "" if quotes == open_quotes else open_quotes or quotes
+        lines.append(line)
+        if (size := size + len(line)) > LONGEST_HAND:
+            raise InputError(f"{path}, line {first_line}: this hand is over {LONGEST_HAND:,} characters long.")
     yield _Part(heading, first_line, "".join(lines))
 
 
@@ -59,7 +55,8 @@ def _parsed(part: _Part) -> dict[str, Any] | Unreadable:
         return Unreadable("it holds a number that is too long", _NOT_TOML)
 
 
-def _sections(path: Path) -> Iterator[Section]:
+def read_sections(path: Path) -> Iterator[Section]:
+    """Yield each hand. The content, not the file's ending, says whether there is one or many."""
     names: set[str] = set()
     lone_hand: dict[str, Any] = {}
     for part in _parts(path):
@@ -80,13 +77,3 @@ def _sections(path: Path) -> Iterator[Section]:
                 yield Section(name, value)
     if lone_hand and not names:
         yield Section("", lone_hand)
-
-
-def read_sections(path: Path) -> Iterator[Section]:
-    """The content, not the file's ending, says whether it is one hand or many."""
-    try:
-        yield from _sections(path)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text, as PHH must be. Save the file as UTF-8.") from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from feltbench.core import Event, MatchRecord
-from feltbench.formats.phh.notation import swap_heads_up, write_cards
+from feltbench.formats.hands.notation import swap_heads_up, write_cards
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
 from feltbench.games.holdem.engine.pots import pots_by_winners, side_pots
 from feltbench.games.holdem.engine.ranking import hand_value

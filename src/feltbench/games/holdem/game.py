@@ -12,8 +12,9 @@ from feltbench.games.holdem.bots.scripted import SCRIPTED
 from feltbench.games.holdem.engine.observation import Observation, observe_hand
 from feltbench.games.holdem.engine.rules import Hand, Setup
 from feltbench.games.holdem.exam.basic import HoldemExam
-from feltbench.games.holdem.grading.scoring import HOUSE_VERSION, HoldemScoring
-from feltbench.games.holdem.house.strategy import house
+from feltbench.games.holdem.grading.grader import HouseGrader
+from feltbench.games.holdem.grading.scoring import HoldemScoring
+from feltbench.games.holdem.house.strategy import HOUSE_VERSION, house
 from feltbench.games.holdem.options import HoldemOptions
 from feltbench.games.holdem.text.narration import PastHand, recap
 from feltbench.games.holdem.text.prompt import HoldemView
@@ -72,8 +73,10 @@ class Holdem(Game[HoldemOptions, State, Observation]):
         self.seats = options.seats
         self.view = HoldemView(options)
         self.wordings = {"brief": Brief(options), "prose": Prose(options)}
-        self.scoring = HoldemScoring(options)
-        self.bots = {**SCRIPTED, "house": house} if self.seats == 2 else SCRIPTED
+        self.grader = HouseGrader(options)
+        self.scoring = HoldemScoring(options, self.grader)
+        # The first bot is the default opponent, and only moves against the house can be graded.
+        self.bots = {"house": house, **SCRIPTED} if self.seats == 2 else SCRIPTED
 
     def exam(self) -> HoldemExam:
         return HoldemExam(self)

@@ -110,9 +110,6 @@ class _Strict:
         strict = {key: node[key] for key in _KEPT if key in node}
         if "const" in node:
             strict["enum"] = [node["const"]]
-        if "enum" in strict and all(isinstance(word, str) for word in strict["enum"]):
-            # OpenAI refuses a field that has no type.
-            strict["type"] = "string"
         if node.get("type") == "array":
             items = node.get("prefixItems") or [node.get("items", {})]
             strict["items"] = _any_of(self.field(item, name, most_chars) for item in items)

@@ -6,7 +6,6 @@ import re
 from typing import Protocol
 
 from feltbench.core.calls import Message, Reply
-from feltbench.core.exam.advanced import AdvancedExam
 from feltbench.match.prompts import Prompt
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
@@ -59,8 +58,8 @@ def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Reque
         messages = (Message("user", f"{rules.text}\n\n{first.text}"), *rest)
     if not player.settings.structured:
         return Request(messages, None, match_id)
-    # Each change of schema empties Anthropic's prompt cache. An advanced exam's never changes.
-    has_one_schema = re.search("(?i)claude|anthropic", player.source) and not isinstance(prompt.game, AdvancedExam)
+    # Each change of schema empties Anthropic's prompt cache.
+    has_one_schema = re.search("(?i)claude|anthropic", player.source)
     schema = reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
     return Request(messages, schema, match_id)
 

@@ -19,10 +19,10 @@ Flags: TypeAlias = NDArray[np.bool_]
 NO_DRAW, GUTSHOT, OPEN_ENDED, FLUSH_DRAW = range(4)
 
 # Hands of one size with different ranks have different sums of these, so that the sum can index a table.
-_RANK_KEYS = (0, 1, 5, 22, 98, 453, 2031, 8698, 22854, 83661, 262349, 636345, 1479181)
-_RANK_BITS = (1 << 32) - 1
+RANK_KEYS = (0, 1, 5, 22, 98, 453, 2031, 8698, 22854, 83661, 262349, 636345, 1479181)
+RANK_BITS = (1 << 32) - 1
 # Above those bits, four bits count each suit. Adding 3 to a count of five or more sets its top bit.
-_THREE_EACH, _TOP_BITS = 0x3333 << 32, 0x8888 << 32
+THREE_EACH, TOP_BITS = 0x3333 << 32, 0x8888 << 32
 _SUIT_SHIFTS = np.arange(4)[:, None] * 13
 
 
@@ -43,14 +43,14 @@ class Cards(NamedTuple):
 
     def values(self, size: int = 7) -> Values:
         """`hand_value` of each set, all of this size."""
-        values: Values = _unsuited_table(size).take(self.key & _RANK_BITS, mode="clip")
-        flushes = np.flatnonzero((self.key + _THREE_EACH) & _TOP_BITS != 0)
+        values: Values = unsuited_table(size).take(self.key & RANK_BITS, mode="clip")
+        flushes = np.flatnonzero((self.key + THREE_EACH) & TOP_BITS != 0)
         if flushes.size:
-            values.put(flushes, _flush_table()[self.mask.take(flushes) >> _SUIT_SHIFTS & ONE_SUIT].max(axis=0))
+            values.put(flushes, flush_table()[self.mask.take(flushes) >> _SUIT_SHIFTS & ONE_SUIT].max(axis=0))
         return values
 
 
-_CARD_KEYS = [key + (1 << 32 + 4 * suit) for suit in range(4) for key in _RANK_KEYS]
+_CARD_KEYS = [key + (1 << 32 + 4 * suit) for suit in range(4) for key in RANK_KEYS]
 SINGLES = Cards(1 << np.arange(52), np.array(_CARD_KEYS))
 _SECOND, _FIRST = np.tril_indices(52, -1)
 HOLDINGS = SINGLES.pick(_FIRST).join(SINGLES.pick(_SECOND))
@@ -118,9 +118,9 @@ def draws(board: tuple[str, ...]) -> Ints:
         return np.full(len(SUITED), NO_DRAW)
     shared = one_set(board)
     ranks = sum({1 << CARD_NUMBER[card] % 13 for card in board})
-    outs = _straight_outs()[ranks | 1 << HIGH_RANK | 1 << LOW_RANK] - _straight_outs()[ranks]
+    outs = straight_outs()[ranks | 1 << HIGH_RANK | 1 << LOW_RANK] - straight_outs()[ranks]
     # Counts of four or more reach the top bit when 4 is added.
-    four_suited = (HOLDINGS.key + shared.key + (0x4444 << 32)) & ~(shared.key + (0x4444 << 32)) & _TOP_BITS
+    four_suited = (HOLDINGS.key + shared.key + (0x4444 << 32)) & ~(shared.key + (0x4444 << 32)) & TOP_BITS
     return np.where(four_suited, FLUSH_DRAW, outs.clip(NO_DRAW, OPEN_ENDED))
 
 
@@ -139,8 +139,8 @@ def _chen_points() -> Floats:
 
 
 @cache
-def _unsuited_table(size: int) -> Values:
-    table = np.zeros(size * _RANK_KEYS[-1], np.uint16)
+def unsuited_table(size: int) -> Values:
+    table = np.zeros(size * RANK_KEYS[-1], np.uint16)
     for ranks in combinations_with_replacement(range(13), size):
         once = twice = thrice = four_times = five_times = key = 0
         for rank in ranks:
@@ -150,19 +150,19 @@ def _unsuited_table(size: int) -> Values:
             thrice |= twice & bit
             twice |= once & bit
             once |= bit
-            key += _RANK_KEYS[rank]
+            key += RANK_KEYS[rank]
         if not five_times:
             table[key] = unsuited_value(once, twice, thrice, four_times)
     return table
 
 
 @cache
-def _flush_table() -> Values:
+def flush_table() -> Values:
     return np.array([flush_value(suit) for suit in range(ONE_SUIT + 1)], np.uint16)
 
 
 @cache
-def _straight_outs() -> Ints:
+def straight_outs() -> Ints:
     """How many ranks would turn each set of ranks into a straight."""
     ranks = np.arange(ONE_SUIT + 1)
     straight = np.array([straight_top(held) > 0 for held in range(ONE_SUIT + 1)])

@@ -206,8 +206,12 @@ class Hand:
     def _post_blinds(self) -> list[Event]:
         order = self.setup.order
         events = []
+        # A recorded hand may have no small blind, where the player who was due to post it has left.
+        first = int(
+            len(order) > 2 and self.setup.blinds[order[0]] == self.setup.big_blind > self.setup.blinds[order[1]]
+        )
         # Heads-up, the button posts the small blind.
-        for place, seat in enumerate(order[::-1] if len(order) == 2 else order):
+        for place, seat in enumerate(order[::-1] if len(order) == 2 else order, first):
             blind = self.setup.blinds[seat]
             if amount := min(abs(blind), self.stacks[seat]):
                 self._pay(seat, amount)

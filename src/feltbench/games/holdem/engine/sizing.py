@@ -25,3 +25,16 @@ def check_or_call(observation: Observation) -> Move:
 
 def check_or_fold(observation: Observation) -> Move:
     return {"action": "fold" if observation["to_call"] else "check"}
+
+
+def spelt_out(observation: Observation, move: Move) -> Move:
+    """Return a move with `all_in` written as the raise or the call that it is."""
+    if move["action"] != "all_in":
+        return move
+    bounds = observation["raise_to"]
+    return {"action": "raise", "raise_amount": bounds[1]} if bounds else check_or_call(observation)
+
+
+def kind_of(observation: Observation, move: Move) -> str:
+    """Return a move's action, where the first raise of a street after the flop is a `bet`."""
+    return "bet" if move["action"] == "raise" and not any(observation["bets"]) else str(move["action"])

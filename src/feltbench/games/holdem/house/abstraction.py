@@ -20,7 +20,7 @@ MOST_RAISES = 3
 DEPTHS = 16
 NO_ONE, SELF, RIVAL = range(3)
 
-_STRENGTH_STEPS = np.array(
+STRENGTH_STEPS = np.array(
     [0.1, 0.2, 0.3, 0.4, 0.5, 0.58, 0.66, 0.73, 0.79, 0.84, 0.88, 0.915, 0.94, 0.96, 0.975, 0.987, 0.995]
 )
 
@@ -59,7 +59,7 @@ def buckets(board: tuple[str, ...]) -> Ints:
     """Each holding's bucket: one of the 169 starting hands, and after the flop one of 18 strengths by 4 draws."""
     if not board:
         return STARTING_HAND
-    numbers: Ints = _STRENGTH_STEPS.searchsorted(strengths(board)) * 4 + draws(board)
+    numbers: Ints = STRENGTH_STEPS.searchsorted(strengths(board)) * 4 + draws(board)
     return numbers
 
 

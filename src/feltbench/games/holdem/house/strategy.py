@@ -30,13 +30,15 @@ from feltbench.games.holdem.house.abstraction import (
 )
 
 TABLE_FILE = "strategy.npz"
+HOUSE_VERSION = 1
+"""Raise it when `bot:house` plays otherwise. Matches against an earlier house keep their stored scores."""
 
-_DEEPEST_ALL_IN = 12
+DEEPEST_ALL_IN = 12
 """In pots. The deepest step has no upper end, so beyond this the largest size is played for an all-in."""
-_LARGEST_TRUSTED = 120
+LARGEST_TRUSTED = 120
 """In big blinds. Training saw few larger stakes, so only the very best hands raise beyond this."""
 # How much a difference in each field of a situation matters, when training never met the situation itself.
-_FIELD_WEIGHTS = np.array([1000, 3, 1, 1, 10, 100, 2])
+FIELD_WEIGHTS = np.array([1000, 3, 1, 1, 10, 100, 2])
 
 
 def house(turn: Turn[Observation]) -> Move:
@@ -67,13 +69,13 @@ def move_chances(seen: Observation) -> tuple[list[Move], Floats]:
         return merged, np.array(rows)
     depth = (behind - owed) / (pot + 2 * owed)
     least = min((seen["raise_to"][0] - max(seen["bets"])) / (pot + 2 * owed), depth)
-    for move, share in enumerate([*SHARES[HALF_POT:], depth if depth < _DEEPEST_ALL_IN else SHARES[-1]], HALF_POT):
+    for move, share in enumerate([*SHARES[HALF_POT:], depth if depth < DEEPEST_ALL_IN else SHARES[-1]], HALF_POT):
         # Where the table's minimum is more than the size, the size is translated to a call or that minimum.
         declined = share_to_smaller(0, share, least) if share < least else 0.0
         total = seen["raise_to"][1] if share >= depth else pot_raise(seen, share)
         add(check_or_call(seen), chances[move] * declined)
         raised = chances[move] * (1 - declined)
-        if min(total - seen["bets"][seen["seat"]], behind) + pot / 2 > _LARGEST_TRUSTED * seen["big_blind"]:
+        if min(total - seen["bets"][seen["seat"]], behind) + pot / 2 > LARGEST_TRUSTED * seen["big_blind"]:
             weak, best = weak_and_best(bool(seen["board"]))
             add(check_or_fold(seen), raised * weak)
             add(check_or_call(seen), raised * ~(weak | best))
@@ -120,18 +122,18 @@ def _trained_chances(seen: Observation) -> Floats:
 
 
 def _rows(situation: Situation) -> Floats:
-    weights = _table()[1][_nearest(situation)]
+    weights = trained_table()[1][_nearest(situation)]
     chances: Floats = weights / weights.sum(axis=0)
     return chances
 
 
 @cache
 def _nearest(situation: Situation) -> int:
-    return int((np.abs(_table()[0] - situation) @ _FIELD_WEIGHTS).argmin())
+    return int((np.abs(trained_table()[0] - situation) @ FIELD_WEIGHTS).argmin())
 
 
 @cache
-def _table() -> tuple[Ints, Ints]:
+def trained_table() -> tuple[Ints, Ints]:
     """The trained situations, and for each a weight for every move and bucket."""
     with (files(__package__) / TABLE_FILE).open("rb") as file, np.load(file) as table:
         return table["situations"].astype(np.int64), table["weights"]

@@ -9,7 +9,6 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 
 from feltbench.games.holdem.engine.holdings import HOLDINGS, STARTING_HAND, Floats
 
@@ -31,6 +30,8 @@ class PushFold(NamedTuple):
 
 def solve_push_fold(stack: float, ante: float = 0) -> PushFold:
     """`stack` is the shorter one, before the blinds and the ante, which each player pays."""
+    from scipy.optimize import linprog
+
     chances, edges = matchups()
     small, big = min(SMALL_BLIND + ante, stack), min(1 + ante, stack)
     # A push gains `stolen` over a fold if it is never called, and each calling hand changes that by `called`.

@@ -7,8 +7,10 @@ from itertools import groupby
 from operator import sub
 from typing import Any, NamedTuple
 
-from feltbench.core import Event
+from feltbench.core import Event, Move
+from feltbench.games.holdem.engine.observation import Observation
 from feltbench.games.holdem.engine.rules import Action, Hand
+from feltbench.games.holdem.engine.sizing import kind_of, spelt_out
 
 _VERBS = {"fold": "folds", "check": "checks", "call": "calls {amount}", "bet": "bets {to}", "raise": "raises to {to}"}
 _MOST_RECALLED = 12
@@ -37,6 +39,15 @@ def chips(amount: int, decimals: int = 0) -> str:
 def action_words(action: Action, decimals: int = 0) -> str:
     words = _VERBS[action.action].format(amount=chips(action.amount, decimals), to=chips(action.to, decimals))
     return f"{words} (all-in)" if action.all_in else words
+
+
+def move_label(observation: Observation, move: Move) -> str:
+    """Name a move as a grade does, such as `call`, `bet 300` or `all-in`."""
+    move, bounds = spelt_out(observation, move), observation["raise_to"]
+    if not bounds or move["action"] != "raise":
+        return str(move["action"])
+    verb = "bet" if kind_of(observation, move) == "bet" else "raise to"
+    return "all-in" if move["raise_amount"] == bounds[1] else f"{verb} {move['raise_amount']}"
 
 
 def street_lines(actions: Sequence[Action], most: int) -> list[str]:
@@ -95,6 +106,8 @@ def deed(event: Event) -> str:
             return f"shows {' '.join(data['cards'])}"
         case "muck":
             return "mucks"
+        case "rake":
+            return f"paid {amount} of that in rake, which the result leaves out"
         case "win":
             return f"wins {amount}" + (f" with {data['hand']}" if data["hand"] else "")
     return "is out of chips"

@@ -25,7 +25,7 @@ def draw(events: Iterable[Event], hands: int) -> Iterator[Picture]:
             caption = _caption(ledger, hands)
         elif "seat" in event.data:
             seat = event.data["seat"]
-            if event.kind not in ("hole", "return"):
+            if event.kind not in ("hole", "return", "rake"):
                 deeds[seat] = deed(event)
             # A win also sweeps every bet off the table.
             for changed in range(len(seats)) if event.kind == "win" else (seat,):

@@ -109,6 +109,9 @@ class HoldemView(View[Observation]):
                 choices.append(Choice(labels.get(action, action), {"action": action}))
         return choices
 
+    def label(self, observation: Observation, decision: Decision, move: Move) -> str:
+        return narration.move_label(observation, move)
+
     def narrate(self, event: Event, names: Sequence[str]) -> str:
         return narration.narrate(event, names)
 

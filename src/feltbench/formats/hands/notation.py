@@ -1,4 +1,4 @@
-"""How PHH spells cards and orders the forced bets."""
+"""Hand histories spell cards in letters, as in `AsTd`, and PHH has its own order for the forced bets."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ _LETTER_OF_SUIT = dict(zip(SUITS, "cdhs", strict=True))
 
 
 def read_cards(text: str) -> list[str]:
-    """
+    """Return the cards that a text names, in any letter case.
+
     >>> read_cards("Tc??")
     ['10♣', '??']
     """
