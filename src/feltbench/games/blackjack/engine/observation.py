@@ -45,3 +45,13 @@ class ExamObservation(TypedDict):
     upcard: str
     unseen: list[int]
     """Of a depleted shoe: how many cards of each value are left, aces first and with the hole card. Else empty."""
+
+
+class ShoeObservation(TypedDict):
+    """The advanced exam shows a table's rules and its shoe, before a round is dealt."""
+
+    hit_soft_17: bool
+    double_after_split: bool
+    surrender: bool
+    shoe: list[int]
+    """It counts the cards of each value, aces first."""

@@ -1,5 +1,6 @@
 """A round opens in one of 550 positions, each of which is two card values against an upcard."""
 
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from feltbench.games.blackjack.engine.hands import ACE, TEN
@@ -39,6 +40,7 @@ def in_shoe(value: int, decks: int) -> int:
     return decks * (16 if value == TEN else 4)
 
 
+@cache
 def full_shoe(decks: int) -> Shoe:
     return tuple(in_shoe(value, decks) for value in range(ACE, TEN + 1))
 

@@ -7,7 +7,7 @@ from typing import Any
 from feltbench.core import DECK, FACE_DOWN, Area, Event, Face, Picture, Pile, card_face
 from feltbench.games.betting import CENTS, counted, money, signed_money
 from feltbench.games.blackjack.engine.hands import VALUE_NAMES, describe, total
-from feltbench.games.blackjack.engine.observation import ExamObservation, HouseRules
+from feltbench.games.blackjack.engine.observation import ExamObservation, HouseRules, ShoeObservation
 
 _FACES = {card: card_face(card) for card in DECK}
 _NO_DEALER = Area(title="Dealer")
@@ -122,9 +122,17 @@ def draw_question(observation: ExamObservation) -> Picture:
     hand = Pile(tuple(_FACES[card] for card in cards), describe(cards))
     areas = [_dealer_area([upcard], _shows(upcard)), Area((hand,), seat=0)]
     if unseen:
-        faces = tuple(Face(name, note=f"×{left}") for name, left in zip(VALUE_NAMES, unseen, strict=True))
-        areas.insert(1, Area((Pile(faces, f"{sum(unseen)} cards, with the hole card"),), "Unseen"))
+        areas.insert(1, Area((Pile(_counted_faces(unseen), f"{sum(unseen)} cards, with the hole card"),), "Unseen"))
     return Picture(tuple(areas), house_rules(observation["rules"]))
+
+
+def draw_shoe(observation: ShoeObservation) -> Picture:
+    shoe = observation["shoe"]
+    return Picture((Area((Pile(_counted_faces(shoe), f"{sum(shoe)} cards"),), "Shoe"),), shoe_rules(observation))
+
+
+def _counted_faces(counts: list[int]) -> tuple[Face, ...]:
+    return tuple(Face(name, note=f"×{left}") for name, left in zip(VALUE_NAMES, counts, strict=True))
 
 
 def house_rules(rules: HouseRules) -> str:
@@ -132,11 +140,18 @@ def house_rules(rules: HouseRules) -> str:
     >>> house_rules(HouseRules(decks=1, hit_soft_17=True, double=False, double_after_split=False, surrender=True))
     '1 deck; dealer hits soft 17; no doubling; surrender allowed'
     """
+    return f"{counted(rules['decks'], 'deck')}; {_rules_of_play(rules, rules['double'])}"
+
+
+def shoe_rules(observation: ShoeObservation) -> str:
+    return _rules_of_play(observation, double=True)
+
+
+def _rules_of_play(rules: HouseRules | ShoeObservation, double: bool) -> str:
     after_split = "also" if rules["double_after_split"] else "but not"
     parts = (
-        counted(rules["decks"], "deck"),
         f"dealer {'hits' if rules['hit_soft_17'] else 'stands on'} soft 17",
-        f"doubling allowed, {after_split} after a split" if rules["double"] else "no doubling",
+        f"doubling allowed, {after_split} after a split" if double else "no doubling",
         "surrender allowed" if rules["surrender"] else "no surrender",
     )
     return "; ".join(parts)

@@ -6,10 +6,10 @@ from typing import Any
 from feltbench.core import AskNumber, Choice, Decision, Event, Move, Picture, View
 from feltbench.games.betting import counted, money, net_result, signed_money
 from feltbench.games.blackjack.engine.hands import MOST_HANDS, VALUE_NAMES, describe, is_peeked
-from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, past_rounds
+from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, ShoeObservation, past_rounds
 from feltbench.games.blackjack.engine.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.text.picture import draw_table, house_rules
+from feltbench.games.blackjack.text.picture import draw_table, house_rules, shoe_rules
 
 _RULES = """\
 You are playing blackjack alone against the dealer. {aim}
@@ -33,10 +33,7 @@ one card each and cannot be split again. 21 after a split is not a blackjack.
 dealer has blackjack.
 {funds}"""
 
-_EXAM_RULES = """\
-You are playing blackjack alone against the dealer. Each question is one decision at a new table, and states that \
-table's rules and shoe. Choose the action with the highest expected return, given best play afterwards.
-
+_EVERY_TABLE = """\
 Rules at every table:
 - 2 to 10 count their number, J, Q and K count 10, and an ace counts 1 or 11. A hand is soft while an ace counts 11.
 - A hand over 21 is bust and loses. A hand of 21 stands by itself.
@@ -52,9 +49,30 @@ Actions:
 - double: on two cards, double the bet and take exactly one more card.
 - split: play two cards of equal value as two hands, each with the same bet and without sight of the cards that the \
 other draws. They cannot be split again or surrendered. Split aces get one card each. 21 after a split pays 1:1.
-- surrender: give up the hand and half the bet, only as your first action.
+- surrender: give up the hand and half the bet, only as your first action."""
+
+_EXAM_RULES = f"""\
+You are playing blackjack alone against the dealer. Each question is one decision at a new table, and states that \
+table's rules and shoe. Choose the action with the highest expected return, given best play afterwards.
+
+{_EVERY_TABLE}
 - insurance, no_insurance: with an ace up, take or decline a side bet of half your bet. It pays 2:1 if the dealer has \
 blackjack."""
+
+_EDGE_RULES = f"""\
+You are counting cards at blackjack, alone against the dealer. Each question states a table's rules and every card \
+that is left in its shoe, before a round is dealt. Estimate your edge on that one round: your expected profit, in per \
+cent of the opening bet. An edge of 1.5 means that you expect to win $1.50 on a bet of $100, and -1.5 that you expect \
+to lose $1.50.
+
+Assume that you play the round perfectly for this shoe, using the cards that you have seen. The closer you are to the \
+exact edge, the more you score: halving your error earns about as much at any size, down to about 0.02.
+
+You get two cards, and the dealer gets one face up and one face down. Your blackjack pays 3:2, or ties with a dealer's \
+blackjack. Against any other hand, a dealer's blackjack takes the opening bet, before you can double, split or \
+surrender. There is no insurance. No card is burned, and the shoe never runs out.
+
+{_EVERY_TABLE}"""
 
 
 class BlackjackView(View[Observation]):
@@ -173,6 +191,28 @@ class ExamView(View[ExamObservation]):
         if is_peeked(observation["upcard"]):
             lines.append("The dealer has checked and does not have blackjack.")
         return "\n".join([*lines, "What do you do?"])
+
+
+class EdgeView(View[ShoeObservation]):
+    def rules(self) -> str:
+        return _EDGE_RULES
+
+    def position(self, observation: ShoeObservation, decision: Decision) -> str:
+        shoe = observation["shoe"]
+        return (
+            f"Table: {shoe_rules(observation)}.\n"
+            f"The {sum(shoe)} cards in the shoe, as value ×count (10 includes J, Q and K): {unseen_counts(shoe)}.\n"
+            "What is your edge on the next round, in per cent of the opening bet?"
+        )
+
+    def examples(self, observation: ShoeObservation, decision: Decision) -> list[Move]:
+        return [{"action": "estimate", "edge": 0}]
+
+    def formats(self, observation: ShoeObservation, decision: Decision) -> list[Move]:
+        return [{"action": "estimate", "edge": "<a number, in per cent>"}]
+
+    def choices(self, observation: ShoeObservation, decision: Decision) -> list[Choice]:
+        return [Choice("estimate", {"action": "estimate"}, AskNumber("edge", *decision.bounds["edge"]))]
 
 
 def unseen_counts(unseen: Sequence[int], names: Sequence[str] = VALUE_NAMES) -> str:

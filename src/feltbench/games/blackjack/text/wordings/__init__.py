@@ -1,16 +1,21 @@
 """Other ways to word a match and the exam. Each carries the facts of the standard prompt, and no more."""
 
 from feltbench.core import Wording
-from feltbench.games.blackjack.engine.observation import ExamObservation, Observation
+from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, ShoeObservation
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.text.wordings.brief import Brief, BriefExam
-from feltbench.games.blackjack.text.wordings.neutral import Neutral, NeutralExam
-from feltbench.games.blackjack.text.wordings.prose import Prose, ProseExam
+from feltbench.games.blackjack.text.wordings.brief import Brief, BriefEdge, BriefExam
+from feltbench.games.blackjack.text.wordings.neutral import Neutral, NeutralEdge, NeutralExam
+from feltbench.games.blackjack.text.wordings.prose import Prose, ProseEdge, ProseExam
 
 EXAM_WORDINGS: dict[str, Wording[ExamObservation]] = {
     "brief": BriefExam(),
     "prose": ProseExam(),
     "neutral": NeutralExam(),
+}
+EDGE_WORDINGS: dict[str, Wording[ShoeObservation]] = {
+    "brief": BriefEdge(),
+    "prose": ProseEdge(),
+    "neutral": NeutralEdge(),
 }
 
 

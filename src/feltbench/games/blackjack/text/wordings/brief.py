@@ -3,10 +3,10 @@
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import money, signed_money
 from feltbench.games.blackjack.engine.hands import MOST_HANDS, is_peeked
-from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, past_rounds
+from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, ShoeObservation, past_rounds
 from feltbench.games.blackjack.engine.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
-from feltbench.games.blackjack.text.picture import house_rules
+from feltbench.games.blackjack.text.picture import house_rules, shoe_rules
 from feltbench.games.blackjack.text.prompt import shown, unseen_counts
 
 _PLAY = """\
@@ -14,8 +14,12 @@ Values: 2-10 as marked, J Q K 10, ace 1 or 11 (soft while 11). Over 21 busts and
 Dealer: plays last, hits to 16, stands from hard 17. Peeks under an ace or ten-value; a blackjack ends the round.
 Higher total or dealer bust pays 1:1. Tie pushes. Blackjack: 21 in the first two cards, not after a split.
 hit: one card. stand: no more.
-double: two cards only; bet doubled, exactly one card.
-insurance / no_insurance: ace up; half the bet, pays 2:1 on dealer blackjack."""
+double: two cards only; bet doubled, exactly one card."""
+_INSURANCE = "insurance / no_insurance: ace up; half the bet, pays 2:1 on dealer blackjack."
+_ONE_SPLIT = (
+    "split: equal values; same bet on each, each played blind to the other's draws. No resplit or surrender. "
+    "Aces: one card each."
+)
 _SURRENDER = "surrender: first action on the opening hand only; lose half the bet."
 _PEEKED = "Peeked: no blackjack"
 
@@ -38,6 +42,7 @@ class Brief(Wording[Observation]):
             f"Decks: {options.decks}, all reshuffled each round. Soft 17: dealer "
             f"{'hits' if options.hit_soft_17 else 'stands'}. Blackjack pays {options.natural_odds}; both: push.",
             _PLAY,
+            _INSURANCE,
             f"split: equal values; same bet on each, up to {MOST_HANDS} hands. Aces: one card each, no resplit. "
             f"Double after split: {'yes' if options.double_after_split else 'no'}.",
         ]
@@ -76,8 +81,8 @@ class BriefExam(Wording[ExamObservation]):
                 "Goal: highest expected return, with best play after.",
                 "Unseen cards: random order, no shuffle or refill in the round.",
                 _PLAY,
-                "split: equal values; same bet on each, each played blind to the other's draws. No resplit or "
-                "surrender. Aces: one card each.",
+                _INSURANCE,
+                _ONE_SPLIT,
                 _SURRENDER,
             ]
         )
@@ -95,3 +100,28 @@ class BriefExam(Wording[ExamObservation]):
         if decision.kind == "insurance":
             return "\n".join([*lines, "Insure?"])
         return "\n".join([*lines, *([_PEEKED] if is_peeked(observation["upcard"]) else []), "Action?"])
+
+
+class BriefEdge(Wording[ShoeObservation]):
+    def rules(self) -> str:
+        return "\n".join(
+            [
+                "Blackjack, you against the dealer. Given: the rules and the whole shoe, before the deal.",
+                "Estimate the edge on the next round: expected profit in per cent of the opening bet (1.5: win $1.50 "
+                "per $100; -1.5: lose it), with perfect play for this shoe and the cards seen.",
+                "Score: closer is better; halving the error earns about the same at any size, down to about 0.02.",
+                "Deal: two cards to you; one up, one down to the dealer. Random order, no burn, shuffle or refill; "
+                "never runs out. No insurance.",
+                "Your blackjack pays 3:2; both: push. Dealer blackjack takes the opening bet, before any action.",
+                _PLAY,
+                _ONE_SPLIT,
+                _SURRENDER,
+            ]
+        )
+
+    def position(self, observation: ShoeObservation, decision: Decision) -> str:
+        shoe = observation["shoe"]
+        return (
+            f"Rules: {shoe_rules(observation)}\n"
+            f"Shoe, value ×count ({sum(shoe)} cards; 10 includes J Q K): {unseen_counts(shoe)}\nEdge, in per cent?"
+        )

@@ -6,7 +6,7 @@ from typing import ClassVar
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import counted, money, signed_money
 from feltbench.games.blackjack.engine.hands import MOST_HANDS, POINTS, VALUE_NAMES, count, is_peeked, points
-from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, past_rounds
+from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, ShoeObservation, past_rounds
 from feltbench.games.blackjack.engine.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
 from feltbench.games.blackjack.text.prompt import unseen_counts
@@ -32,7 +32,7 @@ _TERMS = {
 _TOKENS = ("F", *VALUE_NAMES[1:])
 
 _OPENING = "This is a decision task with numbered tokens, done beside a machine that follows a fixed procedure."
-_RULES = """\
+_DRAWING = """\
 - A set has 52 tokens: four each of 2 to 9, sixteen of 10, and four marked F. An F counts 1 or 11. A pile is flexible \
 while an F counts 11, and otherwise fixed.
 - You and the machine each start with a pile of two tokens. One of the machine's is hidden.
@@ -46,10 +46,14 @@ one before you act. If it has one, the round ends.
 Actions:
 - draw: take a token.
 - stop: take no more tokens.
-- boost: with just two tokens, commit as much again and take exactly one more token.
+- boost: with just two tokens, commit as much again and take exactly one more token."""
+_DIVIDE = "- divide: make two piles of two equal tokens, each with the same commitment. Divided Fs get one token each."
+_ONE_DIVISION = "Each is continued without sight of what the other draws, and cannot be divided again or withdrawn."
+_RULES = f"""\
+{_DRAWING}
 - protection, no_protection: when the machine shows an F, buy or decline protection, for half your commitment. If the \
 machine has an instant 21, you get the price back and gain twice the price. If not, the price is forfeited.
-- divide: make two piles of two equal tokens, each with the same commitment. Divided Fs get one token each."""
+{_DIVIDE}"""
 _WITHDRAW = "- withdraw: give up the pile and half the commitment, only as your first action on the starting pile."
 _CHECKED = "The machine has checked and does not have an instant 21."
 
@@ -142,8 +146,7 @@ class NeutralExam(Wording[ExamObservation]):
                 "",
                 "Rules for every question:",
                 "- The tokens that you cannot see are in random order, and are not mixed or added to during the round.",
-                f"{_RULES} Each is continued without sight of what the other draws, and cannot be divided again or "
-                "withdrawn.",
+                f"{_RULES} {_ONE_DIVISION}",
                 _WITHDRAW,
             ]
         )
@@ -168,3 +171,39 @@ class NeutralExam(Wording[ExamObservation]):
         if decision.kind == "insurance":
             return "\n".join([*lines, "Do you buy protection?"])
         return "\n".join([*lines, *([_CHECKED] if is_peeked(observation["upcard"]) else []), "What do you do?"])
+
+
+class NeutralEdge(Wording[ShoeObservation]):
+    terms: ClassVar[Mapping[str, str]] = _TERMS
+
+    def rules(self) -> str:
+        return "\n".join(
+            [
+                f"{_OPENING} Each question states its own conditions and every token that is left in the pool, before "
+                "a round starts. Estimate your edge on that one round: your expected gain, in per cent of the sum "
+                "that you commit at its start. An edge of 1.5 means that you expect to gain $1.50 on $100, and -1.5 "
+                "that you expect to forfeit it.",
+                "",
+                "Assume that you act perfectly for this pool, using the tokens that you have seen. The closer you are "
+                "to the exact edge, the more you score: halving your error earns about as much at any size, down to "
+                "about 0.02.",
+                "",
+                "Rules for every question:",
+                "- The tokens are in random order. None is set aside, mixed or added, and the pool never runs out.",
+                "- Your instant 21 gains in the ratio 3:2 to the commitment, which is returned if the machine has one "
+                "too. Otherwise the machine's instant 21 forfeits your starting commitment, before you can act.",
+                _DRAWING,
+                f"{_DIVIDE} {_ONE_DIVISION}",
+                _WITHDRAW,
+            ]
+        )
+
+    def position(self, observation: ShoeObservation, decision: Decision) -> str:
+        pool = observation["shoe"]
+        return (
+            f"Conditions: {_flexible_17(observation['hit_soft_17'])} "
+            f"{_boosting_after_dividing(observation['double_after_split'])} "
+            f"Withdrawing is {'' if observation['surrender'] else 'not '}allowed.\n"
+            f"The {sum(pool)} tokens in the pool, as value ×count: {unseen_counts(pool, _TOKENS)}.\n"
+            "What is your edge on the next round, in per cent of the starting commitment?"
+        )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import counted, listed, money, net_result
 from feltbench.games.blackjack.engine.hands import MOST_HANDS, describe, is_peeked
-from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, past_rounds
+from feltbench.games.blackjack.engine.observation import ExamObservation, Observation, ShoeObservation, past_rounds
 from feltbench.games.blackjack.engine.openings import rounds_of
 from feltbench.games.blackjack.options import BlackjackOptions
 
@@ -17,12 +17,19 @@ _COUNTING = (
     "first cards that make 21 are a blackjack, though not after a split. Whenever an ace or a ten-value card is "
     "showing, the dealer looks for a blackjack before you play, and finding one ends the round."
 )
-_MOVES = (
+_DRAWING = (
     "You may hit, which takes a card, or stand, which takes no more. With just two cards you may double, which doubles "
-    "your bet and takes exactly one more card. When an ace is showing you answer insurance or no_insurance: it is a "
-    "side bet of half your bet, which pays 2:1 if the dealer has a blackjack. Two cards of equal value may be split "
-    "into two hands that each carry the same bet, and split aces get only one card each."
+    "your bet and takes exactly one more card."
 )
+_SPLITTING = (
+    "Two cards of equal value may be split into two hands that each carry the same bet, and split aces get only one "
+    "card each."
+)
+_MOVES = (
+    f"{_DRAWING} When an ace is showing you answer insurance or no_insurance: it is a side bet of half your bet, which "
+    f"pays 2:1 if the dealer has a blackjack. {_SPLITTING}"
+)
+_ONE_SPLIT = "Each split hand is played without seeing what the other draws, and cannot be split again or surrendered."
 _SURRENDER = "As your first action on the opening hand, you may surrender, giving up the hand and half the bet."
 _PEEKED = "The dealer has looked, and has no blackjack."
 _CARD_NAMES = ("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten-value card")
@@ -36,8 +43,8 @@ def _doubling_after_a_split(allowed: bool) -> str:
     return f"you {'may' if allowed else 'may not'} double after a split"
 
 
-def _so_many(cards: int, name: str) -> str:
-    return counted(cards, name).replace("sixs", "sixes")
+def _by_value(counts: Sequence[int]) -> str:
+    return listed([counted(*each) for each in zip(counts, _CARD_NAMES, strict=True)]).replace("sixs", "sixes")
 
 
 def _holding(cards: Sequence[str], split: bool = False) -> str:
@@ -105,20 +112,16 @@ class ProseExam(Wording[ExamObservation]):
             "supposing that you play as well as possible afterwards. The cards that you cannot see lie in random "
             "order, and nothing is shuffled or added during the round."
         )
-        splits = (
-            "Each split hand is played without seeing what the other draws, and cannot be split again or surrendered."
-        )
-        return "\n\n".join([aim, _COUNTING, f"{_MOVES} {splits} {_SURRENDER}"])
+        return "\n\n".join([aim, _COUNTING, f"{_MOVES} {_ONE_SPLIT} {_SURRENDER}"])
 
     def position(self, observation: ExamObservation, decision: Decision) -> str:
         rules, unseen = observation["rules"], observation["unseen"]
         doubling = f"Doubling is allowed; {_doubling_after_a_split(rules['double_after_split'])}."
         shoe = "The shoe was full when this round began."
         if unseen:
-            counts = listed([_so_many(left, name) for left, name in zip(unseen, _CARD_NAMES, strict=True)])
             shoe = (
                 f"Most of the shoe is gone. Counting the dealer's hole card, there are {sum(unseen)} cards that you "
-                f"cannot see: {counts}."
+                f"cannot see: {_by_value(unseen)}."
             )
         told = [
             f"This table uses {counted(rules['decks'], 'deck')}, and {_soft_17(rules['hit_soft_17'])}.",
@@ -130,3 +133,32 @@ class ProseExam(Wording[ExamObservation]):
         if decision.kind == "insurance":
             return " ".join([*told, "Will you take insurance?"])
         return " ".join([*told, *([_PEEKED] if is_peeked(observation["upcard"]) else []), "What will you do?"])
+
+
+class ProseEdge(Wording[ShoeObservation]):
+    def rules(self) -> str:
+        aim = (
+            "You are alone with the dealer at a blackjack table, and you have counted the cards. Each question tells "
+            "you the table's rules and all that is left in the shoe before a round, and asks for your edge on that "
+            "round. That is what you would win on average, in per cent of the opening bet, if you played perfectly "
+            "for this shoe and the cards that you had seen. So 1.5 says that a bet of $100 wins $1.50 on average, and "
+            "-1.5 says that it loses as much. The nearer you come to the exact edge, the more you score, and halving "
+            "your error earns about as much at any size, down to about 0.02."
+        )
+        deal = (
+            "You are dealt two cards, and the dealer one face up and one face down. The cards lie in random order, "
+            "none is burned, shuffled or added, and the shoe never runs out. Your blackjack pays 3:2 unless the dealer "
+            "has one too, which is a tie. Otherwise a dealer's blackjack takes your opening bet before you can act, "
+            "and there is no insurance."
+        )
+        return "\n\n".join([aim, deal, _COUNTING, f"{_DRAWING} {_SPLITTING} {_ONE_SPLIT} {_SURRENDER}"])
+
+    def position(self, observation: ShoeObservation, decision: Decision) -> str:
+        shoe = observation["shoe"]
+        return (
+            f"At this table {_soft_17(observation['hit_soft_17'])}, and "
+            f"{_doubling_after_a_split(observation['double_after_split'])}. "
+            f"Surrender is {'' if observation['surrender'] else 'not '}offered. "
+            f"The shoe holds {sum(shoe)} cards: {_by_value(shoe)}. "
+            "What is your edge on the next round, in per cent of the opening bet?"
+        )
