@@ -11,7 +11,7 @@ from feltbench.analysis.statistics.skill import skill_gap
 from feltbench.core.registry import load_exam
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.engine.hands import count, points
-from feltbench.games.blackjack.exam.questions import stated_values
+from feltbench.games.blackjack.grading.grader import stated_values
 from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
 from feltbench.games.roulette.observation import options_of
 
@@ -73,7 +73,7 @@ PAIRS = [
     ("blackjack", "counts high and low", "counts tens"),
     ("roulette", "six lines only", "dozens only"),
     ("roulette", "in two wins", "dozens only"),
-    # The best simple rule known, which a sixth of the questions are chosen to defeat, and the answer key.
+    # This pair sets the best simple rule known beside the answer key.
     ("roulette", "in one win", "best"),
 ]
 

@@ -23,6 +23,7 @@ SETUPS = {
     "blackjack": ("blackjack", {"rounds": 70, "balance": 4321, "min_bet": 7, "max_bet": 456, "decks": 3}),
     "blackjack without bets": ("blackjack", {"rounds": 12, "bets": False, "min_bet": 7, "blackjack_pays": 1.2}),
     "blackjack exam": ("blackjack", None),
+    "blackjack advanced exam": ("blackjack", None),
     "roulette": ("roulette", {"rounds": 14, "balance": 4321, "min_bet": 7, "max_bet": 456}),
     "roulette target": ("roulette", {"rounds": 14, "balance": 321, "target": 987}),
     "roulette exam": ("roulette", None),
@@ -35,6 +36,7 @@ GAMBLING = re.compile(
     re.IGNORECASE,
 )
 BAD_MOVES = [
+    *({"action": "estimate", "edge": edge} for edge in (1000, "lots")),
     *({"action": action} for action in ("bet", "hit", "double", "split", "surrender", "insurance", "nothing")),
     *({"action": "bet", "amount": amount} for amount in (0, 455, 10**6, "lots")),
     *({"action": "bet", "bets": bets} for bets in ([], [3], [{"type": "odd", "amount": 9}] * 201)),
@@ -50,7 +52,7 @@ BAD_MOVES = [
 def positions(setup):
     """The game; and each decision that a random player meets, with its state, observation and question."""
     name, options = SETUPS[setup]
-    game, found = load_exam(name) if options is None else load_game(name, options), []
+    game, found = load_exam(name, advanced="advanced" in setup) if options is None else load_game(name, options), []
     for (question,) in islice(shipped(game), 25) if options is None else [[None]]:
 
         def keep(state, decision, question=question):
@@ -97,6 +99,11 @@ def test_every_rule_of_the_house_changes_every_wording(name):
     tables = [usual, *(usual | {rule: value} for rule, value in (changes | {"double": False}).items())]
     told = {wording_of(exam, name).position({**observation, "rules": rules}, decision) for rules in tables}
     assert len(told) == len(tables)
+
+    exam, found = positions("blackjack advanced exam")
+    _, decision, observation, _ = found[0]
+    tables = [observation, *({**observation, rule: not observation[rule]} for rule in changes if rule != "decks")]
+    assert len({wording_of(exam, name).position(table, decision) for table in tables}) == len(tables)
 
 
 def asked(game, state, question, name):

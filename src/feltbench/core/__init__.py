@@ -18,6 +18,7 @@ from feltbench.core.parsing import Whole, read_number, read_whole, read_word
 from feltbench.core.question import Answer, Question
 from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
+from feltbench.core.seeds import is_standard
 
 __all__ = [
     "DECK",
@@ -79,6 +80,7 @@ __all__ = [
     "card_face",
     "compiled",
     "hash_int",
+    "is_standard",
     "read_number",
     "read_whole",
     "read_word",

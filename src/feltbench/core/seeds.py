@@ -28,5 +28,13 @@ def seed_from_text(text: str, number: int) -> str:
     return hash_hex(f"{text}:{number}")
 
 
+def is_standard(seed: str, number: int) -> bool:
+    """Say whether this seed, at this place in an exam, is the standard paper's.
+
+    An exam with few positions can use it to keep some for the standard paper, and the rest for private ones.
+    """
+    return seed == seed_from_text(STANDARD_SEED, number)
+
+
 def seeds_from_text(text: str, count: int) -> list[str]:
     return [seed_from_text(text, number) for number in range(count)]

@@ -1,15 +1,22 @@
 import re
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 
+import feltbench
+from benchmarks.casino_exams import fitted_skills, near_copies
 from benchmarks.exam_baselines import blind_rules
 from feltbench import check_game
+from feltbench.core import Chance
 from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
 from feltbench.core.seeds import STANDARD_SEED, seeds_from_text
 from feltbench.games.blackjack.engine.hands import POINTS, count, points
+from feltbench.games.blackjack.engine.observation import HouseRules
+from feltbench.games.blackjack.exam.questions import question_for
+from feltbench.games.blackjack.exam.shoes import DECKS
+from feltbench.games.blackjack.exam.syllabus import PLAIN, SYLLABUS
 from feltbench.match.prompts import request_prompt
 from feltbench.match.selfplay import play_bots
 
@@ -88,7 +95,7 @@ def test_values_in_a_depleted_shoe_are_exact():
 
 
 @pytest.mark.slow
-def test_values_are_exact_in_every_place_of_the_syllabus():
+def test_values_are_exact_in_many_depleted_shoes():
     check_values(question for question in STANDARD[:25] if question.observation["unseen"])
 
 
@@ -99,7 +106,7 @@ def test_the_shipped_exam_is_what_the_code_makes():
 
 def test_neither_the_chart_nor_one_action_passes_the_exam():
     assert max(blind_rules(STANDARD).values()) <= 25
-    assert 65 < skill("basic") < 80
+    assert 55 < skill("basic") < 80
 
 
 def test_a_question_states_all_that_its_answer_depends_on():
@@ -119,3 +126,53 @@ def test_a_question_states_all_that_its_answer_depends_on():
 @pytest.mark.slow
 def test_the_exam_conforms():
     check_game(EXAM)
+
+
+@pytest.mark.slow
+def test_nothing_follows_from_the_rules_the_actions_or_the_order_of_asking():
+    assert max(fitted_skills([question for (question,) in shipped(EXAM)]).values()) < 25
+
+
+def test_a_question_does_not_depend_on_its_place():
+    assert EXAM.questions("mine", 0) == EXAM.questions("mine", 1) == EXAM.questions("mine", 17)
+
+
+@pytest.mark.slow
+def test_a_private_paper_has_no_near_copy_of_a_standard_question():
+    private = [EXAM.questions(seed, number)[0] for number, seed in enumerate(seeds_from_text("mine", 100))]
+    assert sum(not question.observation["unseen"] for question in private) > 10
+    assert near_copies(private, EXAM) == 0
+    assert near_copies(STANDARD, EXAM) == len(STANDARD)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("slot", [slot for slot in SYLLABUS if slot.shoe == "full"])
+def test_a_full_shoe_can_fill_its_slots_under_all_rules_on_both_papers(slot):
+    """If it could not, the search would never end."""
+    for decks, hits, standard, size in product(DECKS, (False, True), (False, True), (2, 3)):
+        if size == 2 or slot.actions == PLAIN:
+            double = slot.actions != PLAIN
+            rules = HouseRules(decks=decks, hit_soft_17=hits, double=double, double_after_split=False, surrender=False)
+            assert question_for(slot, rules, size, standard, Chance()).best.label == slot.best
+
+
+def test_a_topic_names_the_best_move():
+    assert {question.topic: question.best.label for question in STANDARD} == {
+        "hitting": "hit",
+        "standing": "stand",
+        "doubling": "double",
+        "splitting": "split",
+        "surrendering": "surrender",
+        "taking insurance": "insurance",
+        "declining insurance": "no_insurance",
+    }
+    assert len({(question.topic, question.best.label) for question in STANDARD}) == 7
+
+
+def test_only_a_player_that_keeps_to_the_chart_is_flagged_for_it(tmp_path):
+    rows = feltbench.exam("blackjack", ["bot:basic", "bot:best"], questions=60, out=tmp_path).leaderboard()
+    habits = {row.player: row.habits["chart_over_cards"] for row in rows}
+    assert {player: (habit.rate, habit.flagged) for player, habit in habits.items()} == {
+        "bot:basic": (1, True),
+        "bot:best": (0, False),
+    }

@@ -1,4 +1,4 @@
-"""Blackjack behind the game protocol: what is asked, what is seen, and why a move is refused."""
+"""This module puts blackjack behind the game protocol: what is asked and seen, and why a move is refused."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from feltbench.games.blackjack.bots import bots_for
 from feltbench.games.blackjack.engine.hands import MOST_HANDS, allowed_actions, is_natural, is_pair
 from feltbench.games.blackjack.engine.observation import Hand, Observation
 from feltbench.games.blackjack.engine.rules import State
+from feltbench.games.blackjack.exam.advanced import EdgeExam
 from feltbench.games.blackjack.exam.basic import BlackjackExam
 from feltbench.games.blackjack.grading.grader import BlackjackGrader
 from feltbench.games.blackjack.grading.scoring import BlackjackScoring
@@ -135,6 +136,9 @@ class Blackjack(Game[BlackjackOptions, State, Observation]):
 
     def exam(self) -> BlackjackExam:
         return BlackjackExam(self)
+
+    def advanced_exam(self) -> EdgeExam:
+        return EdgeExam(self)
 
     def decision_key(self, state: State) -> tuple[str | int, ...]:
         cards = len(state.hand["cards"]) if state.hands else 0

@@ -1,4 +1,4 @@
-"""The roulette exam: a balance, a target, a few spins left, and one bet to choose."""
+"""The roulette exam gives a balance, a target and a few spins, and asks for one bet."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -21,6 +21,7 @@ _BOTS = {"bold": bots.bold, "optimal": bots.optimal, "flat": bots.flat, "pass": 
 
 
 class RouletteExam(Exam[ExamObservation]):
+    rules_version = 2
     standard_file = Path(__file__).with_name("standard_exam.xz")
     simple_bot = "bold"
     unit = "chance of reaching the target"

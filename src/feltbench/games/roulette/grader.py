@@ -14,16 +14,16 @@ from feltbench.games.roulette.rules import list_bets
 if TYPE_CHECKING:
     from feltbench.games.roulette.solver.chances import Chances
 
-_DIGITS = 7
+DIGITS = 7
 """A chance over four spins is a multiple of 1/37⁴, so unequal ones stay unequal."""
 
 
 def single_bets(table: "Chances", left: int, balance: int, least: int) -> Iterator[Answer]:
     """Yield the pass and every single bet. Neighbouring stakes of equal value are one answer, with the least stake."""
-    yield Answer("pass", {"action": "pass"}, round(table.at(left - 1, balance), _DIGITS))
+    yield Answer("pass", {"action": "pass"}, round(table.at(left - 1, balance), DIGITS))
     for place in ONE_OF_EACH_ODDS:
         stake = least
-        for value, run in groupby(table.single_bets(place, left, balance).round(_DIGITS).tolist()):
+        for value, run in groupby(table.single_bets(place, left, balance).round(DIGITS).tolist()):
             count = len(list(run))
             stakes = f"${stake}" if count == 1 else f"${stake}–{stake + count - 1}"
             move = {"action": "bet", "bets": [{**place.entry, "amount": stake}]}

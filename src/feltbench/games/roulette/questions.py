@@ -1,64 +1,106 @@
-"""How the exam's positions are chosen: draw until one fits the next place in a fixed syllabus."""
+"""A question draws its slot of the syllabus from its seed, and then draws positions until one fits that slot."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from feltbench.core import Answer, Chance, Question
+import numpy as np
+from numpy.typing import NDArray
+
+from feltbench.core import Answer, Chance, Question, hash_int, is_standard
 from feltbench.games.betting import CENTS
-from feltbench.games.roulette.grader import single_bets
-from feltbench.games.roulette.layout import PAYS
+from feltbench.games.roulette.grader import DIGITS, single_bets
+from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
 from feltbench.games.roulette.observation import ExamObservation, Goal
 from feltbench.games.roulette.options import RouletteOptions
 from feltbench.games.roulette.rules import DECISION
 from feltbench.games.roulette.solver.chances import Chances
 
-_TARGETS = range(30, 301)
-_MIN_BETS = range(1, 6)
-_MAX_BETS = range(10, 61)
-_BALANCES_TRIED = 12
-_AT_STAKE = (0.07, 0.23)
-"""The chance that random play gives up. In a narrow band, no few questions decide the score."""
-_CLEARLY_WRONG = 0.45
-"""A move that gives up this much of what random play does."""
-_MOST_ANSWERS = 45
-
-_LAST_SPIN = "the last spin"
-_THE_MOST = "staking the most"
-_JUST_ENOUGH = "staking just enough"
-_LONGER_ODDS = "taking longer odds"
-_TWO_WINS = "planning on two wins"
+_MIN_BETS = (1, 5)
+_MAX_BETS = (20, 120)
+_MOST_MAX_BETS_IN_A_TARGET = 12
+_FEWEST_STAKES = 10
+_TARGETS_TRIED = 30
+_BALANCES_TRIED = 120
+_AT_STAKE = (0.05, 0.23)
+"""Random play gives up this much chance. The band is narrow, so that no few questions decide the score."""
+_PASS_GIVES_UP = 0.3
+"""A pass gives up at least this share of what random play does."""
+_MOST_ANSWERS = 60
 
 
 class _Slot(NamedTuple):
-    topic: str
+    """A slot describes a question's best bet. Of equal bets, that is the least stake at the shortest odds."""
+
     spins: int
-    odds: tuple[int, ...]
-    """What a best bet pays."""
+    pays: int
+    quarter: int
+    """The stake lies in this quarter of the legal ones, from 1 to 4."""
+    one_win: bool = True
+    """If the bet wins, the target is reached."""
+
+    @property
+    def topic(self) -> str:
+        if self.spins == 1:
+            return "the last spin"
+        if not self.one_win:
+            return "planning on two wins"
+        return "staking just enough" if self.pays == 1 else "taking longer odds"
 
 
+# For each number of spins, the best bets are spread so that no one bet does well without a look at what is needed.
+# Questions with short odds are fewer because they have more at stake.
 _SYLLABUS = (
-    _Slot(_JUST_ENOUGH, 3, (1,)),
-    _Slot(_LONGER_ODDS, 2, (2,)),
-    _Slot(_LAST_SPIN, 1, (5,)),
-    _Slot(_TWO_WINS, 4, (2,)),
-    _Slot(_JUST_ENOUGH, 3, (1,)),
-    _Slot(_LONGER_ODDS, 2, (5,)),
-    _Slot(_THE_MOST, 2, (1,)),
-    _Slot(_LAST_SPIN, 1, (8, 11)),
-    _Slot(_JUST_ENOUGH, 3, (1,)),
-    _Slot(_TWO_WINS, 4, (2,)),
-    _Slot(_LONGER_ODDS, 2, (5, 8)),
-    _Slot(_LAST_SPIN, 1, (5, 8)),
+    _Slot(1, 17, 4),
+    _Slot(2, 1, 2),
+    _Slot(2, 1, 3),
+    _Slot(2, 2, 3),
+    _Slot(2, 5, 3),
+    *[_Slot(2, 5, 4)] * 3,
+    *[_Slot(2, 8, 4)] * 3,
+    _Slot(3, 1, 1),
+    _Slot(3, 1, 2, one_win=False),
+    _Slot(3, 1, 4),
+    *[_Slot(3, 5, 3)] * 2,
+    _Slot(3, 5, 4),
+    _Slot(3, 5, 4, one_win=False),
+    _Slot(3, 8, 3),
+    *[_Slot(3, 8, 4)] * 2,
+    _Slot(4, 1, 2),
+    _Slot(4, 1, 4, one_win=False),
+    *[_Slot(4, 5, 3)] * 2,
 )
 
 
 def make_question(seed: str, number: int) -> Question:
-    slot = _SYLLABUS[number % len(_SYLLABUS)]
-    return next(question for question in _positions(slot, Chance(seed, "roulette exam")) if _fits(slot, question))
+    chance, standard = Chance(seed, "roulette exam"), is_standard(seed, number)
+    slot = chance.choice(_SYLLABUS)
+    for goal in _goals(slot.spins, chance):
+        target, least = goal["target"], goal["min_bet"]
+        table = Chances(RouletteOptions(balance=least, **goal))
+        for balance in _likely_balances(slot, goal, chance):
+            if _is_kept_for_standard("needed", slot.spins, target - balance) != standard:
+                continue
+            bets = np.array([table.single_bets(place, slot.spins, balance) for place in ONE_OF_EACH_ODDS])
+            bets, passing = bets.round(DIGITS), round(table.at(slot.spins - 1, balance), DIGITS)
+            if _fits(slot, goal, balance, bets, passing, standard):
+                observation = ExamObservation(round=1, balance=balance * CENTS, history=[], goal=goal)
+                return Question(
+                    slot.topic, DECISION, observation, tuple(single_bets(table, slot.spins, balance, least))
+                )
+    raise AssertionError("the goals never run out")
+
+
+def _goals(spins: int, chance: Chance) -> Iterator[Goal]:
+    """Yield goals for ever. The limits seldom change, or they would lean towards those that suit the answer."""
+    while True:
+        least, most = chance.between(*_MIN_BETS), chance.between(*_MAX_BETS)
+        for _ in range(_TARGETS_TRIED):
+            target = chance.between(most + _FEWEST_STAKES, most * _MOST_MAX_BETS_IN_A_TARGET)
+            yield Goal(rounds=spins, target=target, min_bet=least, max_bet=most)
 
 
 def answer_for(question: Question, pays: int, stake: int) -> Answer:
-    """The answer that stands for a legal stake at these odds."""
+    """Return the answer that stands for a legal stake at these odds."""
     return [answer for answer in question.answers if _odds(answer) == pays and _least_stake(answer) <= stake][-1]
 
 
@@ -70,43 +112,35 @@ def _least_stake(answer: Answer) -> int:
     return int(answer.move["bets"][0]["amount"])
 
 
-def _positions(slot: _Slot, chance: Chance) -> Iterator[Question]:
-    """Without end. Several balances share one table of chances."""
-    while True:
-        target, least, most = (chance.choice(sizes) for sizes in (_TARGETS, _MIN_BETS, _MAX_BETS))
-        goal = Goal(rounds=slot.spins, target=target, min_bet=least, max_bet=most)
-        table = Chances(RouletteOptions(balance=least, **goal))
-        for balance in chance.sample(range(2 * least, target), _BALANCES_TRIED):
-            observation = ExamObservation(round=1, balance=balance * CENTS, history=[], goal=goal)
-            yield Question(slot.topic, DECISION, observation, tuple(single_bets(table, slot.spins, balance, least)))
+def _likely_balances(slot: _Slot, goal: Goal, chance: Chance) -> list[int]:
+    """Draw some balances to try, since they can share one table of chances, which is slow to build."""
+    lowest = goal["min_bet"] + _FEWEST_STAKES
+    if slot.one_win:
+        lowest = max(lowest, goal["target"] - slot.pays * goal["max_bet"])
+    balances = range(lowest, goal["target"])
+    return chance.sample(balances, min(len(balances), _BALANCES_TRIED))
 
 
-def _fits(slot: _Slot, question: Question) -> bool:
-    at_stake, best = question.random_regret, question.best
-    if not _AT_STAKE[0] <= at_stake <= _AT_STAKE[1] or len(question.answers) > _MOST_ANSWERS:
+def _is_kept_for_standard(*trait: str | int) -> bool:
+    """Share out the values of a trait between the standard paper and the private ones, half to each.
+
+    Positions that need the same sum or have the same best bet are near copies, so both are such traits.
+    """
+    return hash_int(repr(trait)) % 2 == 0
+
+
+def _fits(slot: _Slot, goal: Goal, balance: int, bets: NDArray[np.float64], passing: float, standard: bool) -> bool:
+    """Say whether a position fits. `bets` has the value of each bet, by odds and stake."""
+    row, column = divmod(int(bets.argmax()), bets.shape[1])
+    pays, stake = PAYS[ONE_OF_EACH_ODDS[row].type], goal["min_bet"] + column
+    quarter = min(4 * column // (bets.shape[1] - 1), 3) + 1
+    if _Slot(slot.spins, pays, quarter, balance + pays * stake >= goal["target"]) != slot:
         return False
-
-    def given_up(answer: Answer) -> float:
-        return (best.value - answer.value) / at_stake
-
-    if _odds(best) not in slot.odds or given_up(question.answers[0]) < _CLEARLY_WRONG:
-        return False
-    goal, balance = question.observation["goal"], question.observation["balance"] // CENTS
-    stakes = range(goal["min_bet"], min(goal["max_bet"], balance) + 1)
-    enough, half, most = (
-        given_up(answer_for(question, 1, stake))
-        for stake in (max(stakes[0], goal["target"] - balance), stakes[len(stakes) // 2], stakes[-1])
+    best = float(bets[row, column])
+    at_stake = best - (float(bets.sum()) + passing) / (bets.size + 1)
+    return (
+        _AT_STAKE[0] <= at_stake <= _AT_STAKE[1]
+        and best - passing >= _PASS_GIVES_UP * at_stake
+        and 1 + len(bets) + int(np.count_nonzero(np.diff(bets))) <= _MOST_ANSWERS
+        and _is_kept_for_standard("best", slot.spins, pays, stake) == standard
     )
-    if slot.topic == _THE_MOST:
-        return most == enough == 0
-    if slot.topic == _JUST_ENOUGH:
-        return enough == 0 < half and most >= _CLEARLY_WRONG
-    if slot.topic == _TWO_WINS and given_up(_in_one_win(question, goal["target"] - balance, stakes)) < _CLEARLY_WRONG:
-        return False
-    return min(enough, half, most) >= _CLEARLY_WRONG
-
-
-def _in_one_win(question: Question, needed: int, stakes: range) -> Answer:
-    """The shortest odds that can reach the target at once, for just enough. It is the best bet more often than not."""
-    pays = min((pays for pays in PAYS.values() if pays * stakes[-1] >= needed), default=PAYS["straight"])
-    return answer_for(question, pays, max(stakes[0], -(-needed // pays)))

@@ -14,15 +14,15 @@ _DIGITS = 6
 
 
 def options_of(rules: HouseRules) -> BlackjackOptions:
-    """As far as a match has such rules. A table with no doubling shows in the valid actions."""
+    """Return these rules as a match's options. A table with no doubling shows only in the valid actions."""
     return BlackjackOptions.model_validate({name: value for name, value in rules.items() if name != "double"})
 
 
 def stated_values(observation: ExamObservation, kind: str) -> Mapping[str, float]:
-    """Each action's value, from the observation alone."""
+    """Return each action's exact value, from the observation alone."""
     hand, upcard = points(observation["cards"]), POINTS[observation["upcard"]]
     shoe = [left + [*hand, upcard].count(value) for value, left in enumerate(observation["unseen"], ACE)]
-    calculator = one_split_calculator(options_of(observation["rules"]), shoe)
+    calculator = one_split_calculator(options_of(observation["rules"]), shoe, one_hand=True)
     return calculator.insurance_values(hand) if kind == "insurance" else calculator.action_values(hand, upcard)
 
 

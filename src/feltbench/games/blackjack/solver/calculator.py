@@ -41,15 +41,21 @@ class _Rules(NamedTuple):
     hit_soft_17: bool
     double_after_split: bool
     most_hands: int
+    one_hand: bool
 
 
 class Calculator:
-    """It values play off a full shoe, or off `shoe`, which counts the cards of each value before the deal."""
+    """It values play off a full shoe, or off `shoe`, which counts the cards of each value before the deal.
 
-    def __init__(self, options: BlackjackOptions, shoe: Sequence[int] = (), most_hands: int = MOST_HANDS) -> None:
+    It solves every hand against an upcard at once, unless `one_hand` says that only one will be asked about.
+    """
+
+    def __init__(
+        self, options: BlackjackOptions, shoe: Sequence[int] = (), most_hands: int = MOST_HANDS, one_hand: bool = False
+    ) -> None:
         self.options = options
         self.shoe = tuple(shoe) or full_shoe(options.decks)
-        self._rules = _Rules(self.shoe, options.hit_soft_17, options.double_after_split, most_hands)
+        self._rules = _Rules(self.shoe, options.hit_soft_17, options.double_after_split, most_hands, one_hand)
         self._game_value: float | None = None
 
     def action_values(
@@ -101,9 +107,9 @@ class Calculator:
         return chance * (natural * against_natural(opening) + played)
 
 
-def one_split_calculator(options: BlackjackOptions, shoe: Sequence[int] = ()) -> Calculator:
+def one_split_calculator(options: BlackjackOptions, shoe: Sequence[int], one_hand: bool = False) -> Calculator:
     """Return a calculator for the exams' rule that a pair is split only once, under which every value is exact."""
-    return Calculator(options, shoe, most_hands=2)
+    return Calculator(options, shoe, most_hands=2, one_hand=one_hand)
 
 
 def _shoe(rules: _Rules, seen: Cards) -> Ints:
@@ -117,7 +123,7 @@ def _unsplit_tree(rules: _Rules, upcard: int) -> Tree:
 
 def _locate(rules: _Rules, hand: Cards, upcard: int, others: Cards) -> tuple[Tree, int]:
     """Return a solved tree that holds the hand, and its row. A split hand needs a tree for its own shoe."""
-    if not others:
+    if not others and not rules.one_hand:
         return _unsplit_tree(rules, upcard), card_sets().row[hand]
     return solve(_shoe(rules, (upcard, *hand, *others)), hand, upcard, rules.hit_soft_17), 0
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from feltbench.games.blackjack.engine.hands import ACE, TEN
 
+Bools: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 

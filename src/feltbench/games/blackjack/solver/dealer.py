@@ -77,14 +77,18 @@ def final_odds(shoe: Ints, room: int, upcard: int, hit_soft_17: bool) -> Floats:
     most = int(finishes.group_cards.max())
     ways = np.take_along_axis(_arrangements(shoe, most), finishes.needs, axis=1).prod(axis=0, keepdims=True)
     ways *= finishes.orders
+    # A depleted shoe cannot supply most finishes. Each group keeps its first, since `reduceat` takes no empty group.
+    kept = ways[0] > 0
+    kept[finishes.group_starts] = True
+    ways, starts = ways[:, kept], kept.cumsum()[finishes.group_starts] - 1
     left = (shoe[columns] - held)[:, None]
-    shrink = np.maximum(left - finishes.needs[columns], 0) / np.maximum(left, 1)
+    shrink = np.maximum(left - finishes.needs[:, kept][columns], 0) / np.maximum(left, 1)
     deals = _arrangements(shoe.sum() - np.arange(room + 1), most)[:, finishes.group_cards]
 
     odds = np.empty((card_sets().ends[room], len(finishes.group_starts)))
-    odds[:1] = np.add.reduceat(ways, finishes.group_starts, axis=1) / deals[0]
+    odds[:1] = np.add.reduceat(ways, starts, axis=1) / deals[0]
     for size, (rows, parents, steps) in enumerate(layers, 1):
         ways = ways[parents]
         ways *= shrink[steps]
-        odds[rows] = np.add.reduceat(ways, finishes.group_starts, axis=1) / np.maximum(deals[size], 1)
+        odds[rows] = np.add.reduceat(ways, starts, axis=1) / np.maximum(deals[size], 1)
     return np.add.reduceat(odds, finishes.total_starts, axis=1)
