@@ -1,6 +1,7 @@
 """Rewrites the parts of docs/ that come from the code: options, real prompts and the command line. Run `make docs`."""
 
 import re
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -50,11 +51,11 @@ def prompt(name):
     return f"The system prompt:\n\n```text\n{system_prompt(game)}\n```\n\nA request:\n\n```text\n{request}\n```\n"
 
 
-def question(name):
-    exam = load_exam(name)
+def question(name, advanced=False):
+    exam = load_exam(name, advanced=advanced)
     asked = next(islice(shipped(exam), 1, None))[0]
     request = request_prompt(exam, asked.observation, asked.decision)
-    return f"A question of the standard exam:\n\n```text\n{request}\n```\n"
+    return f"A question of the standard {'advanced ' * advanced}exam:\n\n```text\n{request}\n```\n"
 
 
 def cli(_):
@@ -76,6 +77,7 @@ def cli(_):
 
 def regenerated(page):
     writers = {"options": options, "prompt": prompt, "question": question, "cli": cli}
+    writers["advanced"] = partial(question, advanced=True)
     return GENERATED.sub(lambda found: found[1] + writers[found[2]](found[3]) + found[4], page.read_text("utf-8"))
 
 
