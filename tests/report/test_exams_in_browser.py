@@ -10,6 +10,7 @@ from feltbench.core import MixGrid
 from feltbench.core.registry import game_of
 from tests.support.browser import BROWSERS, clean_page, launched, off_the_loop
 from tests.support.server import StandIn, legal_move
+from tests.web.playing import in_sight
 
 pytestmark = pytest.mark.slow
 
@@ -112,3 +113,14 @@ def test_a_question_has_everyones_answer_and_leads_to_the_next(browser, report):
         page.keyboard.press(key)
         page.wait_for_selector(f"h1:text-is('Question {other} of 8')")
         assert page.text_content(".decision h2 small") == "bot:best"
+
+
+@pytest.mark.parametrize("game", ["Roulette", "Deal"])
+def test_the_played_move_is_in_sight_however_far_down_the_values_it_is(game, browser, report):
+    with clean_page(browser) as page:
+        open_player(page, report, game)
+        lists = page.locator(".values:has(.chosen)")
+        for place in range(lists.count()):
+            lists.nth(place).scroll_into_view_if_needed()
+            assert in_sight(page, f".values .chosen >> nth={place}")
+        assert game == "Deal" or lists.evaluate_all("(all) => all.some((it) => it.scrollHeight > it.clientHeight)")

@@ -20,15 +20,17 @@
     return remark && el("p.verdict.bad", Felt.capital(remark));
   }
 
-  /** An answer that comes from no list has a loss and a score of its own, and is set out in full beside the key. */
+  /** An answer that comes from no list has a loss and a score of its own. */
   function drawWholeAnswer(answer, question, paper) {
-    const { lexicon: { texts }, scoreName, gradeUnit } = paper;
-    const figures = [[Felt.capital(scoreName), answer.score], [`Loss (${gradeUnit})`, answer.loss]];
+    const figures = [[Felt.capital(paper.scoreName), answer.score], [`Loss (${paper.gradeUnit})`, answer.loss]];
+    return [Felt.drawFigures(figures), drawVerdict(answer, question, paper)];
+  }
+
+  /** A short answer says it all in its heading, and a long one is set out in full. */
+  function drawOutlines({ outline }, { key }, { texts }) {
     return [
-      Felt.drawFigures(figures),
-      drawVerdict(answer, question, paper),
-      texts[answer.outline]?.includes("\n") && Felt.drawFolded("The answer, as it was read", texts[answer.outline]),
-      Felt.drawFolded("The key", texts[question.key]),
+      texts[outline]?.includes("\n") && Felt.drawFolded("The answer, as it was read", texts[outline]),
+      Felt.drawFolded("The key", texts[key]),
     ];
   }
 
@@ -60,18 +62,23 @@
     const prompt = answer.attempts
       ? Felt.drawPrompt("Prompt", answer.attempts[0].messages, lexicon)
       : Felt.drawPrompt("The prompt that a model gets", question.prompt, lexicon);
-    const panel = el(
-      "aside.panel.decision",
-      above,
-      el("h2", el("small", Felt.answerer(answer, lexicon)), Felt.capital(texts[answer.move])),
-      (answer.score ? drawWholeAnswer : drawListedAnswer)(answer, question, paper),
-      Felt.drawReplies(answer.attempts, answer.kind, lexicon),
-      prompt,
+    const table = felt && el(".table", felt);
+    const heading = [above, el("h2", el("small", Felt.answerer(answer, lexicon)), Felt.capital(texts[answer.move]))];
+    const texted = [Felt.drawReplies(answer.attempts, answer.kind, lexicon), prompt];
+    const exhibits = [
+      drawExhibits(".panel.exhibits.explained", answer.explained, lexicon),
+      drawExhibits(".panel.exhibits", question.exhibits, lexicon),
+    ];
+    if (!answer.score) {
+      return el(".stage.question", table, el("aside.panel.decision", heading, drawListedAnswer(answer, question, paper), texted), exhibits);
+    }
+    // The figures come before the long texts, so that a phone shows them soon.
+    return el(
+      ".stage.question.whole",
+      table,
+      el("aside.panel.decision", heading, drawWholeAnswer(answer, question, paper)),
+      el(".why", exhibits),
+      el("aside.panel.decision.past", drawOutlines(answer, question, lexicon), texted),
     );
-    const explained = drawExhibits(".panel.exhibits.explained", answer.explained, lexicon);
-    const exhibits = drawExhibits(".panel.exhibits", question.exhibits, lexicon);
-    // A whole answer's panel is long, so its figures stand beside it, under the table.
-    if (answer.score) return el(".stage.question.whole", felt && el(".table", felt), panel, el(".why", explained, exhibits));
-    return el(".stage.question", felt && el(".table", felt), panel, explained, exhibits);
   };
 }
