@@ -3,6 +3,7 @@
 Each experiment draws seeds, with replacement, from a population of real matches, whose own value is then the truth.
 """
 
+import math
 import random
 import sys
 from dataclasses import replace
@@ -11,6 +12,7 @@ from benchmarks.populations import add_careless_bot, as_fresh_seeds, estimator_o
 from feltbench import load_game
 from feltbench.analysis.boards.pools import ScoredMatch
 from feltbench.analysis.boards.ranks import open_places, rank_players
+from feltbench.analysis.comparisons.gate import judge
 from feltbench.analysis.statistics.ratings import CENTRE, Contest, Ratings
 from feltbench.runner.run import next_look
 
@@ -26,7 +28,7 @@ SETUPS = [
 
 
 def populations(name, options, bot, rate, opponent, seeds):
-    """One with an unequal pair, for coverage, and one with two equal players."""
+    """Return the game, a population with an unequal pair, and one with two equal players."""
     game = load_game(name, options)
     for copy in "ab":
         add_careless_bot(game, copy, bot, rate)
@@ -36,22 +38,24 @@ def populations(name, options, bot, rate, opponent, seeds):
 
 
 def coverage(game, blocks, seeds, experiments):
-    """The share of experiments whose interval covers the truth: for a's score, and for its gap to the other player."""
+    """Return how often intervals cover a's score and its gap to the other player, and how often a gate errs."""
     whole = estimator_of(game, blocks)
     player = key_of(whole, "a")
     (other,) = set(whole.players) - {player}
     truths = whole.score(player).value, whole.difference(player, other).value
-    dice, covered = random.Random(seeds), [0, 0]
+    dice, covered = random.Random(seeds), [0, 0, 0]
     for _ in range(experiments):
         drawn = estimator_of(game, as_fresh_seeds(dice.choices(blocks, k=seeds)))
         for place, estimate in enumerate([drawn.score(player), drawn.difference(player, other)]):
             low, high = estimate.interval()
             covered[place] += low <= truths[place] <= high
+        # With the truth as the margin, the player is as little worse as one that the gate must stop can be.
+        covered[2] += judge(estimate, -truths[1], math.inf, boards=1).passed
     return [count / experiments for count in covered]
 
 
 def false_winners(game, blocks, cap, experiments):
-    """The share of runs that end with one of two equals ranked above the other. The margin is 0, the hardest case."""
+    """Return the share of runs that end with one of two equals ranked above the other, at a margin of 0."""
     first, second = estimator_of(game, blocks).pool.players.values()
     swap = {first.key: second, second.key: first}
     # With every block also there with the names swapped, the two are exactly equal.
@@ -72,7 +76,7 @@ def false_winners(game, blocks, cap, experiments):
 
 
 def rating_coverage(seats, seeds, experiments):
-    """Five simulated players of known strength. Half of the games go to whichever seat the seed favours."""
+    """Simulate five players of known strength. Half of the games go to whichever seat the seed favours."""
     strengths = dict(zip("abcde", (-300, -100, 0, 100, 300), strict=True))
     dice, covered = random.Random(seats * seeds), 0
     for _ in range(experiments):
@@ -94,13 +98,18 @@ def rating_coverage(seats, seeds, experiments):
 
 def main():
     met = True
-    print("game       coverage of score / difference at 5, 20 and 100 seeds       false winners")
+    print("game       coverage of score / of difference / false passes, at 5, 20 and 100 seeds; false winners")
     for setup in SETUPS:
         game, unequal, equal = populations(*setup)
         shares = [coverage(game, unequal, seeds, EXPERIMENTS) for seeds in (5, 20, 100)]
         wrong = false_winners(game, equal, CAP, EXPERIMENTS)
-        print(f"{game.name:10}", *(f"{score:7.1%} /{gap:7.1%}  " for score, gap in shares), f"{wrong:7.1%}", flush=True)
-        met &= min(map(min, shares)) >= 0.93 and wrong <= 0.05
+        print(
+            f"{game.name:10}",
+            *(" /".join(f"{x:7.1%}" for x in each) + "  " for each in shares),
+            f"{wrong:7.1%}",
+            flush=True,
+        )
+        met &= all(min(score, gap) >= 0.93 and passed <= 0.05 for score, gap, passed in shares) and wrong <= 0.05
     for seats in (2, 4):
         shares = [rating_coverage(seats, seeds, EXPERIMENTS) for seeds in (10, 40)]
         print(f"simulated ratings, {seats} seats: {shares[0]:.1%} at 10 seeds, {shares[1]:.1%} at 40", flush=True)

@@ -76,7 +76,7 @@ def exam_calls_needed(exam, bot, rival, questions=QUESTIONS, sittings=SITTINGS, 
     blocks = exam_population(exam, exam_questions(exam, questions), [bot, "rival"], sittings)
 
     def gap_on(drawn):
-        return skill_gap([(mean_skill(drawn, bot), mean_skill(drawn, "rival"))], exam.scoring.metric.score.bounds)
+        return skill_gap([(mean_skill(drawn, bot), mean_skill(drawn, "rival"))], exam.scoring.metric.score)
 
     gap, dice = gap_on(blocks), random.Random(0)
     seeds = gap.seeds_to_resolve(abs(gap.value))

@@ -83,7 +83,7 @@ def calls_needed(exam, pair):
     blocks, dice = exam_population(exam, exam_questions(exam, QUESTIONS), pair), random.Random(0)
 
     def gap_on(drawn):
-        return skill_gap([tuple(mean_skill(drawn, bot) for bot in pair)], exam.scoring.metric.score.bounds)
+        return skill_gap([tuple(mean_skill(drawn, bot) for bot in pair)], exam.scoring.metric.score)
 
     def power(questions):
         signs = [gap_on(dice.choices(blocks, k=questions)).sign() for _ in range(EXPERIMENTS)]

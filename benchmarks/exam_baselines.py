@@ -70,7 +70,7 @@ def measure(exam, by_seed):
     """Prints the figures, and says whether they meet their targets."""
     blocks, met = exam_population(exam, by_seed, list(exam.bots)), True
     for bot in exam.bots:
-        estimate = skill([mean_skill(blocks, bot)], exam.scoring.metric.score.bounds)
+        estimate = skill([mean_skill(blocks, bot)], exam.scoring.metric.score)
         low, high = estimate.interval()
         print(f"  bot:{bot:10} {estimate.value:6.1f} ({low:.1f} to {high:.1f})")
         met &= {"random": low <= 0 <= high, "best": estimate.value == 100}.get(bot, True)

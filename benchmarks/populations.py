@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from feltbench.analysis.boards.estimator import GameEstimator
+from feltbench.analysis.boards.estimator import estimator_for
 from feltbench.analysis.boards.pools import MatchPool, ScoredMatch
 from feltbench.analysis.statistics.means import Mean, Sample
 from feltbench.core.chance import hash_hex
@@ -41,7 +41,7 @@ def as_fresh_seeds(blocks):
 
 def estimator_of(game, blocks, watched=False):
     matches = [match for block in blocks for match in block]
-    return GameEstimator(MatchPool("benchmark", game, [match.spec for match in matches], matches, watched))
+    return estimator_for(MatchPool("benchmark", game, [match.spec for match in matches], matches, watched))
 
 
 def key_of(estimator, bot):

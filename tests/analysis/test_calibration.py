@@ -11,7 +11,8 @@ SHORTER = {"holdem": {"hands": 10}, "deal": {"max_turns": 24}}
 def test_intervals_cover_the_truth_and_equals_stay_tied(setup):
     name, options, *players, _ = setup
     game, unequal, equal = calibration.populations(name, options | SHORTER.get(name, {}), *players, 20)
-    assert min(calibration.coverage(game, unequal, seeds=10, experiments=150)) >= 0.93
+    score, gap, false_passes = calibration.coverage(game, unequal, seeds=10, experiments=150)
+    assert min(score, gap) >= 0.93 and false_passes <= 0.08
     assert calibration.false_winners(game, equal, cap=30, experiments=60) <= 0.05
 
 

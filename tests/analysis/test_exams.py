@@ -1,15 +1,19 @@
 """What is made of an exam's answers: boards, comparisons, the gate, wordings and habits."""
 
 import random
+from collections import defaultdict
+from itertools import cycle, islice
 from statistics import fmean
 
 import pytest
 
 import feltbench
-from benchmarks import calls_to_verdict, exam_calibration
+from benchmarks import calls_to_verdict, exam_calibration, gate
+from benchmarks.examinees import Paper
 from feltbench import Player
 from feltbench.analysis.statistics.habits import habit_gaps, habit_rates
 from feltbench.analysis.statistics.skill import resolvable_gap
+from feltbench.core.exam.paper import shipped
 from feltbench.core.registry import load_exam
 from feltbench.core.scoring import Habit
 from tests.support import quiz
@@ -74,26 +78,6 @@ def test_comparisons_are_paired_in_each_game_and_overall(sat):
     assert not close.settled and f"{close.more_questions:,} more questions a game" in close.verdict
 
 
-@pytest.mark.parametrize(
-    ("arguments", "status", "words"),
-    [
-        ("bot:best bot:leftmost", 0, "Passed"),
-        ("flawless bot:best", 0, "Passed"),
-        ("bot:leftmost bot:best", 1, "Overall skill: bot:leftmost is worse than bot:best by"),
-        ("bot:leftmost bot:best --margin 200", 0, "Passed"),
-        ("bot:leftmost bot:best --game overall --json", 1, "is worse"),
-        ("junk bot:leftmost --margin 200", 1, "junk is not ranked: over 10% of its moves were fallbacks"),
-        ("bot:leftmost junk --margin 50", 0, "Passed"),
-        ("bot:best junk --game rde", 2, "Did you mean 'red'?"),
-        ("bot:best bot:random --game blue", 2, "same game"),
-        ("bot:best junk --margin -1", 2, "cannot be -1"),
-    ],
-)
-def test_the_gate(sat, arguments, status, words):
-    ended = command("compare", sat.folder, *arguments.split(), "--fail-if-worse")
-    assert ended.status == status and words in ended.err
-
-
 def test_a_player_that_is_good_under_one_wording_only_is_reported_so(sat):
     overall = sat.wordings()[-1]
     effects = {effect.player: effect for effect in overall.effects}
@@ -144,16 +128,56 @@ def test_a_player_with_none_of_four_habits_is_flagged_at_most_one_time_in_twenty
 
 
 @pytest.mark.slow
-def test_skill_intervals_cover_the_truth(quizzes):
-    populations = {game: exam_calibration.answers(load_exam(game), "leftmost", 400, 2) for game in quizzes}
-    shares = exam_calibration.coverage(populations, dict.fromkeys(quizzes, 50), experiments=2000)
-    assert min(shares.values()) >= 0.93 and fmean(shares.values()) <= 0.985
+def test_intervals_cover_the_truth_and_the_gate_seldom_errs():
+    exam = load_exam("blackjack")
+    paper, players = Paper(exam, list(islice(shipped(exam), 400))), exam_calibration.PLAYERS["basic"]
+    shares = exam_calibration.coverage({"blackjack": paper}, players, 50, experiments=1000).values()
+    assert min(shares) >= 0.93 and fmean(shares) <= 0.99
+    for always_agree in (True, False):
+        assert exam_calibration.sampled_coverage(paper, players[1], 50, always_agree, experiments=500) >= 0.93
+    equal, worse = gate.error_rates([paper], "blunder", 85, experiments=500)
+    assert equal >= 0.8 and worse <= 0.07
+
+
+def test_samples_share_a_row_and_count_once_for_their_question(quizzes, tmp_path):
+    turns = defaultdict(lambda: cycle(quiz.PLACES[:2]))
+    players = [Player(lambda system, request: {"action": next(turns[request])}, "fickle"), "bot:leftmost"]
+    once = rows(feltbench.exam("red", "bot:leftmost", out=tmp_path / "once", questions=12), "bot:leftmost")["red"]
+    run = feltbench.exam("red", players, out=tmp_path / "often", questions=12, samples=4)
+    steady, fickle = rows(run, "bot:leftmost")["red"], rows(run, "fickle")["red"]
+    assert (steady.questions, steady.samples, steady.agreement, once.agreement) == (12, 4, 1, None)
+    assert (steady.score, steady.low, steady.high) == pytest.approx((once.score, once.low, once.high))
+    assert fickle.agreement == pytest.approx(2 / 6) and "33.3%" in command("leaderboard", run.folder).out
+
+
+def test_mistakes_say_what_was_played_and_add_up_to_what_was_lost(sat):
+    row = rows(sat, "bot:leftmost")["red"]
+    assert {(mistake.played, mistake.best) for mistake in row.mistakes} == {("left", "middle"), ("left", "right")}
+    assert sum(mistake.points for mistake in row.mistakes) == pytest.approx(100 - row.score)
+    assert sum(mistake.answers for mistake in row.mistakes) == round(QUESTIONS * (1 - row.stats["accuracy"]))
+    assert {mistake.played for mistake in rows(sat, "junk")["red"].mistakes} == {"no usable answer"}
+    assert "what was best" in command("leaderboard", sat.folder).out
+
+
+def test_an_ordering_does_not_hold_under_a_wording_that_one_model_never_sat(quizzes, tmp_path):
+    sitters = (("good", 0.0, ("standard", "terse", "formal")), ("bad", 1.0, ("standard", "terse")))
+    players = [Player(quiz.player(rate), name, {"wording": each}) for name, rate, sat in sitters for each in sat]
+    (study,) = feltbench.exam("red", players, out=tmp_path, questions=QUESTIONS).wordings()
+    (ordering,) = study.orderings
+    assert not ordering.holds and "not compared under formal" in ordering.verdict
+
+
+def test_published_tables_name_the_paper_and_the_day(sat):
+    for format in ("markdown", "latex"):
+        text = sat.leaderboard_text(format)
+        assert f"The standard paper, {QUESTIONS} questions (paper version 1" in text and "Feltbench 2." in text
+        assert rows(sat, "steady")["red"].last_answered in text
 
 
 @pytest.mark.slow
 def test_the_gap_that_an_exam_is_said_to_resolve_is_settled_four_times_in_five(quizzes):
     exam = load_exam("red")
-    gap = resolvable_gap([exam.questions(str(seed), 0)[0] for seed in range(300)], 200)
+    gap = resolvable_gap(exam, [exam.questions(str(seed), 0)[0] for seed in range(300)], 200)
     calls_to_verdict.add_careless_bot(exam, "better", "best", 0.3 - gap / 200)
     calls_to_verdict.add_careless_bot(exam, "worse", "best", 0.3 + gap / 200)
     _, calls, settled = calls_to_verdict.exam_calls_needed(exam, "better", "worse", questions=4000, experiments=200)

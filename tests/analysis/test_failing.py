@@ -54,10 +54,10 @@ def test_a_player_that_finishes_only_when_ahead_is_unranked(stand_in, tmp_path):
     refuser, station = rows_of(run)["refuser"], rows_of(run)["bot:station"]
     assert (refuser.rank, station.rank, station.unfinished) == (None, 1, 0)
     assert refuser.unfinished == len(sql(tmp_path, "SELECT id FROM matches EXCEPT SELECT match_id FROM results")) > 1
-    assert "refuser is not ranked: it left" in command("leaderboard", tmp_path).out
+    assert "refuser is not ranked: it has finished" in command("leaderboard", tmp_path).out
     (comparison,) = run.compare("refuser", "bot:station")
-    assert not comparison.settled and "unfinished" in comparison.verdict
-    assert not run.gate("refuser", "bot:station").passed and run.gate("bot:station", "refuser").passed
+    assert not comparison.settled and "so far" in comparison.verdict
+    assert not run.gate("refuser", "bot:station").passed and not run.gate("bot:station", "refuser").passed
 
 
 def test_at_a_shared_table_only_the_player_who_is_awaited_is_blamed(stand_in, tmp_path):
@@ -82,13 +82,13 @@ def test_a_player_that_ran_out_of_credit_is_listed_last_and_unranked(stand_in, t
     *ranked, hitter = run.leaderboard()
     assert [row.player for row in ranked if row.rank] == ["bot:basic", "bot:dealer"]
     assert (hitter.rank, hitter.matches, hitter.unfinished + hitter.not_started) == (None, 1, 29)
-    assert "29 of its 30 matches" in hitter.why_unranked
+    assert "1 of its 30 matches" in hitter.why_unranked
 
 
 def test_a_player_with_little_play_is_unranked_beside_those_with_much(tmp_path):
     for players, seeds in ((["bot:basic", "bot:dealer"], 12), ("bot:random", 2)):
         run = feltbench.run("blackjack", players, out=tmp_path, seeds=seeds, options={"rounds": 3})
-    assert rows_of(run)["bot:random"].why_unranked == "it played only 2 seeds, where others have 12"
+    assert rows_of(run)["bot:random"].why_unranked == "it has only 2 seeds, where others have 12"
     assert not run.gate("bot:random", "bot:dealer", margin=10).passed
 
 
@@ -146,7 +146,7 @@ def test_an_exam_with_questions_unanswered_is_unranked_there_and_overall(quizzes
     run = paused(feltbench.exam, quizzes, [f"m@{stand_in.url}", "bot:random"], out=tmp_path, questions=20)
     rows = [row for row in run.leaderboard() if row.player == "m"]
     assert [(row.game, row.score, row.rank) for row in rows] == [(game, 100, None) for game in (*quizzes, "overall")]
-    assert all("questions unanswered" in row.why_unranked for row in rows)
+    assert all("of its 20 questions so far" in row.why_unranked for row in rows)
     assert rows[2].matches + rows[2].unfinished + rows[2].not_started == 40
 
 

@@ -22,7 +22,7 @@ def test_calls_are_counted_though_no_match_finished(tmp_path, stand_in):
     overview = words(index)
     assert f"Matches 0 of 4 Decisions 0 Calls {calls} Cost {dollars(cost)}" in overview
     assert "This run is unfinished" in overview
-    assert all(f"{name} is not ranked: it has finished none of its 4 matches." in overview for name in "ab")
+    assert all(f"{name} is not ranked: it has finished none of its 4 matches so far." in overview for name in "ab")
     (board,) = index.parent.glob("site/deal-??????.html")
     for (spent,) in sql(tmp_path, "SELECT total(cost_usd) FROM attempts GROUP BY player"):
         assert dollars(spent) in words(board)
@@ -43,7 +43,7 @@ def test_the_cost_of_a_match_is_of_those_that_finished(tmp_path, stand_in):
     assert dollars(cost / matches) in words(board)
     assert f"{matches} of 10" in words(board)
     assert f"a ({matches} of 10)" in words(index)
-    assert (f"{20 - started} never started" in words(index)) == (started < 20)
+    assert (f"{20 - started} not started" in words(index)) == (started < 20)
 
 
 @pytest.mark.slow
@@ -54,5 +54,5 @@ def test_matches_and_games_that_never_started_are_counted(tmp_path):
     sql(tmp_path, "UPDATE plans SET setup = 'other', title = 'Deal' WHERE game = 'roulette'")
     overview = words(run.report(tmp_path / "report"))
     assert "Matches 6 of 11" in overview
-    assert "Of 5 matches: 2 never started. Not finished: bot:random (3 of 5)." in overview
+    assert "Of 5 matches: 2 not started. Not finished: bot:random (3 of 5)." in overview
     assert "Deal 3 planned, and none started." in overview

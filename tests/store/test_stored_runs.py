@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,10 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     exported = (tmp_path / "decisions.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(exported) == sum(figures["decisions"] for figures in expected.values())
     assert run.report(tmp_path / "site").is_file()
-    assert feltbench.merge([run.folder], tmp_path / "merged").leaderboard() == run.leaderboard()
+    # A merge makes an exam's keys again, so the scores of an exam may move.
+    merged, kept = feltbench.merge([run.folder], tmp_path / "merged"), attrgetter("game", "player", "matches", "calls")
+    assert sorted(map(kept, merged.leaderboard())) == sorted(map(kept, run.leaderboard()))
+    assert stored.name == "exam" or merged.leaderboard() == run.leaderboard()
 
     # If a rules version rises, this fails. Decide then what the release can still prove of the runs before it.
     checked = run.verify()

@@ -74,3 +74,8 @@ def player(careless=0.0, salt=""):
         return {"action": PLACES[int(3 * dice.fraction()) if dice.fraction() < careless else cards.index(max(cards))]}
 
     return answer
+
+
+def responder(careless=0.0, salt=""):
+    """The same player, behind a stand-in server."""
+    return lambda call: json.dumps(player(careless, salt)("", call.prompt))

@@ -7,6 +7,7 @@ from feltbench.analysis.comparisons.wordings import WordingStudy
 from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold, advise_shoe
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment
+from feltbench.api.merging import merge, merge_async
 from feltbench.api.playing import (
     RunPaused,
     check_players,
@@ -19,7 +20,7 @@ from feltbench.api.playing import (
     run,
     run_async,
 )
-from feltbench.api.stored import ImportedRun, Run, import_file, merge, open_run, repair
+from feltbench.api.stored import ImportedRun, Run, import_file, open_run, repair, withdraw
 from feltbench.api.tables import play, play_async, serve, serve_async
 from feltbench.api.training_data import questions, questions_async
 from feltbench.checks.dry_run import CostEstimate
@@ -73,6 +74,7 @@ __all__ = [
     "import_file",
     "load_game",
     "merge",
+    "merge_async",
     "open_run",
     "play",
     "play_async",
@@ -85,4 +87,5 @@ __all__ = [
     "run_async",
     "serve",
     "serve_async",
+    "withdraw",
 ]

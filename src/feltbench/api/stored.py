@@ -17,12 +17,13 @@ from feltbench.analysis.text.publishing import leaderboard_text
 from feltbench.analysis.text.transcript import transcript
 from feltbench.checks.repair import Repair, repair_run
 from feltbench.checks.verify import Verification, verify_run
+from feltbench.core.errors import InputError
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
 from feltbench.formats.exporting import export_run
 from feltbench.formats.importing import import_into
 from feltbench.runner.progress import Reporter
-from feltbench.store.merge import merge_runs
+from feltbench.runner.withdrawal import withdraw_match, withdraw_player
 from feltbench.store.reader import read_run
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -54,9 +55,15 @@ class Run:
         """One comparison for each game that both played, or for `game`. `margin` is a gap too small to matter."""
         return compare_players(self._results().boards, a, b, game, margin)
 
-    def gate(self, new: str, old: str, *, game: str | None = None, margin: float | None = None) -> Gate:
-        """It fails if `new` is surely worse than `old` by more than the margin, or is unranked or unfinished."""
-        return gate(self._results().boards, new, old, game, margin)
+    def gate(
+        self, new: str, old: str, *, game: str | None = None, margin: float | None = None, reuse_answers: bool = False
+    ) -> Gate:
+        """Judge whether fresh evidence shows that `new` is no worse than `old` by more than the margin.
+
+        `reuse_answers` vouches that `new` has not changed, so that its earlier answers count as well.
+        """
+        with read_run(self.folder) as reader:
+            return gate(reader, new, old, game, margin, reuse_answers)
 
     def wordings(self) -> list[WordingStudy]:
         """How much of a score is the wording, for each board on which a model played under several."""
@@ -144,7 +151,14 @@ def repair(folder: PathLike) -> Repair | None:
     return repair_run(as_path(folder))
 
 
-def merge(folders: Sequence[PathLike], out: PathLike) -> Run:
-    """Join runs, leaving them as they are. Doing it twice changes nothing."""
-    merge_runs([as_path(folder) for folder in folders], as_path(out), Reporter().warn)
-    return Run(as_path(out))
+def withdraw(folder: PathLike, player: str | None = None, *, match: str | None = None) -> int:
+    """Stop waiting for a player, or for a person's abandoned match, and return how many matches are given up.
+
+    All that was played still counts, and the player has no rank on a board that it left unfinished.
+    """
+    if player is not None and match is None:
+        return withdraw_player(open_run(folder).folder, player)
+    if player is None and match is not None:
+        withdraw_match(open_run(folder).folder, match)
+        return 1
+    raise InputError("Name either a player to withdraw, or with --match a person's abandoned match.")

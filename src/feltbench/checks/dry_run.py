@@ -184,10 +184,10 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
     lines = []
     for task in plan.tasks:
         matches = schedule.left(task, finished)
-        if task.questions:
+        if isinstance(task.game, Exam) and task.questions:
             sample = list(islice((each for asked in schedule.papers[task] for each in asked), _SAMPLED_QUESTIONS))
             load = _Load(1, 1, 1, _prompt_tokens(task.game, sample), plan.settings.advanced)
-            gap = resolvable_gap(sample, task.questions)
+            gap = resolvable_gap(task.game, sample, task.questions)
         else:
             load, gap = _load(task.game, plan.against) if prices else _Load(0, 0, 0, 0), None
         for player in plan.everyone if task.game.seats > 1 else plan.players:

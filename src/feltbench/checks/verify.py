@@ -155,8 +155,11 @@ def _named(spec: MatchSpec, labels: Mapping[str, str]) -> str:
     return f"Match {spec.id} ({spec.game}, seed {spec.seed_number}, {players})"
 
 
-def verify_run(reader: RunReader, published: str | None = None) -> Verification:
-    """Raises `CheckFailed`, naming the first thing that differs."""
+def verify_run(reader: RunReader, published: str | None = None, facts_only: bool = False) -> Verification:
+    """Raise `CheckFailed`, naming the first thing that differs.
+
+    With `facts_only`, the stored scores are not checked, and a run need not hold anything that can be replayed.
+    """
     digests = tuple(dict.fromkeys(digest for _, _, digest in reader.commitments()))
     if published is not None and published.strip().lower() not in digests:
         raise CheckFailed(f"The run holds no commitment {published}.")
@@ -175,14 +178,14 @@ def verify_run(reader: RunReader, published: str | None = None) -> Verification:
             with explained(reader.folder):
                 record, score = reader.record(spec.id), reader.score(spec.id, game.score_version)
             replay(game, record)
-            if score and not outdated_bots(game, spec):
+            if score and not facts_only and not outdated_bots(game, spec):
                 _rescore(game, record, score, summaries.get((spec.id, game.score_version), []))
         except (Differs, DamagedRun) as difference:
             raise CheckFailed(f"{_named(spec, player_labels(reader))}: {str(difference).rstrip('.')}.") from None
         matches, decisions = matches + 1, decisions + len(record.steps)
         earlier_prompts += "prompts" in outdated
         earlier_reader += sum(each.reader_version != READER_VERSION for step in record.steps for each in step.attempts)
-    if specs and not matches:
+    if specs and not matches and not facts_only:
         why = "was played under other versions of the rules" if played else "was imported, and has no seeds"
         raise CheckFailed(f"This run is not verifiable: it {why}.")
     unplayed = {seed for _, seed in committed} - {spec.seed for spec in played if spec.id in finished}

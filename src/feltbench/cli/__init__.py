@@ -27,6 +27,7 @@ from feltbench.cli.commands import (
     serve,
     show,
     verify,
+    withdraw,
 )
 from feltbench.cli.repeats import StrictCommand
 from feltbench.cli.status import Status, fail, tell
@@ -63,6 +64,7 @@ for module in (
     questions,
     import_,
     merge,
+    withdraw,
     repair,
 ):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"), cls=StrictCommand)(module.command)

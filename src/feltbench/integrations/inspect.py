@@ -65,8 +65,9 @@ def _means(scores: list[SampleScore]) -> dict[str, "Mean"]:
 
 def _overall(scores: list[SampleScore]) -> tuple[float, float]:
     from feltbench.analysis.statistics.skill import skill
+    from feltbench.core.scoring import Scale
 
-    estimate = skill(list(_means(scores).values()), (-math.inf, math.inf))
+    estimate = skill(list(_means(scores).values()), Scale("skill", (-math.inf, math.inf)))
     return estimate.value, math.sqrt(estimate.variance)
 
 

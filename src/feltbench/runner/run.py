@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from feltbench.analysis.boards.estimator import GameEstimator
+from feltbench.analysis.boards.estimator import estimator_for
 from feltbench.analysis.boards.pools import load_pools
 from feltbench.analysis.boards.ranks import open_places
 from feltbench.analysis.statistics.intervals import MIN_SEEDS_TO_STOP
@@ -18,6 +18,7 @@ from feltbench.runner.progress import Reporter
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import commit_to, seeds_of
 from feltbench.runner.session import Session, open_session
+from feltbench.runner.sittings import begin_sittings, end_sittings
 
 _LEAST_SEEDS_BETWEEN_LOOKS = 5
 
@@ -46,11 +47,17 @@ async def run_plan(
         if announce:
             reporter.inform(announcement)
         schedule = Schedule(plan, seeds)
+        planned = [share for task in plan.tasks for share in schedule.planned(task, len(seeds))]
+        async with session.journal.alone() as writer:
+            begin_sittings(writer, games, planned, is_fixed=not plan.settings.until_decided)
         if plan.settings.until_decided:
             await _play_until_decided(session, plan, schedule, reporter)
         else:
             await _play(session, schedule, dict.fromkeys(plan.tasks), len(seeds), reporter)
         await session.grade()
+        if not session.paused:
+            async with session.journal.alone() as writer:
+                end_sittings(writer, games, planned, series)
         return session.paused
 
 
@@ -94,7 +101,7 @@ async def _play_until_decided(session: Session, plan: Plan, schedule: Schedule, 
         for task in list(still_open):
             pool = pools.get(setup_key(task.game))
             playing = [player for player in everyone[task] if not session.why_paused(player)]
-            places = still_open[task] = open_places(GameEstimator(pool), playing, task.margin) if pool else set()
+            places = still_open[task] = open_places(estimator_for(pool), playing, task.margin) if pool else set()
             if session.paused and not places:
                 del still_open[task]
             elif not places or seeds >= task.seeds:

@@ -1,7 +1,8 @@
-"""How much of a pool has been played, and whose doing the rest is."""
+"""This module works out how much of a pool has been played, and whose doing the rest is."""
 
 import math
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Self
 
@@ -10,73 +11,153 @@ from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
 from feltbench.match.stepper import Stepper
+from feltbench.store import sittings as stored
 from feltbench.store.reader import Planned, RunReader
 
 
 @dataclass
 class Completion:
-    """The matches of a board, or of one player on it. An `unfinished` one has started."""
+    """These are the matches of a board, or of one player on it. An `unfinished` match has started."""
 
     finished: int = 0
     unfinished: int = 0
     not_started: int = 0
     held_up: int = 0
-    """Of a player's unfinished matches, those that wait for its own move."""
+    """So many of a player's unfinished matches wait for its own move."""
     owed: int = 0
-    """Those that it holds up, and those by which it has fallen behind the plan's other players."""
+    """The player holds up so many matches, or has not started them though nobody else is in the way."""
+    withdrawn: int = 0
+    """The player still owed so many matches when it, or they, were withdrawn. Nobody waits for them now."""
+    gaps: int = 0
+    """The player has so many matches that come after one that the run does not hold."""
+    ungradable: int = 0
+    """The grader fails on so many of the player's finished matches."""
+    wanted: int = 0
+    """The player's plan has so many matches, or an earlier plan that it completed had. This is 0 without a plan."""
 
     @property
     def planned(self) -> int:
-        """All of them."""
         return self.finished + self.unfinished + self.not_started
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
-        """All of them together."""
         return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
 
 
-def _awaited(reader: RunReader, game: AnyGame, spec: MatchSpec) -> set[str]:
-    """Who holds up an unfinished match. A bot never does."""
-    asked = {player.key for player in spec.players if player.kind != "bot"}
-    if len(asked) < 2 or spec.rules_version != game.rules_version:
-        return asked
-    match = Stepper(game, spec)
-    try:
-        for move, fallback in reader.saved_play(spec.id).moves:
-            match.play(move, fallback)
-        return asked & {match.player.key}
-    except IllegalMove:
-        return asked
+def not_started(planned: Sequence[Planned], lacking: Mapping[str, int]) -> int:
+    """Count the matches that a plan still lacks, given how many each player lacks. Players may share a match."""
+    shared = sum(lacking[share.player.key] / share.players_per_match for share in planned)
+    return max([math.ceil(round(shared, 6)), *lacking.values()])
 
 
-def never_started(planned: Sequence[Planned], started: Mapping[str, int]) -> int:
-    """The matches that a plan still lacks, given how many each player has started. Players may share one."""
-    lacking = [(max(0, share.matches - started.get(share.player.key, 0)), share) for share in planned]
-    shared = math.ceil(round(sum(matches / share.players_per_match for matches, share in lacking), 6))
-    return max([shared, *(matches for matches, _ in lacking)])
+def _gaps(pool: MatchPool, series: Iterable[Sequence[str]]) -> Counter[str]:
+    """Count, by player, the matches that follow a missing one.
 
-
-def completion_of(
-    reader: RunReader, pool: MatchPool, finished: Container[str]
-) -> tuple[Completion, Mapping[str, Completion]]:
-    """The pool's, and each entrant's by key. `finished` has the ids of the run's finished matches."""
-    whole, by_player = Completion(), {key: Completion() for key in pool.entrants}
+    Play goes seed by seed, so a player never has more matches on a seed than on an earlier seed of the same series.
+    """
+    # Once play is left to those whose place is open, the others meet them on only some of the drawn tables.
+    if pool.imported or (pool.watched and pool.game.seats > 2):
+        return Counter()
+    started: dict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
     for spec in pool.specs:
-        is_finished = spec.id in finished
-        for each in (whole, *(by_player[key] for key in {player.key for player in spec.players})):
-            each.finished += is_finished
-            each.unfinished += not is_finished
-        for key in () if is_finished else _awaited(reader, pool.game, spec):
-            by_player[key].held_up += 1
-    started = {key: each.planned for key, each in by_player.items()}
-    whole.not_started = never_started(pool.planned, started)
-    for share in pool.planned:
-        by_player[share.player.key].not_started = max(0, share.matches - started[share.player.key])
+        for key in {player.key for player in spec.players} if not spec.question or spec.question.scored else ():
+            started[key][spec.seed_number, spec.seed] += 1
+    places = {place for counts in started.values() for place in counts}
+    played = [seeds for seeds in series if not places.isdisjoint(enumerate(seeds))]
+    gaps = Counter[str]()
+    for key, counts in started.items():
+        allowed: dict[tuple[int, str], float] = {}
+        for seeds in played:
+            fewest = math.inf
+            for place in enumerate(seeds):
+                allowed[place] = max(fewest, allowed.get(place, 0))
+                fewest = min(fewest, counts[place])
+        gaps[key] = sum(count for place, count in counts.items() if count > allowed.get(place, count))
+    return gaps
 
-    # A run that stops early treats all players alike, which is nobody's doing. But an exam is one set of questions.
-    left = 0.0 if pool.game.is_exam else min(each.not_started / max(1, each.planned) for each in by_player.values())
-    for key, each in by_player.items():
-        keeps_up = pool.entrants[key].kind == "bot" and not pool.game.is_exam
-        each.owed = each.held_up + (0 if keeps_up else round(each.not_started - left * each.planned))
-    return whole, by_player
+
+class Completions:
+    """This reads once what a run has finished and planned, and then accounts for each of its pools."""
+
+    def __init__(self, reader: RunReader) -> None:
+        self._reader = reader
+        self._finished, self._series = reader.finished_ids(), list(reader.seeds().values())
+        self._sittings, self._set_aside = stored.sittings(reader), stored.set_aside(reader)
+        self._failed = stored.failed_at(reader)
+
+    def _sitting(self, setup: str, key: str) -> stored.Sitting:
+        return self._sittings.get((setup, key), stored.Sitting())
+
+    def is_withdrawn(self, setup: str, key: str) -> bool:
+        return self._sitting(setup, key).state == "withdrawn"
+
+    def _awaited(self, game: AnyGame, spec: MatchSpec) -> set[str]:
+        """Return those who hold up an unfinished match. A bot does only if there is nobody else at the table."""
+        asked = {player.key for player in spec.players if player.kind != "bot"}
+        if len(asked) < 2 or spec.rules_version != game.rules_version:
+            return asked or {player.key for player in spec.players}
+        match = Stepper(game, spec)
+        try:
+            for move, fallback in self._reader.saved_play(spec.id).moves:
+                match.play(move, fallback)
+        except IllegalMove:
+            return asked
+        return asked if match.is_over else asked & {match.player.key}
+
+    def _add_started(self, pool: MatchPool, whole: Completion, by_player: Mapping[str, Completion]) -> Counter[str]:
+        """Count each stored match, and return how many each player has started."""
+        started, gone = Counter[str](), {key for key in by_player if self.is_withdrawn(pool.key, key)}
+        for spec in pool.specs:
+            keys = {player.key for player in spec.players}
+            started.update(keys)
+            if spec.id in self._finished:
+                whole.finished += 1
+                for key in keys:
+                    by_player[key].finished += 1
+                    by_player[key].ungradable += spec.id in pool.grader_failures
+                continue
+            people = {player.key for player in spec.players if player.kind == "human"}
+            if left := (keys & gone) | (people if self._set_aside.get(spec.id) else set()):
+                # An opponent's leaving does not excuse a player that had itself failed to answer.
+                for key in left | (self._awaited(pool.game, spec) & self._failed.get(spec.id, set())):
+                    by_player[key].withdrawn += 1
+            elif spec.id not in self._set_aside:
+                for each in (whole, *(by_player[key] for key in keys)):
+                    each.unfinished += 1
+                for key in self._awaited(pool.game, spec):
+                    by_player[key].held_up += 1
+        return started
+
+    def _lacking(self, pool: MatchPool, started: Counter[str], by_player: Mapping[str, Completion]) -> dict[str, int]:
+        """Return the planned matches that each player has not started, less those with a withdrawn player."""
+        lacking = {share.player.key: max(0, share.matches - started[share.player.key]) for share in pool.planned}
+        wanted = {key: float(matches) for key, matches in lacking.items()}
+        for gone in (share for share in pool.planned if self.is_withdrawn(pool.key, share.player.key)):
+            by_player[gone.player.key].withdrawn += lacking[gone.player.key]
+            tables = ({player.key for player in spec.players} for spec in pool.specs)
+            met = Counter(key for table in tables if gone.player.key in table for key in table)
+            for share in pool.planned:
+                # A common opponent has the longer plan, and was to sit at every one of that player's matches.
+                part = (gone.players_per_match - 1) / max(1, len(pool.planned) - 1)
+                together = gone.matches * (1 if share is gone or (part and share.matches > gone.matches) else part)
+                wanted[share.player.key] -= max(0, together - met[share.player.key])
+        return {key: max(0, math.floor(round(matches, 6))) for key, matches in wanted.items()}
+
+    def of(self, pool: MatchPool) -> tuple[Completion, Mapping[str, Completion]]:
+        """Return the completion of the pool, and that of each entrant by key."""
+        whole, by_player = Completion(), {key: Completion() for key in pool.entrants}
+        lacking = self._lacking(pool, self._add_started(pool, whole, by_player), by_player)
+        whole.not_started = not_started(pool.planned, lacking)
+        for share in pool.planned:
+            each = by_player[share.player.key]
+            each.not_started = lacking[share.player.key]
+            each.wanted = max(share.matches, self._sitting(pool.key, share.player.key).longest)
+
+        behind = {key: each.not_started / max(1, each.planned) for key, each in by_player.items()}
+        furthest, waits = max(behind.values()), sum(each.held_up for each in by_player.values())
+        gaps = _gaps(pool, self._series)
+        for key, each in by_player.items():
+            # At a shared table, a player cannot start the matches that another one is holding up.
+            is_excused = pool.game.seats > 1 and (waits > each.held_up or behind[key] < furthest)
+            each.owed, each.gaps = each.held_up + (0 if is_excused else each.not_started), gaps[key]
+        return whole, by_player

@@ -1,15 +1,16 @@
-"""The leaderboard: a board for each pool, one over each exam's games, and the run's totals."""
+"""The leaderboard has a board for each pool of matches, one over each exam's games, and the run's totals."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from feltbench.analysis.boards import notes
-from feltbench.analysis.boards.completion import Completion, completion_of, never_started
-from feltbench.analysis.boards.estimator import Estimator, GameEstimator
+from feltbench.analysis.boards.completion import Completion, Completions, not_started
+from feltbench.analysis.boards.estimator import Estimator, GameEstimator, estimator_for
+from feltbench.analysis.boards.exposure import mark_exposed
 from feltbench.analysis.boards.overall import OverallEstimator
-from feltbench.analysis.boards.pools import MatchPool, load_pools
+from feltbench.analysis.boards.pools import MatchPool, load_pools, whole_rotations
 from feltbench.analysis.boards.ranks import Ranks, rank_players
 from feltbench.analysis.boards.rows import Entry, make_row
 from feltbench.analysis.boards.rows import Row as Row
@@ -22,21 +23,20 @@ from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Board:
-    """Players in order of one score. `entries` has everyone by key, also those with no score yet."""
+    """A board puts players in order of one score. `entries` has everyone by key, even those with no score yet."""
 
     title: str
     game: str
     spec: MatchSpec
-    """Any one of its matches, for the options and versions."""
+    """This is any one of its matches, which gives the options and versions."""
     estimator: Estimator
     entries: Mapping[str, Entry]
     progress: Completion
 
     @property
     def metric(self) -> Metric:
-        """What it shows."""
         return self.estimator.metric
 
     @property
@@ -77,7 +77,7 @@ class Board:
 
     @cached_property
     def unranked(self) -> dict[str, str]:
-        """The reason, by display name, for each player who has no rank where others may, or has no score."""
+        """This gives, by display name, the reason why a player has no score, or no rank where others may have one."""
         rows = self.rows.values() if self.metric.ranked else ()
         scoreless = [entry for key, entry in self.entries.items() if key not in self.rows]
         return {
@@ -87,38 +87,44 @@ class Board:
 
     @cached_property
     def spent(self) -> Spending:
-        """Every call of every player."""
         return Spending.total(entry.spent for entry in self.entries.values())
 
     @property
     def notes(self) -> list[str]:
-        """What a reader must know to read the rows rightly."""
-        return list(notes.ranking_notes(self.estimator, self.words, self.rows.values(), self.unranked))
+        """The notes say what a reader must know to read the rows rightly."""
+        return list(notes.board_notes(self.estimator, self.game, self.rows.values(), self.unranked))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GameBoard(Board):
-    """One game with one set of options."""
+    """This board is of one game with one set of options."""
 
     estimator: GameEstimator
 
     @property
     def pool(self) -> MatchPool:
-        """Its matches."""
         return self.estimator.pool
 
     @property
     def notes(self) -> list[str]:
-        """What a reader must know to read the rows rightly."""
         return [
             *super().notes,
-            *notes.play_notes(self.estimator, self.words, self.rows.values(), self.progress, self.entries),
+            *notes.play_notes(self.estimator, self.rows.values(), self.progress, self.entries),
         ]
 
+    def without(self, match_ids: Container[str]) -> "GameBoard":
+        """Return the board as it would stand if these matches did not count."""
+        kept = [match for match in self.pool.matches if match.spec.id not in match_ids]
+        if len(kept) == len(self.pool.matches):
+            return self
+        estimator = estimator_for(replace(self.pool, matches=whole_rotations(kept)), self.estimator.completion)
+        estimator.suspicions = self.estimator.suspicions
+        return replace(self, estimator=estimator)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class OverallBoard(Board):
-    """The mean skill over the `boards` of one exam, for each player who sat more than one."""
+    """This board gives the mean over the `boards` of one exam, for each player who sat more than one of them."""
 
     estimator: OverallEstimator
     boards: Sequence[GameBoard]
@@ -126,7 +132,7 @@ class OverallBoard(Board):
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
-    """A whole run. `matches` are those that count, while the costs are of every call."""
+    """These are the totals of a whole run. `matches` are those that count, while the costs are of every call."""
 
     players: int
     matches: int
@@ -135,22 +141,22 @@ class Totals:
     decisions: int
     calls: int
     cost_usd: float | None
-    """None if any call's is unknown."""
+    """This is None if any call's cost is unknown."""
     known_cost_usd: float
     cost: str
-    """In words, such as `$1.82` or `over $1.82`."""
+    """This is the cost in words, such as `$1.82` or `over $1.82`."""
     served_models: Sequence[str]
     hosts: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Results:
-    """All that a run shows."""
+    """The results are all that a run shows."""
 
     game_boards: Sequence[GameBoard]
     overall_boards: Sequence[OverallBoard]
     not_begun: Mapping[str, int]
-    """By title, the matches planned for each game that has no board, since none of them started."""
+    """This counts, by title, the matches planned for each game that has no board, since none of them started."""
     totals: Totals
 
     @property
@@ -159,16 +165,16 @@ class Results:
         return [*self.game_boards, *self.overall_boards]
 
 
-def load_boards(reader: RunReader) -> list[GameBoard]:
-    """One for each pool."""
+def _game_boards(reader: RunReader, completions: Completions) -> list[GameBoard]:
     pools = load_pools(reader)
-    spending, finished = load_spending(reader, pools), reader.finished_ids()
+    spending = load_spending(reader, pools)
     boards = []
     for pool in pools:
-        whole, done = completion_of(reader, pool, finished)
+        whole, done = completions.of(pool)
         spent = spending[pool.key]
         entries = {key: Entry(player, pool.names[key], done[key], spent[key]) for key, player in pool.entrants.items()}
-        boards.append(GameBoard(pool.title, pool.game.name, pool.specs[0], GameEstimator(pool, done), entries, whole))
+        boards.append(GameBoard(pool.title, pool.game.name, pool.specs[0], estimator_for(pool, done), entries, whole))
+    mark_exposed([board.estimator for board in boards])
     return boards
 
 
@@ -177,7 +183,7 @@ def _summed(entries: Sequence[Entry]) -> Entry:
     return entries[0]._replace(completion=done, spent=spent)
 
 
-def _overall(boards: Sequence[GameBoard]) -> Iterator[OverallBoard]:
+def overall_boards(boards: Sequence[GameBoard]) -> Iterator[OverallBoard]:
     papers = defaultdict(list)
     for board in boards:
         if board.is_exam:
@@ -188,17 +194,19 @@ def _overall(boards: Sequence[GameBoard]) -> Iterator[OverallBoard]:
             key: _summed([board.entries[key] for board in exams if key in board.entries]) for key in estimator.players
         }
         if entries:
-            title = "Overall skill" + exams[0].title.removeprefix(exams[0].pool.game.title)
+            title = f"Overall {estimator.metric.words.score}" + exams[0].title.removeprefix(exams[0].pool.game.title)
             progress = Completion.total(board.progress for board in exams)
             yield OverallBoard(title, OVERALL, exams[0].spec, estimator, entries, progress, exams)
 
 
-def _not_begun(boards: Sequence[GameBoard], planned: Sequence[Planned]) -> dict[str, int]:
+def _not_begun(boards: Sequence[GameBoard], planned: Sequence[Planned], completions: Completions) -> dict[str, int]:
     begun, plans = {board.pool.key for board in boards}, defaultdict(list)
     for share in planned:
-        if share.setup not in begun:
+        if share.setup not in begun and not completions.is_withdrawn(share.setup, share.player.key):
             plans[share.title].append(share)
-    return {title: never_started(plan, {}) for title, plan in plans.items()}
+    return {
+        title: not_started(plan, {share.player.key: share.matches for share in plan}) for title, plan in plans.items()
+    }
 
 
 def _totals(boards: Sequence[GameBoard], not_begun: int) -> Totals:
@@ -219,7 +227,8 @@ def _totals(boards: Sequence[GameBoard], not_begun: int) -> Totals:
 
 
 def load_results(reader: RunReader) -> Results:
-    """A run as it stands."""
-    boards = load_boards(reader)
-    not_begun = _not_begun(boards, reader.planned())
-    return Results(boards, list(_overall(boards)), not_begun, _totals(boards, sum(not_begun.values())))
+    """Read a run as it stands."""
+    completions = Completions(reader)
+    boards = _game_boards(reader, completions)
+    not_begun = _not_begun(boards, reader.planned(), completions)
+    return Results(boards, list(overall_boards(boards)), not_begun, _totals(boards, sum(not_begun.values())))

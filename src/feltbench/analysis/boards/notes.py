@@ -1,5 +1,6 @@
-"""What a reader must know to read a board rightly."""
+"""A board's notes say what a reader must know to read it rightly."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from feltbench.analysis.boards.completion import Completion
@@ -7,35 +8,76 @@ from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.boards.rows import Entry, Row
 from feltbench.analysis.formatting import listed, plural, share
 from feltbench.analysis.statistics.ratings import CENTRE
+from feltbench.analysis.statistics.skill import OVERALL
+from feltbench.core.exam.scoring import SKILL
+from feltbench.core.registry import games_with_advanced_exams
 from feltbench.core.words import Words
+
+_NEAR_THE_CEILING = 90
+_LONGEST_QUOTE = 160
 
 
 def why_no_score(entry: Entry, words: Words) -> str:
     """Say why a player has no row."""
     done = entry.completion
+    if done.withdrawn and not done.finished:
+        return f"it was withdrawn before it had {words.finished} any {words.match}"
     planned = words.count(done.planned)
-    return f"none of its {planned} counts yet" if done.finished else f"it has {words.finished} none of its {planned}"
+    return (
+        f"none of its {planned} counts yet"
+        if done.finished
+        else f"it has {words.finished} none of its {planned} so far"
+    )
 
 
-def ranking_notes(
-    estimates: Estimator, words: Words, rows: Collection[Row], unranked: Mapping[str, str]
-) -> Iterator[str]:
-    """Who has no rank, and how far to trust the ranks."""
+def _near_the_ceiling(estimator: Estimator, game: str, rows: Collection[Row]) -> Iterator[str]:
+    names = [row.display_name for row in rows if row.score >= _NEAR_THE_CEILING and row.rank]
+    if not names or estimator.metric.name != SKILL or not (advanced := games_with_advanced_exams()):
+        return
+    command = " ".join(["feltbench exam --advanced", *([game] if game in advanced else []), "-p PLAYER"])
+    other = "" if game in (*advanced, OVERALL) else " of the other games"
+    yield (
+        f"{listed(names)} {'is' if len(names) == 1 else 'are'} near the ceiling of this exam, which cannot tell strong "
+        f"players apart. The advanced exam{other} can: `{command}`."
+    )
+
+
+def _start_of(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+
+
+def _own_prompts(rows: Collection[Row]) -> Iterator[str]:
+    given = defaultdict(list)
+    for row in rows:
+        for setting, what in (("instructions", "added instructions"), ("template", "a template of the user's own")):
+            if text := row.settings.get(setting):
+                given[what, _start_of(str(text))].append(row.display_name)
+    for (what, text), names in given.items():
+        yield f"{listed(names)} had {what}: “{text}”."
+
+
+def board_notes(estimator: Estimator, game: str, rows: Collection[Row], unranked: Mapping[str, str]) -> Iterator[str]:
+    """Say who has no rank, and how far to trust the ranks."""
     for name, reason in unranked.items():
         yield f"{name} is not ranked: {reason}."
-    if not estimates.metric.ranked:
+    if not estimator.metric.ranked:
         yield "Profit here is luck, so this game is reported and not ranked."
+    yield from _own_prompts(rows)
+    yield from _near_the_ceiling(estimator, game, rows)
     if any(row.rank_best != row.rank_worst for row in rows):
-        evidence = words.evidence
+        evidence = estimator.metric.words.evidence
         yield f"A range of ranks is the places that these {evidence} allow. More {evidence} may narrow it."
+    if any(row.samples > 1 for row in rows):
+        yield "A question counts once, at the mean of its samples. Agreement is how often two samples are the same."
     if any(row.seeds < 2 for row in rows):
         yield "One seed shows no spread, so its interval is the whole possible range."
-    if estimates.watched:
+    if estimator.watched:
         yield "This was played until decided, so its intervals are the wider, anytime-valid ones."
 
 
-def _left_out(estimator: GameEstimator, words: Words, whole: Completion, entries: Collection[Entry]) -> Iterator[str]:
-    pool = estimator.pool
+def _left_out(estimator: GameEstimator, whole: Completion, entries: Collection[Entry]) -> Iterator[str]:
+    pool, words = estimator.pool, estimator.metric.words
     counts = {
         words.unfinished: whole.unfinished,
         "not started": whole.not_started,
@@ -73,10 +115,10 @@ def _habits(estimator: GameEstimator, row: Row) -> Iterator[str]:
 
 
 def play_notes(
-    estimator: GameEstimator, words: Words, rows: Collection[Row], whole: Completion, entries: Mapping[str, Entry]
+    estimator: GameEstimator, rows: Collection[Row], whole: Completion, entries: Mapping[str, Entry]
 ) -> Iterator[str]:
-    """What was left out of one game's board, and the conditions that it was played under."""
-    yield from _left_out(estimator, words, whole, entries.values())
+    """Say what was left out of one game's board, and the conditions that it was played under."""
+    yield from _left_out(estimator, whole, entries.values())
     if anchor := estimator.anchor:
         yield f"The rating of {entries[anchor].display_name} is fixed at {CENTRE:.0f}; the rest are measured from it."
     for row in rows:

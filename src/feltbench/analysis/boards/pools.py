@@ -1,4 +1,4 @@
-"""A run's matches, sorted into pools that may be compared: one game, one set of options, one version of each kind."""
+"""A run's matches are sorted into pools that may be compared. Each has one game, options and set of versions."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
@@ -10,17 +10,19 @@ from typing import NamedTuple
 from feltbench.analysis.boards.labels import player_labels
 from feltbench.core.errors import CheckFailed
 from feltbench.core.game import AnyGame, outdated_bots, outdated_parts, setup_key
+from feltbench.core.moves import Move
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.registry import game_names, game_of
 from feltbench.core.scoring import MatchScore, Metric
 from feltbench.match.facts import Scored, scored
 from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader, SeatSummary
+from feltbench.store.sittings import exam_answers
 from feltbench.store.versions import score_version
 
 
 class ScoredMatch(NamedTuple):
-    """A finished match, with the figures of each seat."""
+    """This is a finished match, with the figures of each seat."""
 
     spec: MatchSpec
     seats: list[SeatSummary]
@@ -28,29 +30,30 @@ class ScoredMatch(NamedTuple):
 
 @dataclass
 class MatchPool:
-    """The matches of one board."""
+    """A pool holds the matches that one game's board is worked out from."""
 
     key: str
     game: AnyGame
     specs: list[MatchSpec] = field(default_factory=list)
-    """All of its matches, finished or not."""
+    """These are all of its matches, finished or not."""
     matches: list[ScoredMatch] = field(default_factory=list)
-    """Those that count: finished, and so are their other seat rotations."""
+    """These count, since they are finished and so are their other seat rotations."""
     watched: bool = False
     """It was played until decided, so its intervals must hold at every look."""
     scored: dict[str, list[SeatSummary]] = field(default_factory=dict)
-    """By id, every match that has a score, whether or not it counts."""
+    """Every match that has a score is here by its id, whether or not it counts."""
     ungraded: int = 0
-    """Finished matches whose score is not stored, and was worked out for this reading alone."""
+    """So many finished matches have no stored score, and were scored for this reading alone."""
     grader_failures: dict[str, str] = field(default_factory=dict)
-    """By id, why a finished match has no score."""
+    """This says, by id, why a finished match has no score."""
     planned: list[Planned] = field(default_factory=list)
     names: Mapping[str, str] = field(default_factory=dict)
-    """Each player's label, by key."""
+    """This gives each player's label by its key."""
+    answers: Mapping[str, Move] = field(default_factory=dict)
+    """In an exam, this gives each usable answer by the id of its match."""
 
     @property
     def metric(self) -> Metric:
-        """What its board shows."""
         return self.game.scoring.metric
 
     @property
@@ -60,7 +63,7 @@ class MatchPool:
 
     @property
     def title(self) -> str:
-        """The game, and whatever sets this pool apart from its defaults."""
+        """The title names the game, and whatever sets this pool apart from its defaults."""
         spec = self.specs[0]
         chosen = self.game.options.model_dump(
             mode="json", exclude_defaults=True, exclude={"advanced"} if self.game.is_exam else None
@@ -76,27 +79,31 @@ class MatchPool:
 
     @property
     def versions(self) -> tuple[int, int]:
-        """Of its rules, and of its prompts."""
+        """These are the versions of its rules and of its prompts."""
         return self.specs[0].rules_version, self.specs[0].prompt_version
 
     @cached_property
     def players(self) -> dict[str, Entrant]:
-        """By key, for those with a match that counts."""
+        """These players have a match that counts."""
         return _by_key(player for match in self.matches for player in match.spec.players)
 
     @cached_property
     def entrants(self) -> dict[str, Entrant]:
-        """By key, everyone who has started a match or was meant to."""
+        """These players have started a match, or were meant to."""
         seated = (player for spec in self.specs for player in spec.players)
         return _by_key(chain(seated, (share.player for share in self.planned)))
 
     @cached_property
     def common_opponent(self) -> str | None:
-        """The key of the one player whom all the others met, when they never met each other."""
+        """This is the key of the one player whom all the others met, if they never met each other."""
         tables = {frozenset(player.key for player in spec.players) for spec in self.specs}
         if len(tables) < 2 or any(len(table) != 2 for table in tables):
             return None
-        return next(iter(frozenset.intersection(*tables)), None)
+        common = next(iter(frozenset.intersection(*tables)), None)
+        # Where everyone was to meet everyone, a stop may leave only one player's tables begun.
+        plans = {share.matches for share in self.planned}
+        is_round_robin = len(self.planned) == len(self.entrants) and len(plans) == 1 and len(self.specs) <= max(plans)
+        return None if is_round_robin else common
 
 
 def _by_key(players: Iterable[Entrant]) -> dict[str, Entrant]:
@@ -113,7 +120,7 @@ def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Scored:
 
 
 def match_score(reader: RunReader, game: AnyGame, match_id: str) -> MatchScore:
-    """A finished match's score, with its stored reviews. One that is not stored is worked out, and is not kept."""
+    """Return a finished match's score with its reviews. A score that is not stored is worked out, and not kept."""
     version = score_version(reader, game, reader.start(match_id).spec)
     score = reader.score(match_id, version) or _scored_now(reader, game, match_id).score
     for seat, review in reader.reviews(match_id, game.review_version).items():
@@ -131,10 +138,10 @@ def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
 
 
 def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[MatchPool]:
-    """With `seeds`, only the matches on those."""
+    """Read a run's pools. With `seeds`, they hold only the matches on those seeds."""
     summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
     watched, key_of = reader.watched_setups(), cache(setup_key)
-    labels, plans = player_labels(reader), reader.planned()
+    labels, plans, answers = player_labels(reader), reader.planned(), exam_answers(reader)
     pools: dict[str, MatchPool] = {}
     for spec in reader.specs():
         if seeds is not None and spec.seed not in seeds:
@@ -144,7 +151,7 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[M
         key += "".join(f"-{bot}-{version}" for bot, version in outdated_bots(game, spec).items())
         if key not in pools:
             planned = [share for share in plans if share.setup == key]
-            pools[key] = MatchPool(key, game, watched=key in watched, planned=planned, names=labels)
+            pools[key] = MatchPool(key, game, watched=key in watched, planned=planned, names=labels, answers=answers)
         pool = pools[key]
         pool.specs.append(spec)
         if spec.id not in finished:

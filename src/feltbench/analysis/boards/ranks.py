@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
-from feltbench.analysis.boards.estimator import Estimator
+from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.statistics.intervals import ALPHA, MIN_SEEDS_TO_STOP
 
 MOST_PLAYERS_PAIRED = 100
@@ -70,9 +70,9 @@ def rank_players(estimator: Estimator, players: Sequence[str]) -> Ranks:
     return Ranks(places, ALPHA / max(1, comb(len(players), 2) - sum(won.values())))
 
 
-def open_places(estimator: Estimator, players: Sequence[str], margin: float) -> set[str]:
+def open_places(estimator: GameEstimator, players: Sequence[str], margin: float) -> set[str]:
     """Return the players who are neither separated from a neighbour nor shown to be within `margin` of it."""
-    ranked = [player for player in estimator.players if player in players and not estimator.why_unranked(player)]
+    ranked = [player for player in estimator.players if player in players and estimator.may_be_placed(player)]
     ranked.sort(key=lambda player: estimator.score(player).value)
     # Any two players might turn out to be neighbours, so every pair takes its share of the error.
     alpha = ALPHA / max(1, comb(len(players), 2))

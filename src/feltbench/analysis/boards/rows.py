@@ -1,4 +1,4 @@
-"""One player's line on a board."""
+"""A row is one player's line on a board."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any, NamedTuple
 
+from feltbench.analysis.boards.answers import Mistake
 from feltbench.analysis.boards.completion import Completion
 from feltbench.analysis.boards.estimator import Estimator
 from feltbench.analysis.boards.labels import display_label
@@ -20,7 +21,7 @@ from feltbench.store.reader import SeatSummary
 
 @dataclass(frozen=True, slots=True)
 class TopicSkill:
-    """Skill on one topic of an exam, with its 95% interval."""
+    """This is the skill or mastery on one topic of an exam, with its 95% interval."""
 
     skill: float
     low: float
@@ -30,9 +31,9 @@ class TopicSkill:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
-    """One player at one game, or `overall`. Intervals are 95%. None means unknown, never zero.
+    """A row gives one player's figures at one game, or `overall`. Intervals are 95%, and None means unknown.
 
-    In an exam, a match is one question.
+    In an exam, a match is one answer to a question.
     """
 
     game: str
@@ -45,38 +46,48 @@ class Row:
     raw: float
     raw_low: float
     raw_high: float
+    loss: float | None
+    """In one game's exam, this is what an answer loses on average, in that game's unit."""
     rank: int | None
-    """Shared by players who are not told apart, and never better than that of a higher score."""
+    """Players who are not told apart share a rank. It is never better than that of a higher score."""
     rank_best: int | None
     rank_worst: int | None
-    """With `rank_best`, the range of places that the evidence allows."""
+    """The evidence allows any place from `rank_best` to this."""
     tied: bool
     why_unranked: str | None
     matches: int
     unfinished: int
-    """Matches that were started, and wait for this player's move."""
+    """So many matches were started, and wait for this player's move."""
     not_started: int
     seeds: int
+    questions: int | None
+    """The player answered so many scored questions of an exam, however many samples each has."""
+    samples: int
+    """The player was asked a question at most so many times."""
+    agreement: float | None
+    """This is how often two of its samples of one question are the same answer."""
     decisions: int
     fallback_rate: float | None
     fallback_rates: Mapping[str, float]
-    """By kind of decision."""
+    """These are keyed by the kind of decision."""
     stats: Mapping[str, float | None]
-    """The game's own figures, such as `accuracy`."""
+    """These are the game's own figures, such as `accuracy`."""
     topics: Mapping[str, TopicSkill]
+    mistakes: Sequence[Mistake]
+    """In one game's basic exam, these say what was played, what was best and what that cost."""
     habits: Mapping[str, HabitRate]
     head_to_head: Mapping[str, tuple[float, float, float]]
-    """By opponent: the result at tables where both sat, and its interval."""
+    """For each opponent, this gives the result at the tables where both sat, and its interval."""
     calls: int
     failures: Mapping[str, int]
-    """Unusable replies by class."""
+    """This counts the unusable replies by their cause."""
     refusals: int
-    """Those of the class `refused`."""
+    """So many replies had the cause `refused`."""
     illegal_moves: Mapping[str, int]
     faults: Mapping[str, int]
-    """Failed calls that were not the model's doing."""
+    """This counts the failed calls that were not the model's doing."""
     served_models: Mapping[str, int]
-    """The calls that each model answered, as the provider names it."""
+    """This counts the calls that each model answered, as the provider names it."""
     hosts: Mapping[str, int]
     """This counts the calls that each host served, where a gateway such as OpenRouter names one."""
     median_latency_ms: float | None
@@ -85,11 +96,14 @@ class Row:
     cached_tokens: int | None
     reasoning_tokens: int | None
     cost_usd: float | None
-    """Of every call, those in unfinished matches too."""
+    """This is the cost of every call, including those in unfinished matches."""
     known_cost_usd: float
     """This is the part of the cost that is known, which is all of it unless `cost_usd` is None."""
     cost_per_match_usd: float | None
-    """Of the matches that count."""
+    """This is the mean cost of the matches that count."""
+    first_answered: str | None
+    last_answered: str | None
+    """These are the days of its first and last replies, in UTC. A bot or an import has none."""
     settings: Mapping[str, Any]
     options: Mapping[str, Any]
     rules_version: int
@@ -103,14 +117,14 @@ class Row:
 
     @property
     def place(self) -> str:
-        """The range of ranks as text, such as `2` or `1–3`."""
+        """The range of ranks is given as text, such as `2` or `1–3`."""
         if self.rank is None:
             return NOT_APPLICABLE
         return str(self.rank) if self.rank_best == self.rank_worst else f"{self.rank_best}–{self.rank_worst}"
 
 
 class Entry(NamedTuple):
-    """A player on a board, whether or not it has a score."""
+    """An entry is a player on a board, whether or not it has a score."""
 
     player: Entrant
     label: str
@@ -119,7 +133,6 @@ class Entry(NamedTuple):
 
     @property
     def display_name(self) -> str:
-        """What a reader sees."""
         return display_label(self.player, self.label)
 
 
@@ -133,57 +146,62 @@ def _stat(stat: Stat, seats: Sequence[SeatSummary]) -> float | None:
 
 
 def _head_to_head(
-    estimates: Estimator, key: str, entries: Mapping[str, Entry]
+    estimator: Estimator, key: str, entries: Mapping[str, Entry]
 ) -> dict[str, tuple[float, float, float]]:
-    met = estimates.head_to_head(key)
+    met = estimator.head_to_head(key)
     return {entry.label: (met[other].value, *met[other].interval()) for other, entry in entries.items() if other in met}
 
 
 def make_row(
-    game: str, spec: MatchSpec, estimates: Estimator, key: str, entries: Mapping[str, Entry], ranks: Mapping[str, Rank]
+    game: str, spec: MatchSpec, estimator: Estimator, key: str, entries: Mapping[str, Entry], ranks: Mapping[str, Rank]
 ) -> Row:
-    """The row of the player `key`. `spec` is any match of the board."""
-    entry, rank, watched = entries[key], ranks.get(key), estimates.watched
-    spent, seats = entry.spent, [seat for _, seat in estimates.seats[key]]
-    score, raw = estimates.score(key), estimates.raw(key)
+    """Return the row of the player `key`. `spec` is any match of the board."""
+    entry, rank, watched = entries[key], ranks.get(key), estimator.watched
+    spent, seats = entry.spent, [seat for _, seat in estimator.seats[key]]
+    score, raw = estimator.score(key), estimator.raw(key)
     (low, high), (raw_low, raw_high) = score.interval(anytime=watched), raw.interval()
     matches, decisions = (
-        len({match.spec.id for match, _ in estimates.seats[key]}),
+        len({match.spec.id for match, _ in estimator.seats[key]}),
         sum(seat.decisions for seat in seats),
     )
-    by_kind = estimates.fallbacks(key)
+    by_kind = estimator.fallbacks(key)
     tokens = None if spec.imported or spent.unmeasured_calls else spent.tokens
     cost = spent.cost_usd
     return Row(
         game=game,
         player=entry.label,
         display_name=entry.display_name,
-        metric=estimates.metric.name,
+        metric=estimator.metric.name,
         score=score.value,
         low=low,
         high=high,
         raw=raw.value,
         raw_low=raw_low,
         raw_high=raw_high,
+        loss=estimator.loss(key),
         rank=rank.shared if rank else None,
         rank_best=rank.best if rank else None,
         rank_worst=rank.worst if rank else None,
         tied=rank is not None and rank.tied,
-        why_unranked=estimates.why_unranked(key),
+        why_unranked=estimator.why_unranked(key),
         matches=matches,
         unfinished=entry.completion.held_up,
         not_started=entry.completion.not_started,
         seeds=score.seeds,
+        questions=estimator.questions(key),
+        samples=1 + max(match.spec.sample for match, _ in estimator.seats[key]),
+        agreement=estimator.agreement(key),
         decisions=decisions,
         fallback_rate=None if by_kind is None else sum(failed for failed, _ in by_kind.values()) / max(1, decisions),
         fallback_rates={kind: failed / made for kind, (failed, made) in (by_kind or {}).items()},
-        stats={stat.name: _stat(stat, seats) for stat in estimates.metric.stats},
+        stats={stat.name: _stat(stat, seats) for stat in estimator.metric.stats},
         topics={
             topic: TopicSkill(skill.value, *skill.interval(anytime=watched), questions)
-            for topic, (skill, questions) in estimates.topics(key).items()
+            for topic, (skill, questions) in estimator.topics(key).items()
         },
-        habits=habit_rates(estimates.metric.habits, estimates.tallies(key), watched),
-        head_to_head=_head_to_head(estimates, key, entries),
+        mistakes=estimator.mistakes(key),
+        habits=habit_rates(estimator.metric.habits, estimator.tallies(key), watched),
+        head_to_head=_head_to_head(estimator, key, entries),
         calls=spent.calls,
         failures=dict(sorted(spent.failures.items())),
         refusals=spent.failures["refused"],
@@ -199,6 +217,8 @@ def make_row(
         cost_usd=cost,
         known_cost_usd=round(spent.known_usd, 10),
         cost_per_match_usd=None if cost is None else round(spent.counted_usd / matches, 10),
+        first_answered=min(spent.days, default=None),
+        last_answered=max(spent.days, default=None),
         settings=entry.player.settings,
         options=spec.options,
         rules_version=spec.rules_version,

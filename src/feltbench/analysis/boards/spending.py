@@ -1,4 +1,4 @@
-"""What each player's calls took: tokens, dollars and time, and how they went wrong."""
+"""This module adds up what each player's calls took in tokens, dollars and time, and how they went wrong."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,20 +8,21 @@ from typing import Self
 from feltbench.analysis.boards.pools import MatchPool
 from feltbench.analysis.formatting import cost_text
 from feltbench.store.reader import CallSummary, RunReader
+from feltbench.store.sittings import answer_days
 
 
 @dataclass
 class Spending:
-    """Over all matches, unfinished ones too, since those were paid for as well."""
+    """These sums are over all matches, since unfinished ones were paid for as well."""
 
     calls: int = 0
     unpriced_calls: int = 0
     known_usd: float = 0.0
     counted_usd: float = 0.0
-    """The part that went on matches that count."""
+    """This much of the known cost went on matches that count."""
     tokens: Counter[str] = field(default_factory=Counter)
     unmeasured_calls: int = 0
-    """Those whose tokens are unknown."""
+    """The tokens of so many calls are unknown."""
     latencies_ms: list[float] = field(default_factory=list)
     failures: Counter[str] = field(default_factory=Counter)
     illegal_moves: Counter[str] = field(default_factory=Counter)
@@ -30,10 +31,12 @@ class Spending:
     hosts: Counter[str] = field(default_factory=Counter)
     served_by: Counter[str] = field(default_factory=Counter)
     """This names each served model together with its host, where a gateway gave one."""
+    days: Counter[str] = field(default_factory=Counter)
+    """This counts, for each day in UTC, the matches in which the player replied."""
 
     @property
     def cost_usd(self) -> float | None:
-        """None if any call's is unknown. Rounding hides the order in which the calls were added up."""
+        """The cost is None if any call's is unknown. Rounding hides the order in which the calls were added up."""
         return None if self.unpriced_calls else round(self.known_usd, 10)
 
     @property
@@ -45,7 +48,7 @@ class Spending:
         return cost_text(self.counted_usd / matches, whole=not self.unpriced_calls)
 
     def add(self, call: CallSummary, counted: bool) -> None:
-        """`counted` says whether the call's match counts."""
+        """Add a call. `counted` says whether its match counts."""
         self.calls += 1
         self.unpriced_calls += call.cost_usd is None
         self.known_usd += call.cost_usd or 0
@@ -67,7 +70,6 @@ class Spending:
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
-        """All of them together."""
         total = cls()
         for part in parts:
             for name, value in vars(part).items():
@@ -76,7 +78,7 @@ class Spending:
 
 
 def load_spending(reader: RunReader, pools: Sequence[MatchPool]) -> dict[str, dict[str, Spending]]:
-    """By pool key, then by the key of each of its entrants."""
+    """Return the spending by pool key, and then by the key of each entrant."""
     pool_of = {spec.id: pool.key for pool in pools for spec in pool.specs}
     counted = {match.spec.id for pool in pools for match in pool.matches}
     spending = {pool.key: defaultdict(Spending, {key: Spending() for key in pool.entrants}) for pool in pools}
@@ -90,4 +92,9 @@ def load_spending(reader: RunReader, pools: Sequence[MatchPool]) -> dict[str, di
     for match_id, player_key, kind in reader.faults():
         if match_id in pool_of:
             spending[pool_of[match_id]][player_key].faults[kind] += 1
+    # An import's replies were stored on the day of the import, which says nothing of when they were given.
+    played = {pool.key for pool in pools if not pool.imported}
+    for match_id, player_key, day in answer_days(reader) if played else ():
+        if pool_of.get(match_id) in played:
+            spending[pool_of[match_id]][player_key].days[day] += 1
     return {key: dict(by_player) for key, by_player in spending.items()}

@@ -1,7 +1,7 @@
-"""Two players side by side: the difference, whether it is settled, and what settling it would take."""
+"""A comparison gives the difference between two players, whether it is settled, and what settling it would take."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from feltbench.analysis.boards.leaderboard import Board, OverallBoard, Row
@@ -13,7 +13,7 @@ from feltbench.core.errors import InputError, unknown_name
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
-    """`difference` is the score of `a` less that of `b`, with its 95% interval."""
+    """The `difference` is the score of `a` less that of `b`, with its 95% interval."""
 
     game: str
     title: str
@@ -28,20 +28,20 @@ class Comparison:
     settled: bool
     better: str | None
     margin: float
-    """A difference too small to matter."""
+    """A difference smaller than this is too small to matter."""
     more_seeds: int | None
-    """For an open question, about how many more seeds would settle it or bring it within the margin."""
+    """About so many more seeds would settle an open comparison, or bring it within the margin."""
     more_questions: int | None
-    """The same for an exam, in questions a game."""
+    """In an exam, that is about so many more questions for each game."""
     more_cost_usd: float | None
     habits: Mapping[str, HabitGap]
     summary: str
-    """The figures above in a sentence."""
+    """The summary gives the figures above in a sentence."""
     verdict: str
 
 
 def _more_seeds(gap: Estimate, margin: float, anytime: bool) -> int | None:
-    """Until the interval clears zero or fits inside the margin, whichever is nearer."""
+    """Count the further seeds until the interval clears zero or fits inside the margin, whichever is nearer."""
     needed = gap.seeds_to_resolve(max(abs(gap.value), margin - abs(gap.value)), anytime, at_least=gap.seeds + 1)
     return needed and needed - gap.seeds
 
@@ -51,10 +51,16 @@ def _cost_of(seeds: int | None, rows: Sequence[Row]) -> float | None:
     return seeds * sum(costs) if seeds and len(costs) == len(rows) else None
 
 
-def _questions_a_seed(board: Board, player: str) -> float:
-    """In each game, for one more seed in all."""
-    scored = [match.spec for match, seat in board.estimator.seats[player] if seat.score.weight > 0]
-    return len(scored) / len({spec.game for spec in scored}) / board.rows[player].seeds
+def questions_in(board: Board, player: str, seeds: int) -> int | None:
+    """Return how many questions of each game so many seeds of an exam hold, or None for a board of matches."""
+    row, games = board.rows[player], {match.spec.game for match, _ in board.estimator.seats[player]}
+    return row.questions and math.ceil(seeds * row.questions / row.seeds / len(games))
+
+
+def amount_of(board: Board, player: str, seeds: int, more: str = "") -> str:
+    """Return so many seeds in the board's words, such as `200 questions a game`."""
+    each = " a game" if isinstance(board, OverallBoard) else ""
+    return f"{questions_in(board, player, seeds) or seeds:,} {more}{board.words.evidence}{each}"
 
 
 def _outlook(more: str | None, cost: float | None) -> str:
@@ -72,7 +78,7 @@ def _habit_verdicts(a: Row, b: Row, gaps: Mapping[str, HabitGap]) -> Iterator[st
 
 
 def compare_on(board: Board, first: str, second: str, margin: float | None = None) -> Comparison:
-    """Players are named by key. The margin is the game's own unless given."""
+    """Compare two players, who are named by key. The margin is the game's own unless given."""
     estimator, metric, watched = board.estimator, board.metric, board.estimator.watched
     margin = metric.margin if margin is None else margin
     a, b = board.rows[first], board.rows[second]
@@ -93,18 +99,18 @@ def compare_on(board: Board, first: str, second: str, margin: float | None = Non
         verdict = f"Not settled, since {'; and '.join(doubts)}."
     elif better:
         verdict = f"Settled: {better} plays better than {b.player if sign > 0 else a.player}."
+        if a.rank and b.rank and not board.sure_sign(first, second):
+            verdict += " The board's ranks, which allow for testing all of its pairs at once, do not yet part them."
     elif gap.within(margin, anytime=watched):
         verdict = f"Not settled, but any gap is under {margin:g}, which is too small to matter."
     else:
         more_seeds = _more_seeds(gap, margin, watched)
-        more_cost, more = _cost_of(more_seeds, [a, b]), f"{more_seeds:,} more seeds" if more_seeds else None
-        if more_seeds and board.is_exam:
-            more_questions = math.ceil(more_seeds * _questions_a_seed(board, first))
-            more = f"{more_questions:,} more questions{' a game' if isinstance(board, OverallBoard) else ''}"
+        more_cost, more_questions = _cost_of(more_seeds, [a, b]), more_seeds and questions_in(board, first, more_seeds)
+        more = amount_of(board, first, more_seeds, "more ") if more_seeds else None
         verdict = f"Not settled: either could be the better player. {_outlook(more, more_cost)}"
 
     paired, scale = estimator.paired(first, second), metric.score
-    evidence = f"{'paired' if paired else 'unpaired'} on {_evidence(board, first, second, gap)}"
+    evidence = f"{'paired' if paired else 'unpaired'} on {shared_evidence(board, first, second, gap)}"
     summary = (
         f"{a.player} less {b.player}: {figure(scale.format, gap.value)} {scale.label} (95% interval "
         f"{span(scale.format, low, high)}), {evidence}."
@@ -132,7 +138,8 @@ def compare_on(board: Board, first: str, second: str, margin: float | None = Non
     )
 
 
-def _evidence(board: Board, first: str, second: str, gap: Estimate) -> str:
+def shared_evidence(board: Board, first: str, second: str, gap: Estimate) -> str:
+    """Say how many seeds or questions the difference between two players rests on."""
     if not board.is_exam:
         return plural(gap.seeds, "seed")
     ours, theirs = (
@@ -146,47 +153,41 @@ def _evidence(board: Board, first: str, second: str, gap: Estimate) -> str:
     return plural(len(ours & theirs) or min(len(ours), len(theirs)), "question")
 
 
-def _key_of(board: Board, name: str) -> str | None:
+def key_of(board: Board, name: str) -> str | None:
     by_name = {entry.display_name: key for key, entry in board.entries.items()}
     by_name |= {entry.label: key for key, entry in board.entries.items()}
     return by_name.get(name)
 
 
-def boards_with(
-    boards: Sequence[Board], a: str, b: str, game: str | None = None
-) -> list[tuple[Board, str | None, str | None]]:
-    """Each board, or each of `game`, with the keys that the two names have on it."""
+def check_request(boards: Sequence[Board], a: str, b: str, game: str | None, margin: float | None) -> None:
+    """Raise `InputError` unless the run has these two players and this game, and the margin makes sense."""
     for name in (a, b):
-        if not any(_key_of(board, name) for board in boards):
+        if not any(key_of(board, name) for board in boards):
             known = dict.fromkeys(entry.label for board in boards for entry in board.entries.values())
             raise unknown_name("player", name, known)
+    if any((key := key_of(board, a)) and key == key_of(board, b) for board in boards):
+        raise InputError(f"Name two different players: {a} and {b} are the same one.")
     games = dict.fromkeys(board.game for board in boards)
     if game is not None and game.lower() not in games:
         raise unknown_name("game in this run:", game, games)
-    chosen = [board for board in boards if game is None or board.game == game.lower()]
-    return [(board, _key_of(board, a), _key_of(board, b)) for board in chosen]
-
-
-def comparisons_on(
-    boards: Sequence[tuple[Board, str | None, str | None]], margin: float | None
-) -> Iterator[tuple[Board, Comparison]]:
-    """For those of `boards_with` where both have a score."""
     if margin is not None and not 0 <= margin < math.inf:
         raise InputError(f"The margin is a gap in score that is too small to matter, so it cannot be {margin:g}.")
-    for board, first, second in boards:
-        if first and second and first != second and board.estimator.comparable(first, second):
-            yield board, compare_on(board, first, second, margin)
 
 
-def nothing_shared(a: str, b: str) -> InputError:
-    """The error for two players with no board to be compared on."""
-    return InputError(f"Name two different players who have finished play at the same game and options: {a}, {b}.")
+def pairs_on(boards: Iterable[Board], a: str, b: str) -> Iterator[tuple[Board, str, str]]:
+    """Yield each board on which the two players can be compared, with their keys."""
+    for board in boards:
+        first, second = key_of(board, a), key_of(board, b)
+        if first and second and board.estimator.comparable(first, second):
+            yield board, first, second
 
 
 def compare_players(
     boards: Sequence[Board], a: str, b: str, game: str | None = None, margin: float | None = None
 ) -> list[Comparison]:
-    """One comparison for each board on which both have a score."""
-    if found := [comparison for _, comparison in comparisons_on(boards_with(boards, a, b, game), margin)]:
+    """Return a comparison for each board on which both players have a score."""
+    check_request(boards, a, b, game, margin)
+    chosen = (board for board in boards if game is None or board.game == game.lower())
+    if found := [compare_on(*pair, margin) for pair in pairs_on(chosen, a, b)]:
         return found
-    raise nothing_shared(a, b)
+    raise InputError(f"Name two different players who have finished play at the same game and options: {a}, {b}.")

@@ -1,64 +1,182 @@
-"""A gate for a release: whether a new player may replace an old one."""
+"""A gate lets a new player replace an old one only on fresh evidence that it is no worse by more than a margin."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from feltbench.analysis.boards.leaderboard import Board, OverallBoard
+from feltbench.analysis.boards.leaderboard import Board, GameBoard, OverallBoard, load_results, overall_boards
 from feltbench.analysis.boards.notes import why_no_score
-from feltbench.analysis.comparisons.comparison import Comparison, boards_with, comparisons_on, nothing_shared
+from feltbench.analysis.comparisons.comparison import (
+    Comparison,
+    amount_of,
+    check_request,
+    compare_on,
+    key_of,
+    pairs_on,
+    shared_evidence,
+)
+from feltbench.analysis.comparisons.freshness import LONGEST_BREAK_HOURS, stale_matches
 from feltbench.analysis.formatting import figure
+from feltbench.analysis.statistics.intervals import ALPHA, Estimate
+from feltbench.analysis.statistics.skill import OVERALL
+from feltbench.core.errors import InputError
+from feltbench.core.exam.exam import STANDARD_PAPER
+from feltbench.core.scoring import Metric
+from feltbench.store.codec import to_json
+from feltbench.store.reader import RunReader
+
+# Only the lower end of an interval can let a worse player through. It is held to 3.5%, so that skew leaves it under 5%.
+_ALPHA = 0.07
+# The mean of several games is known more finely than one game. Each game must pass as well, so each is given more room.
+_OVERALL_SHARE, _ONE_OF_SEVERAL_SHARE = 0.6, 1.5
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """`reasons` has a sentence for each way in which the new player fails."""
+    """A gate says whether a new player may replace an old one. `reasons` has a sentence for each way that it fails."""
 
     passed: bool
+    worse: bool
+    """The new player is surely worse. A gate that fails without this lacks evidence."""
     reasons: Sequence[str]
     comparisons: Sequence[Comparison]
 
 
+class Finding(NamedTuple):
+    """This says whether the new player passes on one board, and if not, whether it is surely worse there."""
+
+    passed: bool
+    worse: bool
+
+
+def default_margin(metric: Metric, is_overall: bool, is_one_of_several: bool) -> float:
+    if metric.gate_margin is None:
+        return metric.margin
+    return metric.gate_margin * (_OVERALL_SHARE if is_overall else _ONE_OF_SEVERAL_SHARE if is_one_of_several else 1)
+
+
+def judge(gap: Estimate, margin: float, slack: float, boards: int, watched: bool = False) -> Finding:
+    """Judge the new player's score less the old one's, on one of so many `boards`.
+
+    It passes if it is surely within `margin`, unless it is surely worse by more than `slack`. That is smaller where
+    the margin is a default, which must be wide enough for noisy players and would hide a clear fall in a steady one.
+    """
+    worse = gap.interval(ALPHA / boards, watched)[1] < -slack or gap.interval(anytime=watched)[1] < -margin
+    return Finding(not worse and gap.interval(_ALPHA, watched)[0] >= -margin, worse)
+
+
+def _test_of(board: GameBoard) -> tuple[str, str, str]:
+    """Name what a board tests. Any version of it will do as evidence, and so will any private paper for another."""
+    options = board.pool.game.options.model_dump(mode="json")
+    if board.is_exam:
+        options["paper"] = options["paper"] == STANDARD_PAPER
+    return board.game, board.metric.name, to_json(options)
+
+
 def _why_unfit(board: Board, key: str) -> str | None:
     entry = board.entries[key]
-    done = entry.completion
-    if key not in board.rows:
-        return f"{entry.label} is unfinished: {why_no_score(entry, board.words)}"
-    if why := board.estimator.doubt(key) or board.estimator.too_little_play(key):
-        return f"{entry.label} is not ranked: {why}"
-    if done.held_up or done.not_started:
-        return f"{entry.label} is unfinished, with {done.finished:,} of {board.words.count(done.planned)} done"
+    if key not in board.estimator.players:
+        return f"{entry.label} has no score, since {why_no_score(entry, board.words)}"
+    if why := board.estimator.doubt(key):
+        return f"{entry.label} cannot be judged, since {why}"
+    if (done := entry.completion).finished < done.planned:
+        return f"{entry.label} has {board.words.finished} only {done.finished:,} of {board.words.count(done.planned)}"
     return None
 
 
-def _unfit(boards: Sequence[tuple[Board, str | None, str | None]]) -> Iterator[str]:
-    by_game = [(board, new) for board, new, _ in boards if not isinstance(board, OverallBoard)]
-    # What is wrong overall is mostly wrong in one of the games, and is said there.
-    judged = by_game or [(board, new) for board, new, _ in boards]
-    reasons = [f"{board.title}: {why}." for board, new in judged if new and (why := _why_unfit(board, new))]
-    yield from reasons
-    for board, new, old in () if reasons else boards:
-        rows = [board.rows.get(key or "") for key in (new, old)]
-        if isinstance(board, OverallBoard) and rows[0] and rows[1] and rows[1].rank and not rows[0].rank:
-            yield f"{board.title}: {rows[0].player} is not ranked: {rows[0].why_unranked}."
+def _fresh(reader: RunReader, board: GameBoard, key: str) -> GameBoard:
+    # A bot plays as its source says, whatever it is called.
+    return board if board.entries[key].player.kind == "bot" else board.without(stale_matches(reader, key))
 
 
-def _worse(board: Board, found: Comparison) -> str:
-    template = board.metric.score.format.replace("+", "")
+def _shortfalls(board: GameBoard, whole: GameBoard, new: str, old: str) -> Iterator[str]:
+    """Say why a board cannot be judged. It holds those of the `whole` board's answers that are fresh."""
+    names = [name for name in (new, old) if not key_of(board, name)]
+    keys = [key for name in (new, old) if (key := key_of(board, name))]
+    if names:
+        has = new if names == [old] else old
+        yield f"{names[0]} has no results here, where {has} has. To judge only one game, give --game"
+    elif reasons := [why for key in keys if (why := _why_unfit(board, key))]:
+        yield from reasons
+    elif whole.rows[keys[0]].seeds < whole.rows[keys[1]].seeds and (why := whole.estimator.too_little_play(keys[0])):
+        yield f"{new} cannot be judged, since {why}"
+
+
+def _evidence(
+    reader: RunReader, boards: Sequence[GameBoard], new: str, old: str, reuse_answers: bool
+) -> Iterator[GameBoard | str]:
+    """Yield the boards to judge on, and a sentence for each piece of evidence that is lacking."""
+    tests = defaultdict(list)
+    for board in boards:
+        if board.metric.ranked and (key_of(board, new) or key_of(board, old)):
+            tests[_test_of(board)].append(board)
+    for alike in tests.values():
+        sat = {board: key for board in alike if (key := key_of(board, new))}
+        fresh = {board: board if reuse_answers else _fresh(reader, board, key) for board, key in sat.items()}
+        stale = [board for board, key in sat.items() if key in board.rows and key not in fresh[board].estimator.players]
+        if stale and len(stale) == len(sat):
+            yield (
+                f"{stale[-1].title}: the answers of {new} are not fresh. The last command that named it took them from "
+                f"the folder, or they are over {LONGEST_BREAK_HOURS} hours old. Give each new model a new name or "
+                "folder. If this one has not changed since it answered, add --reuse-answers."
+            )
+        for whole in [board for board in sat if board not in stale] if sat else alike[-1:]:
+            board = fresh.get(whole, whole)
+            lacking = [f"{board.title}: {why}." for why in _shortfalls(board, whole, new, old)]
+            yield from lacking
+            if not lacking:
+                yield board
+
+
+def _why_failed(board: Board, keys: tuple[str, str], found: Comparison, gap: Estimate, worse: bool) -> str:
+    template, watched = board.metric.score.format.replace("+", ""), board.estimator.watched
+    if worse:
+        size = f"{figure(template, -found.difference)} ({board.metric.score.label})"
+        return f"{found.a} is worse than {found.b} by {size}, and surely by over {figure(template, -found.high)}."
+    most = figure(template, -gap.interval(_ALPHA, watched)[0])
+    # A command that less than doubles the answers does not continue their sitting.
+    seeds = gap.seeds_to_resolve(abs(found.margin + gap.value), watched, at_least=2 * gap.seeds)
     return (
-        f"{board.title}: {found.a} is worse than {found.b} by {figure(template, -found.difference)} "
-        f"({board.metric.score.label}), and surely by over {figure(template, -found.high)}; "
-        f"the margin is {found.margin:g}."
+        f"there is too little evidence. On {shared_evidence(board, *keys, gap)}, {found.a} may be worse than {found.b} "
+        f"by up to {most}, and the margin is {found.margin:g}."
+        + (f" About {amount_of(board, keys[0], seeds)} in all, for both players, should decide it." if seeds else "")
     )
 
 
-def gate(boards: Sequence[Board], new: str, old: str, game: str | None = None, margin: float | None = None) -> Gate:
-    """It fails if, on any board, `new` is surely worse than `old` by more than the margin, unranked or unfinished."""
-    chosen = boards_with(boards, new, old, game)
-    compared = list(comparisons_on(chosen, margin))
-    reasons = [
-        *_unfit(chosen),
-        *(_worse(board, found) for board, found in compared if board.metric.ranked and found.high < -found.margin),
+def gate(
+    reader: RunReader,
+    new: str,
+    old: str,
+    game: str | None = None,
+    margin: float | None = None,
+    reuse_answers: bool = False,
+) -> Gate:
+    """Pass `new` only if it is surely within the margin of `old`, at everything that either of them has played."""
+    results = load_results(reader)
+    check_request(results.boards, new, old, game, margin)
+    game = game and game.lower()
+    chosen = [
+        board for board in results.game_boards if (board.is_exam if game == OVERALL else game in (None, board.game))
     ]
-    if not compared and not reasons:
-        raise nothing_shared(new, old)
-    return Gate(not reasons, reasons, [found for _, found in compared])
+    evidence = list(_evidence(reader, chosen, new, old, reuse_answers))
+    reasons = [each for each in evidence if isinstance(each, str)]
+    boards = [each for each in evidence if isinstance(each, GameBoard)]
+    pairs = list(pairs_on([*(() if game == OVERALL else boards), *overall_boards(boards)], new, old))
+    if not pairs and not reasons:
+        raise InputError(f"There is nothing to judge, since {new} and {old} share no board that is ranked.")
+
+    in_overall = {part for board, _, _ in pairs if isinstance(board, OverallBoard) for part in board.boards}
+    comparisons, worse = [], False
+    for board, first, second in pairs:
+        keys = first, second
+        wide = default_margin(board.metric, isinstance(board, OverallBoard), board in in_overall)
+        allowed, slack = (wide, board.metric.margin) if margin is None else (margin, math.inf)
+        gap = board.estimator.difference(*keys)
+        finding = judge(gap, allowed, slack, len(pairs), board.estimator.watched)
+        comparisons.append(found := compare_on(board, *keys, allowed))
+        worse |= finding.worse
+        if not finding.passed:
+            reasons.append(f"{board.title}: {_why_failed(board, keys, found, gap, finding.worse)}")
+    return Gate(not reasons, worse, reasons, comparisons)

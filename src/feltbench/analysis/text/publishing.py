@@ -1,4 +1,4 @@
-"""The leaderboard as CSV, Markdown or LaTeX. In each, a player's name stays text."""
+"""This module writes the leaderboard as CSV, Markdown or LaTeX. In each of them, a player's name stays text."""
 
 import csv
 import io
@@ -6,8 +6,10 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from importlib.metadata import version
 
-from feltbench.analysis.boards.leaderboard import Board
+from feltbench.analysis.boards.leaderboard import Board, OverallBoard
+from feltbench.analysis.formatting import plural
 from feltbench.analysis.text.standings import standings
 from feltbench.core.errors import unknown_name
 from feltbench.core.text import printable
@@ -33,6 +35,7 @@ _CSV_COLUMNS = (
     *("score", "low", "high", "raw", "raw_low", "raw_high", "matches", "unfinished", "not_started", "seeds"),
     *("decisions", "fallback_rate", "calls", "refusals", "median_latency_ms", "input_tokens", "output_tokens"),
     *("cost_usd", "cost_per_match_usd", "served_models", "hosts", "settings"),
+    *("questions", "samples", "agreement", "loss", "first_answered", "last_answered"),
 )
 
 
@@ -62,6 +65,24 @@ def _csv(boards: Sequence[Board]) -> str:
     return text.getvalue()
 
 
+def _provenance(board: Board) -> str:
+    """Say what was played and under which versions, so that the table can stand alone in a paper or a model card."""
+    parts = board.boards if isinstance(board, OverallBoard) else [board]
+    versions, rules = [], "paper" if board.is_exam else "rules"
+    for part in parts:
+        spec, name = part.spec, f"{part.game} " * (len(parts) > 1)
+        grader = f", grader version {spec.question.grader_version}" if spec.question else ""
+        versions.append(f"{name}{rules} version {spec.rules_version}, prompt version {spec.prompt_version}{grader}")
+    rows = board.rows.values()
+    if board.is_exam:
+        played = (
+            f"The {board.spec.options['paper']} paper, {plural(max(row.questions or 0 for row in rows), 'question')}"
+        )
+    else:
+        played = plural(max(row.seeds for row in rows), "seed")
+    return f"{played} ({'; '.join(versions)}). Feltbench {version('feltbench')}."
+
+
 def _grid(board: Board, escape: Callable[[str], str]) -> tuple[list[list[str]], list[str]]:
     """Return the headings and lines of the standings, each with its name after its rank, and then the notes."""
     table = standings(board, with_cost=True)
@@ -70,7 +91,7 @@ def _grid(board: Board, escape: Callable[[str], str]) -> tuple[list[list[str]], 
     headings = {heading.key: heading.text for heading in table.headings}
     lines = [(name, {key: cell.text for key, cell in cells.items()}) for name, cells in table.lines]
     grid = [[texts.pop("rank"), name, *texts.values()] for name, texts in [(table.corner, headings), *lines]]
-    return [list(map(escape, line)) for line in grid], list(map(escape, [table.note, *board.notes]))
+    return [list(map(escape, line)) for line in grid], list(map(escape, [_provenance(board), table.note, *board.notes]))
 
 
 def _markdown_text(text: str) -> str:

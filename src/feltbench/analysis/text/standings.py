@@ -1,10 +1,12 @@
 """The standings are a board's main table: each player's rank, score and interval, with a few figures beside them."""
 
+import re
 from collections.abc import Callable
 
 from feltbench.analysis import formatting as text
 from feltbench.analysis.boards.leaderboard import Board, GameBoard, OverallBoard, Row
-from feltbench.analysis.text.table import Columns, Heading, TextTable, tabulate
+from feltbench.analysis.text.table import Cell, Columns, Heading, TextTable, tabulate
+from feltbench.core.exam.scoring import MASTERY
 from feltbench.core.scoring import Stat
 
 
@@ -47,7 +49,37 @@ def _by_game(board: OverallBoard) -> Columns[Row]:
         scores = {row.player: row.score for row in exam.rows.values()}
         return lambda row: text.figure(exam.metric.score.format, scores.get(row.player))
 
-    return {Heading(f"game:{exam.pool.key}", exam.title.replace(" exam", "", 1)): column(exam) for exam in board.boards}
+    return {
+        Heading(f"game:{exam.pool.key}", re.sub(r"( advanced)? exam", "", exam.title, count=1)): column(exam)
+        for exam in board.boards
+    }
+
+
+def _conditions(row: Row) -> str:
+    """Name whatever was added to a player's prompts, since its score may owe something to that."""
+    return ", ".join(name for name in ("instructions", "template") if row.settings.get(name)) or text.NOT_APPLICABLE
+
+
+def _days(row: Row) -> str:
+    days = dict.fromkeys(filter(None, (row.first_answered, row.last_answered)))
+    return " to ".join(days) or text.NOT_APPLICABLE
+
+
+def _evidence(board: Board) -> Columns[Row]:
+    rows, planned = board.rows.values(), {entry.label: entry.completion.planned for entry in board.entries.values()}
+
+    def count(row: Row) -> Cell | str:
+        if row.matches < planned[row.player]:
+            return Cell(f"{row.matches // row.samples:,} of {planned[row.player] // row.samples:,}", tone="flagged")
+        return text.count(row.questions or row.matches)
+
+    columns: Columns[Row] = {Heading("matches", text.capital(board.words.matches)): count}
+    if any(row.samples > 1 for row in rows):
+        columns[Heading("samples", "Samples")] = lambda row: text.count(row.samples)
+        columns[Heading("agreement", "Agreement")] = lambda row: text.figure("{:.1%}", row.agreement)
+    if any(_conditions(row) != text.NOT_APPLICABLE for row in rows):
+        columns[Heading("conditions", "Own prompt", in_words=True)] = _conditions
+    return columns
 
 
 def standings(board: Board, with_cost: bool = False) -> TextTable | None:
@@ -61,6 +93,11 @@ def standings(board: Board, with_cost: bool = False) -> TextTable | None:
     if not board.is_exam:
         columns |= _against_winnings(board)
     columns |= _by_game(board) if isinstance(board, OverallBoard) else stat_columns(board, headline=True)
+    if metric.name == MASTERY and isinstance(board, GameBoard):
+        columns[Heading("loss", text.capital(metric.raw.label))] = lambda row: text.figure(metric.raw.format, row.loss)
+    columns |= _evidence(board)
+    if any(row.last_answered for row in board.rows.values()):
+        columns[Heading("dates", "Date")] = _days
     if (with_cost or isinstance(board, OverallBoard)) and callers(board):
         columns[Heading("cost", "Cost")] = lambda row: row.cost
     note = words.scale or f"Score: {metric.score.label}. Raw, with the luck left in: {metric.raw.label}."

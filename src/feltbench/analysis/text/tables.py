@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from feltbench.analysis import formatting as text
+from feltbench.analysis.boards.answers import Mistake
 from feltbench.analysis.boards.leaderboard import Board, GameBoard, Row
 from feltbench.analysis.boards.ranks import MOST_PLAYERS_PAIRED
 from feltbench.analysis.comparisons.wordings import Ordering, WordingEffect, WordingStudy, wording_study
@@ -11,6 +12,7 @@ from feltbench.analysis.text import calls
 from feltbench.analysis.text.standings import named_rows, stat_columns
 from feltbench.analysis.text.table import Cell, Columns, Heading, TextTable, tabulate
 
+_MOST_MISTAKES = 6
 _MARKS = {1: ("▲ ", "ahead"), -1: ("▼ ", "behind"), 0: ("", "")}
 
 
@@ -38,6 +40,25 @@ def topics(board: Board) -> TextTable | None:
     return (
         tabulate(f"{text.capital(score)} by topic", named_rows(board), columns, note=note) if len(names) > 1 else None
     )
+
+
+def mistakes(board: Board) -> TextTable | None:
+    """Return what each player played in a basic exam, what was best, and what that cost."""
+    lines = []
+    for row in board.rows.values():
+        shown, rest = list(row.mistakes[:_MOST_MISTAKES]), row.mistakes[_MOST_MISTAKES:]
+        if rest:
+            answers, points = sum(each.answers for each in rest), sum(each.points for each in rest)
+            shown.append(Mistake("any other mistake", text.NOT_APPLICABLE, answers, points))
+        lines += [(row.display_name, mistake) for mistake in shown]
+    columns: Columns[Mistake] = {
+        Heading("played", "Played", in_words=True): lambda mistake: text.spoken(mistake.played),
+        Heading("best", "Best", in_words=True): lambda mistake: text.spoken(mistake.best),
+        Heading("answers", "Answers"): lambda mistake: text.count(mistake.answers),
+        Heading("points", "Points lost"): lambda mistake: text.figure("{:.1f}", mistake.points),
+    }
+    note = "A player's points lost add up to 100 less its skill."
+    return tabulate("What was played, what was best, and what that cost", lines, columns, note=note)
 
 
 def habits(board: Board) -> TextTable | None:
@@ -140,6 +161,7 @@ def details(board: Board) -> dict[str, TextTable | None]:
         "wordings": wordings(board, study) if study else None,
         "orderings": orderings(board, study) if study else None,
         "topics": topics(board),
+        "mistakes": mistakes(board),
         "style": style(board),
         "habits": habits(board),
         "head_to_head": head_to_head(board) if isinstance(board, GameBoard) else None,

@@ -6,7 +6,7 @@ import typer
 
 from feltbench.cli import flags
 from feltbench.cli.status import tell
-from feltbench.core.errors import CheckFailed
+from feltbench.core.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
     from feltbench.analysis.comparisons.comparison import Comparison
@@ -35,8 +35,12 @@ def command(
     fail_if_worse: Annotated[
         bool,
         typer.Option(
-            "--fail-if-worse", help="Exit with 1 if A is surely worse by more than the margin, unranked or unfinished."
+            "--fail-if-worse",
+            help="Exit with 1 unless fresh evidence shows that A is within the margin of B, or better.",
         ),
+    ] = False,
+    reuse_answers: Annotated[
+        bool, typer.Option("--reuse-answers", help="Let the gate count A's earlier answers, since A has not changed.")
     ] = False,
     margin: Annotated[
         float | None,
@@ -51,8 +55,10 @@ def command(
     from feltbench import api
     from feltbench.cli.output import print_json
 
+    if reuse_answers and not fail_if_worse:
+        raise InputError("--reuse-answers is for the gate. Give --fail-if-worse too.")
     run = api.open_run(folder)
-    gate = run.gate(a, b, game=game, margin=margin) if fail_if_worse else None
+    gate = run.gate(a, b, game=game, margin=margin, reuse_answers=reuse_answers) if fail_if_worse else None
     comparisons = gate.comparisons if gate else run.compare(a, b, game=game, margin=margin)
     if as_json:
         print_json([asdict(comparison) for comparison in comparisons])
@@ -61,4 +67,5 @@ def command(
     if gate and not gate.passed:
         raise CheckFailed("\n".join(gate.reasons))
     if gate:
-        tell(f"Passed: {a} is not surely worse than {b} by more than the margin.")
+        margins = "; ".join(f"{comparison.title}: {comparison.margin:g}" for comparison in comparisons)
+        tell(f"Passed: {a} is surely no worse than {b} by more than the margin ({margins}).")

@@ -125,6 +125,11 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         """Name a legal answer for a reader."""
         return self._listed(question, move).label
 
+    def contrast(self, question: Question, move: Move) -> tuple[str, str]:
+        """Name the kind of a mistaken answer and the kind of the best one, for a board's table of mistakes."""
+        played, best = move["action"], question.best.move["action"]
+        return played, f"{best}, in another way" if played == best else best
+
     def appraise(self, question: Question, move: Move) -> Appraisal:
         """Say what a legal answer loses, by the question's key."""
         answer = self._listed(question, move)

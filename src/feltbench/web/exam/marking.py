@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feltbench.analysis.boards.estimator import GameEstimator
+from feltbench.analysis.boards.estimator import GameEstimator, estimator_for
 from feltbench.analysis.boards.labels import display_label
 from feltbench.analysis.boards.pools import MatchPool, ScoredMatch, load_pools, match_score
 from feltbench.analysis.formatting import figure, span, spoken
@@ -61,7 +61,7 @@ def _standing(whole: GameEstimator, answers: Mapping[str, _Answers], key: str, p
     pool, template = whole.pool, whole.metric.score.format
     asked = [question for question in answers[person] if question in answers[key]]
     both = [answers[player][question] for player in dict.fromkeys([key, person]) for question in asked]
-    shared = GameEstimator(replace(pool, matches=both, watched=False))
+    shared = estimator_for(replace(pool, matches=both, watched=False))
     skill = shared.score(key)
     return {
         "name": printable(display_label(pool.players[key], pool.names[key])),
@@ -82,7 +82,7 @@ def exam_review(folder: Path, exam: AnyExam, person: Entrant) -> dict[str, Any]:
     """A standing's `lead` is 1 if that player is surely ahead of the person, -1 if surely behind, and else 0."""
     with read_run(folder) as reader:
         pool = next(pool for pool in load_pools(reader) if pool.key == setup_key(exam))
-    whole, answers = GameEstimator(pool), _scored_answers(pool)
+    whole, answers = estimator_for(pool), _scored_answers(pool)
     own = answers[person.key]
     standings = [_standing(whole, answers, key, person.key) for key in whole.players if own.keys() & answers[key]]
     paper = [] if exam.options.paper == STANDARD_PAPER else ["--seeds-from", str(folder)]

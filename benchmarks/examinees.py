@@ -1,0 +1,91 @@
+"""These players sit resampled exams for the benchmarks of intervals and of the gate.
+
+The basic exam's intervals and the gate's margins were chosen on copies of the answer key with a share of random
+answers. None of the players here answers in that way, so they had no part in the choice.
+"""
+
+import math
+import random
+from collections.abc import Sequence
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from feltbench.analysis.statistics.means import Mean, Sample
+from feltbench.core.exam.paper import seeds_needed, shipped
+from feltbench.match.selfplay import play_bots
+
+MOST_QUESTIONS = {False: 1000, True: 80}
+LOSSES_DRAWN = 30
+
+
+class Item(NamedTuple):
+    """A question has this weight. When a player of each style slips on it, it earns one of these scores."""
+
+    weight: float
+    slips: dict[str, Sequence[float]]
+
+
+class Examinee(NamedTuple):
+    """This player gives the best answer, but for a share of answers at which it slips in its own style."""
+
+    style: str
+    rate: float
+
+    def __str__(self):
+        return f"{self.style} {self.rate:.0%}"
+
+
+def _by_rule(exam, question):
+    """Score the answer of the exam's rule of thumb."""
+    return exam.scoring.score(play_bots(exam, question.id, ["simple"], question=question)).seats[0].score
+
+
+def _basic_item(exam, question):
+    losses = sorted(loss for answer in question.answers if (loss := question.loss_of(answer)))
+    near, worst = (100 * (1 - loss / question.random_regret) for loss in (losses[0], losses[-1]))
+    return Item(question.random_regret, {"near miss": [near], "blunder": [worst], "rule": [_by_rule(exam, question)]})
+
+
+def _advanced_item(exam, question):
+    """A `rough` answer loses about a tenth of what random play does, give or take a factor of four."""
+    dice, by_chance = random.Random(question.id), fmean(math.log1p(x / exam.grain) for x in question.random_losses)
+    losses = [question.random_regret / 10 * dice.lognormvariate(0, math.log(4)) for _ in range(LOSSES_DRAWN)]
+    rough = [100 * (1 - math.log1p(loss / exam.grain) / by_chance) for loss in losses]
+    return Item(1.0, {"rough": rough, "unusable": [0.0], "rule": [_by_rule(exam, question)]})
+
+
+class Paper:
+    """This holds an exam's shipped questions seed by seed, as the population from which sittings are drawn."""
+
+    def __init__(self, exam, by_seed=None):
+        self.exam, self.metric = exam, exam.scoring.metric
+        by_seed = by_seed or islice(shipped(exam), seeds_needed(exam, MOST_QUESTIONS[exam.is_advanced]))
+        item = _advanced_item if exam.is_advanced else _basic_item
+        self.seeds = [[item(exam, each) for each in asked if each.scored and each.random_regret] for asked in by_seed]
+
+    def cost(self, style):
+        """Return the points that a player loses if it always slips."""
+        items = [item for seed in self.seeds for item in seed]
+        return 100 - fmean([fmean(item.slips[style]) for item in items], [item.weight for item in items])
+
+    def truth(self, player):
+        return 100 - player.rate * self.cost(player.style)
+
+    def at(self, style, score):
+        """Return the player of this style whose true score is `score`, or None if it never slips so far."""
+        rate = (100 - score) / self.cost(style)
+        return Examinee(style, rate) if rate <= 1 else None
+
+    def draw(self, questions, dice):
+        return dice.choices(self.seeds, k=seeds_needed(self.exam, questions))
+
+
+def answer(item, player, dice):
+    return dice.choice(item.slips[player.style]) if dice.random() < player.rate else 100.0
+
+
+def sit(seeds, player, dice):
+    """Return the player's mean. Each drawn seed stands for a seed of its own."""
+    asked = ((str(unit), item) for unit, seed in enumerate(seeds) for item in seed)
+    return Mean.of([Sample(unit, answer(item, player, dice), item.weight) for unit, item in asked])
