@@ -1,10 +1,10 @@
-"""The Hold'em exam: what bots and rules that ignore the cards score, whom balance flags, and calls to a verdict.
+"""The basic Hold'em exam: what bots and rules that ignore the cards score, and the calls to a verdict.
 
 With `private`, it times instead a private exam of 200 questions, on all cores and from an empty cache of compiled code.
+With `rate`, it counts the questions that one CPU-minute sets.
 """
 
 import os
-import random
 import resource
 import subprocess
 import sys
@@ -14,13 +14,11 @@ from itertools import product
 
 from benchmarks.calls_to_verdict import exam_calls_needed
 from benchmarks.populations import exam_population, mean_skill
-from feltbench.analysis.statistics.habits import habit_rates
-from feltbench.core.exam.paper import shipped
+from feltbench.core.exam.paper import shipped, solved
 from feltbench.core.registry import load_exam
-from feltbench.games.holdem.exam.river import CLOSE
 
-EXPERIMENTS, CLOSE_QUESTIONS = 1000, 100
-LEAST_SOLVER_SKILL, MOST_BLIND_SKILL, MOST_FALSE_FLAGS, LEAST_TRUE_FLAGS = 98, 25, 0.05, 0.95
+WARMING_SEEDS, TIMED_SEEDS, LEAST_RATE = 8, 200, 5 * 215
+LEAST_SOLVER_SKILL, MOST_BLIND_SKILL = 98, 25
 MOST_SECONDS, MOST_MEGABYTES = 90, 1000
 # None of these played a part in setting the limits on a question's stakes.
 PAIRS = [("house", 0.05), ("house", "loose"), ("loose", "maniac"), ("maniac", "station")]
@@ -48,43 +46,30 @@ def blind_skills(pairs):
     return fixed, skill(questions, [place for place in knowing for _ in range(2)])
 
 
-def leaning(actions):
-    """The solver's play, but for one of these actions wherever that is close to the best."""
-
-    def answer(question, dice):
-        close = [given for given in question.answers if given.value >= question.best.value - CLOSE]
-        liked = [given for given in close if given.move["action"] in actions]
-        return liked[0] if liked else dice.choices(question.answers, question.data["mix"])[0]
-
-    return answer
-
-
-def share_flagged(exam, close, answer):
-    dice, flagged = random.Random(0), 0
-    for _ in range(EXPERIMENTS):
-        drawn = enumerate(dice.sample(close, CLOSE_QUESTIONS))
-        played = [(str(unit), exam.tallies(question, answer(question, dice))) for unit, question in drawn]
-        flagged += any(rate.flagged for rate in habit_rates(exam.habits, played).values())
-    return flagged / EXPERIMENTS
-
-
 def quality():
     exam = load_exam("holdem")
-    seeds = list(shipped(exam))
-    pairs, close = [asked[:2] for asked in seeds], [asked[2] for asked in seeds]
+    pairs = list(shipped(exam))
     blocks = exam_population(exam, pairs, exam.bots)
     skills = {bot: mean_skill(blocks, bot).estimate(exam.scoring.metric.score).value for bot in exam.bots}
     print(f"Skill over {2 * len(pairs):,} questions:", ", ".join(f"{bot} {score:.1f}" for bot, score in skills.items()))
     fixed, knowing = blind_skills(pairs)
     print(f"Ignoring the cards: the best fixed rule {fixed:.1f}; the best move for each position {knowing:.1f}")
-    players = {"solver": (), "calls": ("call",), "folds": ("fold",), "bets": ("raise", "all_in"), "checks": ("check",)}
-    flags = {name: share_flagged(exam, close, leaning(actions)) for name, actions in players.items()}
-    print("Flagged by balance:", ", ".join(f"{name} {share:.1%}" for name, share in flags.items()))
     for bot, rival in PAIRS:
         gap, calls, _ = exam_calls_needed(exam, bot, rival, experiments=1)
         print(f"{bot} and {rival if isinstance(rival, str) else 'its careless copy'}: gap {gap:.1f}, {calls:,} calls")
-    is_balanced = flags["solver"] <= MOST_FALSE_FLAGS and flags["calls"] >= LEAST_TRUE_FLAGS
-    return skills["solver"] >= LEAST_SOLVER_SKILL and max(fixed, knowing) <= MOST_BLIND_SKILL and is_balanced
+    return skills["solver"] >= LEAST_SOLVER_SKILL and max(fixed, knowing) <= MOST_BLIND_SKILL
+
+
+def setting_rate():
+    exam = load_exam("holdem")
+    for number in range(WARMING_SEEDS):
+        solved(exam, f"warming up {number}", number)
+    started = time.process_time()
+    for number in range(TIMED_SEEDS):
+        solved(exam, f"benchmark {number}", number)
+    rate = 60 * exam.per_seed * TIMED_SEEDS / (time.process_time() - started)
+    print(f"{rate:,.0f} questions a CPU-minute")
+    return rate >= LEAST_RATE
 
 
 def private_exam():
@@ -99,4 +84,5 @@ def private_exam():
 
 
 if __name__ == "__main__":
-    sys.exit(int(not (private_exam() if sys.argv[1:] == ["private"] else quality())))
+    measure = {"": quality, "private": private_exam, "rate": setting_rate}["".join(sys.argv[1:])]
+    sys.exit(int(not measure()))

@@ -1,13 +1,15 @@
-"""Kuhn poker: three cards, two players, one bet. A whole Feltbench game, with its exam, in one file."""
+"""Kuhn poker has three cards, two players and one bet. This file is a whole Feltbench game, with both of its exams."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import Annotated, ClassVar, TypedDict
 
 from pydantic import Field
 
 from feltbench.core import (
+    AdvancedExam,
     Answer,
+    Appraisal,
     Area,
     Chance,
     Decision,
@@ -15,6 +17,8 @@ from feltbench.core import (
     Exam,
     Face,
     Game,
+    Grader,
+    IllegalMove,
     Metric,
     Move,
     MoveForm,
@@ -88,7 +92,7 @@ class KuhnView(View[Observation]):
 
 
 def sound_bot(turn: Turn[Observation]) -> Move:
-    """Bets or calls with a king, and a third of the time bluffs a jack or calls with a queen."""
+    """Bet or call with a king, and a third of the time bluff with a jack or call with a queen."""
     passive, active = turn.decision.actions
     doubtful = "J" if active == "bet" else "Q"
     card = turn.observation["card"]
@@ -100,7 +104,7 @@ def random_bot(turn: Turn[Observation]) -> Move:
 
 
 class Position(TypedDict):
-    """An exam's question. The opponent's habits are stated, so each move has an exact value."""
+    """A basic question states the opponent's habits, so each move has an exact value."""
 
     card: str
     facing_bet: bool
@@ -123,7 +127,7 @@ class PositionView(View[Position]):
 
 
 def values_of(position: Position) -> dict[str, float]:
-    """The chips that each move is expected to win."""
+    """Return the chips that each move is expected to win."""
     mine, bets = position["card"], position["bets"]
     reach = {card: bets[card] if position["facing_bet"] else 100 - bets[card] for card in CARDS if card != mine}
     odds = {card: share / sum(reach.values()) for card, share in reach.items()}
@@ -154,6 +158,107 @@ class KuhnExam(Exam[Position]):
     def picture(self, observation: Position) -> Picture:
         faces = (Face(observation["card"], suit="♠"), Face(face_down=True))
         return Picture((Area((Pile(faces[:1]),), seat=0), Area((Pile(faces[1:]),), title="Opponent")))
+
+
+class Stakes(TypedDict):
+    """An advanced question asks for the second player's whole strategy at these stakes."""
+
+    ante: int
+    bet: int
+
+
+class Strategy(MoveForm):
+    """Each list has a chance for each of the `CARDS`."""
+
+    bets: list[Annotated[float, Field(ge=0, le=1)]]
+    calls: list[Annotated[float, Field(ge=0, le=1)]]
+
+
+def strategy(bets: Sequence[float | str], calls: Sequence[float | str]) -> Move:
+    return {"action": "strategy", "bets": [*bets], "calls": [*calls]}
+
+
+RANDOM_PLAY = strategy([0.5] * 3, [0.5] * 3)
+
+
+def honest_bot(turn: Turn[Stakes]) -> Move:
+    return strategy([0, 0, 1], [0, 0, 1])
+
+
+def equilibrium(stakes: Stakes) -> Move:
+    """Bluff so that a queen gains nothing by a call, and call so that a jack gains nothing by a bluff."""
+    pot, bet = 2 * stakes["ante"], stakes["bet"]
+    return strategy([bet / (pot + bet), 0, 1], [0, (pot - bet) / (pot + bet), 1])
+
+
+def best_response(stakes: Stakes, move: Move) -> float:
+    """Return the antes that the first player wins in a hand, if it knows the second player's strategy."""
+    at_stake, won = 1 + stakes["bet"] / stakes["ante"], 0.0
+    for card in range(len(CARDS)):
+        bet = check_call = check_fold = 0.0
+        for other in {0, 1, 2} - {card}:
+            showdown, bets, calls = 1 if card > other else -1, move["bets"][other], move["calls"][other]
+            bet += calls * showdown * at_stake + (1 - calls)
+            check_call += bets * showdown * at_stake + (1 - bets) * showdown
+            check_fold += -bets + (1 - bets) * showdown
+        won += max(bet, check_call, check_fold) / 6
+    return won
+
+
+def loss_of(stakes: Stakes, move: Move) -> float:
+    return max(best_response(stakes, move) - best_response(stakes, equilibrium(stakes)), 0.0)
+
+
+class StrategyGrader(Grader):
+    def appraise(self, decision: Decision, observation: Stakes, move: Move) -> Appraisal:
+        loss, at_random = loss_of(observation, move), loss_of(observation, RANDOM_PLAY)
+        return Appraisal({"equilibrium": 0.0, "strategy": -loss}, "equilibrium", "strategy", loss, at_random)
+
+
+class StakesView(View[Stakes]):
+    def rules(self) -> str:
+        return (
+            "In Kuhn poker the deck is J, Q, K. Each player pays an ante and gets one card. Your opponent checks or "
+            "bets. After a check you check or bet, and whoever faces a bet calls or folds. The higher card wins a "
+            'showdown. Give your whole strategy: "bets" is your chance to bet after a check, and "calls" is your '
+            "chance to call a bet, each from 0 to 1 for J, Q and K. Your opponent will know it. Lose as little as you "
+            "can."
+        )
+
+    def position(self, observation: Stakes, decision: Decision) -> str:
+        return f"The ante is {observation['ante']} chips, and a bet is {observation['bet']}."
+
+    def examples(self, observation: Stakes, decision: Decision) -> list[Move]:
+        return [RANDOM_PLAY]
+
+    def formats(self, observation: Stakes, decision: Decision) -> list[Move]:
+        chances = [f"<chance with {card}>" for card in CARDS]
+        return [strategy(chances, chances)]
+
+
+class KuhnAdvancedExam(AdvancedExam[Stakes]):
+    forms: ClassVar = {"strategy": Strategy}
+    simple_bot = "honest"
+    unit = "antes"
+    value_format = "{:.3f}"
+    grain = 0.001
+    method = "An answer's loss is what a best response wins from it, beyond what one wins from the equilibrium."
+
+    def questions(self, seed: str, number: int) -> list[Question]:
+        chance = Chance(seed, "advanced question")
+        ante = chance.between(10, 500)
+        # Under the size of the pot, the equilibrium both bluffs and calls with a queen.
+        stakes = Stakes(ante=ante, bet=chance.between(ante // 2, 2 * ante - 1))
+        best, decision = Answer("equilibrium", equilibrium(stakes), 0.0), Decision(0, "strategy", ("strategy",))
+        return [Question("strategy", decision, stakes, (best,), random_losses=(loss_of(stakes, RANDOM_PLAY),))]
+
+    def check(self, question: Question, move: MoveForm) -> None:
+        for name, chances in move.model_dump(include={"bets", "calls"}).items():
+            if len(chances) != len(CARDS):
+                raise IllegalMove(f'"{name}" needs three chances: for J, for Q and for K.')
+
+    def random_move(self, question: Question, chance: Chance) -> Move:
+        return RANDOM_PLAY
 
 
 class Kuhn(Game[KuhnOptions, State, Observation]):
@@ -214,6 +319,9 @@ class Kuhn(Game[KuhnOptions, State, Observation]):
 
     def exam(self) -> KuhnExam:
         return KuhnExam(self, PositionView())
+
+    def advanced_exam(self) -> KuhnAdvancedExam:
+        return KuhnAdvancedExam(self, StakesView(), {"honest": honest_bot}, grader=StrategyGrader())
 
     def audit(self, state: State) -> None:
         assert sum(state.chips) == 0, "chips were made or lost"

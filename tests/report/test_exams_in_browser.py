@@ -97,7 +97,6 @@ def test_a_holdem_answer_has_both_ranges_and_the_solvers_mix(browser, report):
         share, move = max(zip(held.shares, own.moves, strict=True))
         assert grids[0].locator(".marked").text_content() == held.text
         assert f"{move} {share:.0%}" in grids[0].locator(".marked").get_attribute("title")
-        assert "Balance" in page.text_content(".facts")
 
 
 def test_a_question_has_everyones_answer_and_leads_to_the_next(browser, report):

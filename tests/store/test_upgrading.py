@@ -47,7 +47,7 @@ def unfinished(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["matches", "kuhn-exam", "exam"])
+@pytest.mark.parametrize("name", ["matches", "kuhn-exam"])
 def test_the_same_command_makes_only_the_remaining_calls(name, tmp_path, stand_in, kuhn):
     folder, expected = unfinished(name, tmp_path)
     stand_in.responder = first_action
@@ -55,6 +55,12 @@ def test_the_same_command_makes_only_the_remaining_calls(name, tmp_path, stand_i
     assert stand_in.count == expected["remaining_calls"] and digest_of(folder) == expected["digest"]
     assert command("verify", folder).status == 0
     assert sql(folder / "format-2", "PRAGMA user_version") == [(2,)]
+
+
+def test_an_exam_on_an_earlier_paper_is_refused_before_any_call(tmp_path, stand_in):
+    folder, expected = unfinished("exam", tmp_path)
+    ended = command(*expected["command"], "-p", f"m@{stand_in.url}", "-o", folder)
+    assert (ended.status, stand_in.count) == (2, 0) and "Feltbench 1.1.0 can finish it." in ended.err
 
 
 @pytest.mark.parametrize("flags", [(), ("--dry-run",)])

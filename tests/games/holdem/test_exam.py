@@ -1,14 +1,15 @@
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from feltbench import advise_holdem, advise_push_fold
-from feltbench.analysis.statistics.habits import habit_rates
 from feltbench.core import IllegalMove
 from feltbench.core.exam.exam import ExamState
 from feltbench.core.exam.paper import shipped, solved
@@ -19,7 +20,7 @@ from feltbench.games.holdem.exam.self_play import LONGEST_RANGES
 from feltbench.games.holdem.text.narration import action_words
 from feltbench.match.conformance import check_question
 from feltbench.match.prompts import request_prompt
-from feltbench.match.selfplay import play_bots
+from feltbench.store.reader import read_run
 
 
 @pytest.fixture(scope="module")
@@ -47,10 +48,10 @@ def test_the_standard_exam_conforms(exam, paper):
         check_question(exam, "a secret seed", question)
 
 
-def test_three_in_four_are_rivers_and_close_questions_come_on_top(paper):
+def test_three_in_four_are_rivers_and_every_question_is_scored(paper):
     questions = scored(paper)
     rivers = [question.observation["river"] for question in questions if question.observation["river"]]
-    assert (len(questions), len(rivers), sum(map(len, paper))) == (200, 150, 300)
+    assert len(questions) == sum(map(len, paper)) == 200 and 130 <= len(rivers) <= 170
     assert all(river["pot"] >= 1000 and len("".join(river["ranges"])) <= LONGEST_RANGES for river in rivers)
     topics = Counter(question.topic for question in questions)
     assert len(topics) == 7
@@ -69,15 +70,15 @@ def test_the_standard_exam_is_sat_without_numba(exam):
 def test_even_the_best_rule_that_ignores_the_cards_scores_25_at_most(paper):
     """It sees all but its cards, and knows the best single move for each pair of questions."""
     places = {}
-    for first, second, _ in paper:
-        assert first.observation | {"cards": 0, "roll": 0} == second.observation | {"cards": 0, "roll": 0}
+    for first, second in paper:
+        assert first.observation | {"cards": 0} == second.observation | {"cards": 0}
         totals = [one.value + other.value for one, other in zip(first.answers, second.answers, strict=True)]
         places[first.id] = places[second.id] = np.argmax(totals)
     assert skill(scored(paper), lambda question: question.answers[places[question.id]]) <= 25
 
 
 def test_the_order_of_a_pair_tells_nothing(paper):
-    meeker_first = [first.answers.index(first.best) < second.answers.index(second.best) for first, second, _ in paper]
+    meeker_first = [first.answers.index(first.best) < second.answers.index(second.best) for first, second in paper]
     assert 0.35 < np.mean(meeker_first) < 0.65
 
 
@@ -87,24 +88,13 @@ def test_the_solvers_mixed_play_gives_up_next_to_nothing(paper):
     assert sum(given_up) <= 0.02 * sum(question.random_regret for question in questions)
 
 
-@pytest.mark.parametrize(
-    ("bot", "flagged"), [("solver", set()), ("station", {"folds_bluff_catchers", "bluffs_weak_hands"})]
-)
-def test_balance_flags_a_player_that_leans(exam, paper, bot, flagged):
-    records = [play_bots(exam, str(number), [bot], question=asked[-1]) for number, asked in enumerate(paper)]
-    rates = habit_rates(exam.habits, [(made.spec.seed, exam.scoring.score(made).seats[0].tallies) for made in records])
-    assert [rate.chances for rate in rates.values()] == [50, 50]
-    assert {name for name, rate in rates.items() if rate.flagged} == flagged
-
-
 def test_only_the_sizes_on_offer_are_taken(exam, paper):
     question = next(question for question in scored(paper) if question.observation["menu"])
     size, everything = question.observation["menu"][0], question.observation["river"]["stack"]
 
     def answer(**move):
-        state = ExamState(question)
-        exam.apply(state, move)
-        return state.answer.move
+        label = exam.label(question, exam.apply(ExamState(question), move)[0])
+        return next(answer.move for answer in question.answers if answer.label == label)
 
     assert answer(action="bet", amount=f"{size:,}") == {"action": "raise", "raise_amount": size}
     assert answer(action="raise", raise_amount=everything) == answer(action="shove") == {"action": "all_in"}
@@ -118,7 +108,7 @@ def test_all_in_against_a_push_is_a_call(exam, paper):
 
 
 def test_a_prompt_states_the_ranges_and_has_no_playable_example(exam, paper):
-    question = paper[0][0]
+    question = next(question for question in scored(paper) if question.observation["river"])
     prompt = request_prompt(exam, question.observation, question.decision)
     assert all(text in prompt for text in question.observation["river"]["ranges"])
     assert all("<" in line for line in prompt.splitlines() if line.startswith("{"))
@@ -152,6 +142,26 @@ def test_advise_gives_each_grade_from_what_the_prompt_states(paper):
 
 
 @pytest.mark.slow
-def test_the_shipped_questions_are_those_that_the_seeds_give(exam, paper):
+def test_the_shipped_questions_are_those_that_the_seeds_give_in_any_place(exam, paper):
     for number, seed in enumerate(seeds_from_text(STANDARD_SEED, 4)):
-        assert solved(exam, seed, number) == paper[number]
+        assert solved(exam, seed, 5 * number + 3) == paper[number]
+
+
+@pytest.mark.slow
+def test_the_grader_gives_each_key_again_from_the_position(exam, paper):
+    for question in {question.topic: question for question in scored(paper)}.values():
+        assert exam.grader.answers(question.decision, question.observation) == question.answers
+
+
+@pytest.mark.slow
+def test_the_balance_questions_of_a_stored_run_open_unscored(exam, tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "data" / "format-2" / "exam" / "run.sqlite", tmp_path)
+    with read_run(tmp_path) as reader:
+        records = [reader.record(spec.id) for spec in reader.specs() if spec.game == "holdem"]
+    balance = [record for record in records if not record.spec.question.scored]
+    assert balance
+    for record in balance:
+        question = record.spec.question
+        assert exam.scoring.score(record).seats[0].weight == 0 and len(exam.exhibits(question)) == 3
+        again = exam.solve(question, record.spec.seed, 0)
+        assert not again.scored and [each.value for each in again.answers] == [each.value for each in question.answers]

@@ -37,8 +37,9 @@ def test_a_match_is_told_with_the_same_facts(name, options):
 
 
 @OTHERS
-def test_a_question_is_told_with_the_same_facts(name):
-    exam = load_exam("holdem")
+@pytest.mark.parametrize("advanced", [False, True])
+def test_a_question_is_told_with_the_same_facts(name, advanced):
+    exam = load_exam("holdem", advanced=advanced)
     wording = exam.wordings[name]
     assert facts(wording.rules()) == facts(exam.view.rules())
     for question in (question for asked in islice(shipped(exam), 24) for question in asked):

@@ -11,6 +11,7 @@ from feltbench.core import DECK, Chance, Decision, Event, Game, IllegalMove, Mov
 from feltbench.games.holdem.bots.scripted import SCRIPTED
 from feltbench.games.holdem.engine.observation import Observation, observe_hand
 from feltbench.games.holdem.engine.rules import Hand, Setup
+from feltbench.games.holdem.exam.advanced.exam import HoldemAdvancedExam
 from feltbench.games.holdem.exam.basic import HoldemExam
 from feltbench.games.holdem.grading.grader import HouseGrader
 from feltbench.games.holdem.grading.scoring import HoldemScoring
@@ -80,6 +81,9 @@ class Holdem(Game[HoldemOptions, State, Observation]):
 
     def exam(self) -> HoldemExam:
         return HoldemExam(self)
+
+    def advanced_exam(self) -> HoldemAdvancedExam:
+        return HoldemAdvancedExam(self)
 
     def start(self, seed: str) -> tuple[State, list[Event]]:
         # The big blind moves on before each hand, which gives seat 0 the first button.

@@ -1,8 +1,6 @@
-"""The exam: river and push-or-fold decisions, graded against equilibrium."""
+"""The basic exam asks for single moves on the river and in push or fold, and grades them against an equilibrium."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +12,7 @@ from feltbench.core import (
     Decision,
     Exam,
     Exhibit,
-    Habit,
+    Grader,
     IllegalMove,
     Move,
     MoveForm,
@@ -22,7 +20,6 @@ from feltbench.core import (
     Question,
     Turn,
 )
-from feltbench.games.holdem.exam import topics
 from feltbench.games.holdem.exam.exhibits import exhibits, key_of
 from feltbench.games.holdem.exam.position import Position, all_in_total
 from feltbench.games.holdem.exam.prompt import ExamView
@@ -30,27 +27,23 @@ from feltbench.games.holdem.exam.selection import pick
 from feltbench.games.holdem.exam.wordings import Brief, Prose
 from feltbench.games.holdem.text.picture import seen_by
 
-_FOLDS = Habit(
-    "folds_bluff_catchers",
-    "Balance: folds a close bluff-catcher",
-    "close_folds",
-    "close_calls",
-    "solver_folds",
-    "Facing a river bet where a call and a fold are worth nearly the same, beside the solver with the same hands.",
-    two_sided=True,
-)
-_BLUFFS = Habit(
-    "bluffs_weak_hands",
-    "Balance: bluffs with a weak hand",
-    "close_bluffs",
-    "close_bets",
-    "solver_bluffs",
-    "With a weak river hand where a bet and a check are worth nearly the same, beside the solver with the same hands.",
-    two_sided=True,
-)
+_SHARE_PUSH_OR_FOLD = 0.25
+
+
+class MoveGrader(Grader):
+    """It values each move of a basic question against an equilibrium, in pots."""
+
+    is_slow = True
+
+    def answers(self, decision: Decision, observation: Position) -> tuple[Answer, ...]:
+        from feltbench.games.holdem.exam import push_fold, river
+
+        return river.answers_at(observation) if observation["river"] else push_fold.answers_at(observation)
 
 
 class HoldemExam(Exam[Position]):
+    rules_version = 2
+    prompt_version = 2
     per_seed = 2
     standard_file = Path(__file__).with_name("standard_exam.xz")
     simple_bot = "tight"
@@ -58,32 +51,22 @@ class HoldemExam(Exam[Position]):
     method = (
         "A move's value is what it brings in against an equilibrium opponent, in pots: the pot as it stands on the "
         "river, and the blinds and antes in push or fold. River subgames are solved range against range by "
-        "discounted CFR, and push or fold exactly. Close questions come on top, and test balance only."
+        "discounted CFR, and push or fold exactly."
     )
-    habits = (_FOLDS, _BLUFFS)
     synonyms: ClassVar = dict.fromkeys(("push", "shove", "jam", "allin"), "all_in")
 
     def __init__(self, game: AnyGame) -> None:
         seated: dict[str, Bot[Position]] = {name: _OnTheMenu(bot) for name, bot in game.bots.items()}
-        super().__init__(game, ExamView(), {**seated, "solver": _solver_bot}, {"brief": Brief(), "prose": Prose()})
+        wordings = {"brief": Brief(), "prose": Prose()}
+        super().__init__(game, ExamView(), {**seated, "solver": _solver_bot}, wordings, MoveGrader())
 
     def questions(self, seed: str, number: int) -> list[Question]:
         # These import Numba and SciPy's optimiser, which sitting the standard exam has no need of.
         from feltbench.games.holdem.exam import push_fold, river
 
-        in_turn = (
-            partial(river.scored_pair, facing=topics.NOTHING),
-            partial(river.scored_pair, facing=topics.BET),
-            partial(river.scored_pair, facing=topics.RAISE),
-            partial(push_fold.scored_pair, topic=topics.PUSHING),
-            partial(river.scored_pair, facing=topics.NOTHING),
-            partial(river.scored_pair, facing=topics.BET, with_a_raise=True),
-            partial(river.scored_pair, facing=topics.ALL_IN),
-            partial(push_fold.scored_pair, topic=topics.CALLING_A_PUSH),
-        )
-        pair = in_turn[number % len(in_turn)](Chance(seed, "holdem exam", "scored"))
-        leaning = topics.BLUFFING if number % 2 else topics.BLUFF_CATCHING
-        return [*pair, river.close_question(Chance(seed, "holdem exam", "close"), leaning)]
+        # The seed alone decides what is asked, so that nothing follows from a question's place in the paper.
+        chance = Chance(seed, "holdem exam")
+        return push_fold.scored_pair(chance) if chance.fraction() < _SHARE_PUSH_OR_FOLD else river.scored_pair(chance)
 
     def name_action(self, decision: Decision, word: str) -> str:
         action = super().name_action(decision, word)
@@ -105,25 +88,16 @@ class HoldemExam(Exam[Position]):
     def exhibits(self, question: Question) -> list[Exhibit]:
         return exhibits(question)
 
-    def tallies(self, question: Question, answer: Answer) -> Mapping[str, float]:
-        if question.scored:
-            return {}
-        # The first answer is the check, or the fold.
-        declined, expected = float(answer == question.answers[0]), key_of(question)["mix"][0]
-        if question.topic == topics.BLUFFING:
-            return {_BLUFFS.per: 1, _BLUFFS.of: 1 - declined, _BLUFFS.expected: 1 - expected}
-        return {_FOLDS.per: 1, _FOLDS.of: declined, _FOLDS.expected: expected}
-
 
 def _solver_bot(turn: Turn[Position]) -> Move:
-    """The equilibrium's own mixed play."""
+    """Play the equilibrium's own mix."""
     question: Question = turn.imagine().question
     return question.answers[pick(turn.chance, key_of(question)["mix"])].move
 
 
 @dataclass(frozen=True, slots=True)
 class _OnTheMenu:
-    """A bot of the game, with its move turned into the nearest one on offer."""
+    """This seats a bot of the game, and turns its move into the nearest one on offer."""
 
     bot: Bot[Any]
 

@@ -1,4 +1,4 @@
-"""The usual ways to reach a heads-up flop, with ranges of the usual shape. They are model-written, not solved."""
+"""These are the usual ways to reach a heads-up flop. Their ranges are model-written, not solved."""
 
 from typing import NamedTuple
 

@@ -1,11 +1,11 @@
-"""A question in the standard wording, and what a person is offered."""
+"""This module puts a basic question into the standard wording, and lists what a person is offered."""
 
 from collections.abc import Iterable, Iterator
 
 from feltbench.core import Choice, Decision, Move, View
 from feltbench.games.holdem.engine.observation import actions_of
 from feltbench.games.holdem.engine.ranking import CATEGORIES
-from feltbench.games.holdem.exam.position import BIG_BLIND, SMALL_BLIND, Position, RiverTerms, all_in_total
+from feltbench.games.holdem.exam.position import BIG_BLIND, SMALL_BLIND, Position, Terms, all_in_total
 from feltbench.games.holdem.text.narration import neutral_name, street_lines
 from feltbench.games.holdem.text.prompt import MOST_TOLD, player_lines, reply_formats
 
@@ -22,9 +22,7 @@ players know these. In a range, T is a ten, s is suited and o is offsuit; 77+ is
 up to KQs; A5o-A2o is every hand from the one to the other; and :0.5 marks hands that are held half as often.
 
 In a push-or-fold question, both players are dealt any two cards. The button may only go all-in or fold, and the big \
-blind may then only call or fold.
-
-Where moves are equally good, mix them as an equilibrium would. Each question has a random number for that."""
+blind may then only call or fold."""
 
 _ACTIONS = """\
 Actions:
@@ -52,7 +50,6 @@ class ExamView(View[Position]):
             f"Your cards: {' '.join(observation['cards'])}.",
             f"Pot: {observation['pot']}, counting all bets so far.",
             f"On offer: {', '.join(priced_offers(observation, decision))}.",
-            f"Your random number, from 1 to 100: {observation['roll']}.",
         ]
         return "\n".join(lines)
 
@@ -91,18 +88,16 @@ def percent_list(sizes: Iterable[int]) -> str:
     return " or ".join(f"{size}%" for size in sizes)
 
 
-def raise_sizes(river: RiverTerms) -> str:
-    return (
-        f"by {percent_list(river['raises'])} of the pot after a call, or all-in" if river["raises"] else "all-in only"
-    )
+def raise_sizes(raises: list[int]) -> str:
+    return f"by {percent_list(raises)} of the pot after a call, or all-in" if raises else "all-in only"
 
 
-def _river_lines(river: RiverTerms, board: list[str]) -> list[str]:
+def _river_lines(river: Terms, board: list[str]) -> list[str]:
     return [
         "",
         f"Board: {' '.join(board)}.",
         f"As the river was dealt, the pot was {river['pot']} and each player had {river['stack']} behind.",
         f"Your range then: {river['ranges'][0]}",
         f"{neutral_name(1)}'s range then: {river['ranges'][1]}",
-        f"A bet is {percent_list(river['bets'])} of the pot, or all-in. A raise is {raise_sizes(river)}.",
+        f"A bet is {percent_list(river['bets'])} of the pot, or all-in. A raise is {raise_sizes(river['raises'])}.",
     ]

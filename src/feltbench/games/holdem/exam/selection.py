@@ -1,6 +1,7 @@
-"""Which hands to ask about. Regrets are in pots, with a row for each move and a column for each hand."""
+"""These functions choose hands to ask about. Regrets are in pots, with a row for each move and a column a hand."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ class Limits(NamedTuple):
     least: float
     most: float
     blind_skill: float
-    """The most skill, out of 1, that the same move earns over the two hands of a pair."""
+    """The same move earns at most this much skill, out of 1, over the two hands of a pair."""
 
 
 CALLING = Limits(0.12, 0.25, 0.25)
@@ -26,7 +27,7 @@ RAISING = Limits(0.12, 0.4, 0.5)
 
 
 def pick(chance: Chance, weights: Floats | Sequence[float]) -> int:
-    """A place among the weights, in proportion to them."""
+    """Pick a place among the weights, in proportion to them."""
     running = np.cumsum(weights)
     return int(running.searchsorted(chance.fraction() * running[-1], "right"))
 
@@ -34,14 +35,14 @@ def pick(chance: Chance, weights: Floats | Sequence[float]) -> int:
 def pick_pair(
     chance: Chance, regrets: Floats, weights: Floats, limits: Limits, among: Flags | None = None
 ) -> tuple[int, int] | None:
-    """Two hands for which no one move does much better than random play, so that a player must look at its cards.
+    """Pick two hands for which no one move does much better than random play, so that the cards matter.
 
     With `among`, one of the two is among those hands.
     """
     stakes = regrets.mean(axis=0)
     hands = np.flatnonzero((weights > 0) & (stakes >= limits.least) & (stakes <= limits.most))
-    together = regrets[:, hands, None] + regrets[:, None, hands]
-    is_fair = together.min(axis=0) >= (1 - limits.blind_skill) * together.mean(axis=0)
+    room = regrets[:, hands] - (1 - limits.blind_skill) * stakes[hands]
+    is_fair = reduce(np.logical_and, (row[:, None] >= -row for row in room))
     if among is not None:
         is_fair &= among[hands, None] | among[hands]
     if not is_fair.any():
@@ -51,4 +52,5 @@ def pick_pair(
 
 
 def percentages(shares: Floats) -> list[int]:
-    return [int(share) for share in np.rint(100 * shares)]
+    whole: list[int] = np.rint(100 * shares).astype(int).tolist()
+    return whole

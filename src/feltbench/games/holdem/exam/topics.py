@@ -1,4 +1,4 @@
-"""What a question is about, and what a player may be facing on the river."""
+"""These name what a basic question is about, and what a player may be facing on the river."""
 
 VALUE_BETTING = "value betting"
 BLUFFING = "bluffing"

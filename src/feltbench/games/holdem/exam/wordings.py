@@ -1,4 +1,4 @@
-"""Two more ways to word a question, with the same facts as the standard one."""
+"""These are two more ways to word a basic question, with the same facts as the standard one."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.holdem.engine.ranking import CATEGORIES
@@ -16,7 +16,6 @@ River questions: both ranges as the river was dealt, and the only sizes allowed;
 Notation: T = ten; s = suited; o = offsuit; 77+ = sevens or a higher pair; K9s+ = K9s up to KQs; A5o-A2o = all from \
 one to the other; :0.5 = held half as often.
 Push or fold: both hold any two cards; BTN goes all-in or folds; BB then calls or folds.
-Equally good moves: mix as an equilibrium would, by the question's random number.
 fold: give up the hand.
 check: pass, with nothing to call.
 call: match the bet.
@@ -39,16 +38,13 @@ takes in those two hands and all between them. Hands that are followed by :0.5 a
 When the game is push or fold, either of you may have been dealt any two cards. The button must go all-in or fold, and \
 after an all-in the big blind must call or fold.
 
-If several moves are as good as each other, mix them the way an equilibrium does, with the help of the random number \
-that comes with the question.
-
 You may "fold" and give up the hand, "check" to pass if there is nothing to call, or "call" to match the current bet. \
 To bet or to raise, choose "raise" and give as "raise_amount" the whole of your bet on this street, which has to be \
 one of the amounts on offer. With "all_in" you stake all your chips."""
 
 
 class Brief(Wording[Position]):
-    """Labels and figures."""
+    """This wording uses labels and figures."""
 
     def rules(self) -> str:
         return _BRIEF_RULES
@@ -64,19 +60,18 @@ class Brief(Wording[Position]):
                 f"Your range then: {river['ranges'][0]}",
                 f"Opponent's range then: {river['ranges'][1]}",
                 f"Bets: {percent_list(river['bets'])} of the pot, or all-in",
-                f"Raises: {raise_sizes(river)}",
+                f"Raises: {raise_sizes(river['raises'])}",
             ]
         lines += [
             f"Cards: {' '.join(observation['cards'])}",
             f"Pot with all bets: {observation['pot']}",
             f"On offer: {', '.join(priced_offers(observation, decision))}",
-            f"Random number (1 to 100): {observation['roll']}",
         ]
         return "\n".join(lines)
 
 
 class Prose(Wording[Position]):
-    """Whole sentences."""
+    """This wording uses whole sentences."""
 
     def rules(self) -> str:
         return _PROSE_RULES
@@ -91,12 +86,11 @@ class Prose(Wording[Position]):
                 f"The board shows {' '.join(observation['board'])}. When its last card came, there was {river['pot']} "
                 f"in the pot and you each had {river['stack']} behind. At that point your range was "
                 f"{river['ranges'][0]} and your opponent's was {river['ranges'][1]} in all. Either of you may bet "
-                f"{percent_list(river['bets'])} of the pot or go all-in, and may raise {raise_sizes(river)}."
+                f"{percent_list(river['bets'])} of the pot or go all-in, and may raise {raise_sizes(river['raises'])}."
             )
         *others, last = priced_offers(observation, decision)
         paragraphs.append(
             f"You hold {' '.join(observation['cards'])}, and with every bet so far the pot comes to "
-            f"{observation['pot']}. Your choices are {', '.join(others)} and {last}. The random number that was drawn "
-            f"for you, from 1 to 100, is {observation['roll']}."
+            f"{observation['pot']}. Your choices are {', '.join(others)} and {last}."
         )
         return "\n\n".join(paragraphs)

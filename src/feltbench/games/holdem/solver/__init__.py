@@ -1,1 +1,1 @@
-"""Equilibrium play: river and turn subgames range against range, and push or fold."""
+"""These modules solve river and turn subgames, range against range, and push or fold."""

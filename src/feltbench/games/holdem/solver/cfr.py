@@ -19,6 +19,7 @@ Places: TypeAlias = NDArray[np.uint16]
 Numbers: TypeAlias = NDArray[np.int64]
 
 _FIRST_BOARD: Any = np.int64(0)
+_BEST_RESPONSE: Any = np.int64(0)
 """With a plain 0, Numba would compile each function a second time."""
 _RIVER_CARDS = 44
 """This many cards are in neither the turn's board nor the two hands."""
@@ -186,7 +187,7 @@ def _ascend(
 
 
 @compiled
-def sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, values: Table) -> None:
+def _sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, values: Table) -> None:
     """Run one player's half of an iteration, counted from 1. Iteration 0 is a best response to the average play.
 
     It leaves the rival's reach and the player's values at each node of the first street.
@@ -212,4 +213,18 @@ def sweep(nodes: Nodes, me: Side, rival: Side, iteration: int, reach: Table, val
     _ascend(nodes, me, rival, _FIRST_BOARD, iteration, reach, values, shares)
 
 
-announce_compiling(sweep, "the Hold'em solver")
+@compiled
+def iterate(nodes: Nodes, first: Side, second: Side, done: int, more: int, reach: Table, values: Table) -> None:
+    """Run `more` iterations after those that are `done`, and then find each player's best response.
+
+    `reach` and `values` have a table for each player, in which its best response is left. It is all one call, since
+    handing the tables to compiled code takes nearly half as long as a river's sweep.
+    """
+    for iteration in range(done + 1, done + more + 1):
+        _sweep(nodes, first, second, iteration, reach[0], values[0])
+        _sweep(nodes, second, first, iteration, reach[0], values[0])
+    _sweep(nodes, first, second, _BEST_RESPONSE, reach[0], values[0])
+    _sweep(nodes, second, first, _BEST_RESPONSE, reach[1], values[1])
+
+
+announce_compiling(iterate, "the Hold'em solver")

@@ -71,9 +71,7 @@ def _sentence(subgame: Subgame, leak: _Leak, groups: Ints, played: Strategy, sol
         worst = hand_name(int(np.bincount(STARTING_HAND, leak.by_holding * in_group).argmax()))
         return f"{opening} {hands} no more than the solver does, but picks the wrong ones, such as {worst}."
     folded = frequencies(played[leak.number], deals)[0]
-    # A bluff risks what it adds to its maker's earlier bets, and wins all that was in the pot before it.
-    risked = max(node.paid) - subgame.tree.nodes[node.parent].paid[1 - node.player]
-    if made.action == "fold" and folded > risked / (subgame.betting.pot + sum(node.paid)):
+    if made.action == "fold" and folded > subgame.bluff_price(leak.number):
         result = f"and {folded:.0%} of all its hands, so any two cards can bluff"
     else:
         result = f"so {_consequence(made, moves[int((solvers - own).argmax())], leak.group)}"

@@ -7,24 +7,14 @@ import numpy as np
 
 from feltbench.games.holdem.solver.leanings import remark_on
 from feltbench.games.holdem.solver.solving import TARGET, Solver
-from feltbench.games.holdem.solver.subgame import Strategy, Subgame
+from feltbench.games.holdem.solver.subgame import Solution, Strategy, Subgame
 
 _RIVER_TARGET = 0.00005
 """A river is quick to solve, so its losses are measured more finely than a turn's."""
 _ROUNDING = 0.00002
-"""Writing the solver's strategy to three decimals may cost this share of the pot."""
+"""Writing the solver's strategy to four decimals may cost this share of the pot."""
 _RAREST_HAND = 1e-4
 """A hand that gets to a decision less often than this has no settled mix there."""
-
-
-class Solution(NamedTuple):
-    """A solution is what a strategy is measured against. Amounts are in chips."""
-
-    value: float
-    """The first player expects this much of the pot."""
-    error: float
-    strategy: Strategy
-    """This is the solver's play at the decisions that are judged, and at the player's decisions before them."""
 
 
 class Loss(NamedTuple):

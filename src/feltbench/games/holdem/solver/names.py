@@ -34,14 +34,17 @@ def is_all_in(move: str) -> bool:
 def find_move(tree: Tree, number: int, move: str) -> int:
     """Return the place of a move among those of a decision, or raise `InputError` if it is not open there."""
     node, moves = tree.nodes[number], tree.moves(number)
+    labels = [child.label for child in moves]
+    if move in labels:
+        return labels.index(move)
     if found := _MOVE.fullmatch(_FILLER.sub("", _THOUSANDS.sub("", move.lower()))):
         word, amount, times = found.groups()
         total = None if amount is None else float(amount) * (node.level if times else 1)
         for place, child in enumerate(moves):
             if _is_named(node, child, word or ("raise" if times else ""), total):
                 return place
-    labels = ", ".join(child.label for child in moves)
-    raise InputError(f'The move {brief(move)} is not open at "{decision_name(tree, number)}". Choose from: {labels}.')
+    where = decision_name(tree, number)
+    raise InputError(f'The move {brief(move)} is not open at "{where}". Choose from: {", ".join(labels)}.')
 
 
 def find_decision(tree: Tree, name: str) -> int:

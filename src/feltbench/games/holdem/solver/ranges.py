@@ -22,11 +22,13 @@ _HAND = "([2-9tjqka])([2-9tjqka])([so]?)"
 _EVERYTHING = ("any", "random", "100%")
 _GROUP = re.compile(r"\[ ?([\d.]+)%? ?\]([^\[\]]*)\[ ?/ ?([\d.]+)%? ?\]")
 """Flopzilla and GTO+ write hands that share a percentage as `[40]JJ,TT[/40]`."""
+_SPACE_IN_A_TERM = re.compile(r" (?:(?=[-:@])|(?<=[-:@] ))")
 _TERM = re.compile(r"[^\s,;]+")
 _DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?")
 _FORMS = "Write terms such as QQ+, 99-66, AK, A2s+, KQo-K9o, AhKh or JTs:0.5, with commas between them."
 
 
+@cache
 def hand_name(number: int) -> str:
     """
     >>> hand_name(168), hand_name(167), hand_name(155)
@@ -74,7 +76,7 @@ def read_range(text: str, what: str = "range") -> Floats:
 
 def read_weights(text: str, what: str) -> Floats:
     """Read a range as `read_range` does, but allow it to be empty."""
-    plain = re.sub(r" ?([-:@]) ?", r"\1", " ".join(_plain(text, what).split()))
+    plain = _SPACE_IN_A_TERM.sub("", " ".join(_plain(text, what).split()))
     if "[" in plain:
         plain = _GROUP.sub(lambda group: _ungrouped(group, what), plain)
     if "@" in plain:
@@ -132,7 +134,7 @@ def _runs(line: list[int], weights: Sequence[float]) -> Iterator[str]:
 def _plain(text: str, what: str) -> str:
     if len(text) > _LONGEST:
         raise InputError(f"The {what} is over the limit of {_LONGEST:,} characters.")
-    return text.lower().translate(_PLAIN)
+    return text.lower() if text.isascii() else text.lower().translate(_PLAIN)
 
 
 def _card(rank: str, suit: str) -> str:
@@ -162,6 +164,7 @@ def _with_colons(plain: str, what: str) -> str:
     return plain.replace("@", ":")
 
 
+@lru_cache(maxsize=4096)
 def _term(term: str) -> tuple[Ints, float]:
     if "[" in term or "]" in term:
         raise ValueError("a group of hands opens and closes with its percentage, as in [40]JJ,TT[/40]")

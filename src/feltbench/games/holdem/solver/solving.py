@@ -7,7 +7,7 @@ import numpy as np
 
 from feltbench.core import DECK, InputError
 from feltbench.games.holdem.engine.holdings import HOLDINGS, HOLE_CARDS, Floats, Ints, one_set, share_of, weight_apart
-from feltbench.games.holdem.solver.cfr import Nodes, Side, Table, sweep
+from feltbench.games.holdem.solver.cfr import Nodes, Side, Table, iterate
 from feltbench.games.holdem.solver.subgame import Strategy, Subgame
 from feltbench.games.holdem.solver.tree import SMALLER_TREE, Kind, Tree
 
@@ -38,7 +38,7 @@ class Solver:
 
     def __init__(self, subgame: Subgame) -> None:
         board, self.betting, self.tree, self._ranges = subgame.board, subgame.betting, subgame.tree, subgame.ranges
-        self._pairs = float((self._ranges[0] * weight_apart(self._ranges[1])).sum())
+        self._deals = subgame.deals
         rivers = [[*board, card] for card in DECK if card not in board] if len(board) == 4 else []
         held = [np.flatnonzero(weights) for weights in self._ranges]
         _check_memory(self.tree, [len(holdings) for holdings in held], len(rivers))
@@ -71,16 +71,13 @@ class Solver:
 
     def solve(self, target: float = TARGET, on_progress: Callable[[float], None] = lambda _: None) -> None:
         """Go on until the exploitability is this share of the pot. `on_progress` gets a guess of the share done."""
-        pot, (first, second), nodes = self.betting.pot, self._sides, self._nodes
+        pot, nodes = self.betting.pot, self._nodes
         free = nodes.player[(nodes.kind == Kind.DECISION) & ~nodes.is_locked]
         if nodes.is_locked.any() and self.tree.first_street == len(nodes.kind) and len(set(free.tolist())) == 1:
             self._exploit(int(free[0]))
         while self.exploitability > target * pot and self.iterations < MOST_ITERATIONS:
-            for _ in range(_ITERATIONS_A_CHECK):
-                self.iterations += 1
-                sweep(nodes, first, second, self.iterations, self._reach[0], self._values[0])
-                sweep(nodes, second, first, self.iterations, self._reach[0], self._values[0])
-            at_most, at_least = self._best_response(0), -self._best_response(1)
+            self._iterate(_ITERATIONS_A_CHECK)
+            at_most, at_least = self._won(0), -self._won(1)
             self.value = pot * (1 + at_most + at_least) / 2
             self.exploitability = pot * max(at_most - at_least, 0) / 2
             # Exploitability falls about as the number of iterations to the power of 1.5.
@@ -103,24 +100,29 @@ class Solver:
         """
         self.lock(strategy)
         player = self.tree.nodes[next(iter(strategy))].player
-        self._best_response(player)
+        self._iterate(0)
         moves = {number: self.tree.nodes[number].children for number in strategy}
         return {at: self._spread(player, self._values[player, rows.start : rows.stop]) for at, rows in moves.items()}
 
     def _exploit(self, player: int) -> None:
         """Solve a river exactly by one best response, since every decision of the player's rival is locked."""
-        won, side = self._best_response(player), self._sides[player]
+        self._iterate(0)
+        won, side = self._won(player), self._sides[player]
         self.value, self.exploitability = self.betting.pot * (0.5 - won if player else 0.5 + won), 0.0
         for number in self.tree.decisions(player):
             moves, row = self.tree.nodes[number].children, side.first_row[number]
             values = self._values[player, moves.start : moves.stop, : len(side.weights)]
             side.played[row : row + len(moves)] = values == values.max(axis=0)
 
-    def _best_response(self, player: int) -> float:
-        """Return what the player's best response wins beyond half the pot, in pots."""
+    def _iterate(self, more: int) -> None:
+        first, second = self._sides
+        iterate(self._nodes, first, second, self.iterations, more, self._reach, self._values)
+        self.iterations += more
+
+    def _won(self, player: int) -> float:
+        """Return what the player's last best response wins beyond half the pot, in pots."""
         side, values = self._sides[player], self._values[player]
-        sweep(self._nodes, side, self._sides[1 - player], 0, self._reach[player], values)
-        return float((values[0, : len(side.weights)] * side.weights).sum(dtype=np.float64)) / self._pairs
+        return float((values[0, : len(side.weights)] * side.weights).sum(dtype=np.float64)) / self._deals
 
     def _spread(self, player: int, rows: Table) -> Floats:
         holdings = self._holdings[player]

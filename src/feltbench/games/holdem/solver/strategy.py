@@ -1,6 +1,6 @@
 """A strategy is written as a range for each move of each decision, with an `otherwise` move for the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ OTHERWISE = "otherwise"
 
 _EXAMPLE = '{"start": {"all_in": "QQ+,T9s:0.4", "otherwise": "check"}}'
 _NO_HANDS = ("none", "nothing", "never")
-_DECIMALS = 3
+_DECIMALS = 4
 _UNPLAYED = 1e-6
 
 
@@ -34,17 +34,29 @@ def as_written(given: object) -> Written:
     return written
 
 
-def read_strategy(subgame: Subgame, written: Written) -> Strategy:
-    """Read one player's decisions, or raise `InputError` with the decision, move or range that is wrong."""
+def read_strategy(subgame: Subgame, written: Written, asked: Sequence[int] = ()) -> Strategy:
+    """Read one player's decisions, or raise `InputError` with the decision, move or range that is wrong.
+
+    Where some decisions are `asked`, it must give just those.
+    """
     tree, strategy = subgame.tree, {}
+
+    def listed(numbers: Sequence[int]) -> str:
+        return ", ".join(f'"{decision_name(tree, number)}"' for number in numbers)
+
     for name, moves in written.items():
         try:
             number = find_decision(tree, name)
         except InputError as fault:
-            raise InputError(f"There is no decision {brief(name)}. {fault}") from None
+            hint = f"Give just these: {listed(asked)}." if asked else fault
+            raise InputError(f"There is no decision {brief(name)}. {hint}") from None
+        if asked and number not in asked:
+            raise InputError(f"The decision {brief(name)} is not asked. Give just these: {listed(asked)}.")
         if number in strategy:
-            raise InputError(f'The decision "{decision_name(tree, number)}" is given twice.')
+            raise InputError(f"The decision {listed([number])} is given twice.")
         strategy[number] = _shares(subgame, number, moves)
+    if missing := [number for number in asked if number not in strategy]:
+        raise InputError(f"The strategy must also say how you play at {listed(missing)}.")
     by_player = {tree.nodes[number].player: decision_name(tree, number) for number in strategy}
     if len(by_player) > 1:
         raise InputError(
@@ -55,7 +67,7 @@ def read_strategy(subgame: Subgame, written: Written) -> Strategy:
 
 
 def write_strategy(subgame: Subgame, strategy: Strategy) -> Written:
-    """Write a strategy for the hands of the player's range, with each share to three decimals."""
+    """Write a strategy for the hands of the player's range, with each share to four decimals."""
     written = {}
     for number, shares in strategy.items():
         held, moves = subgame.ranges[subgame.tree.nodes[number].player] > 0, subgame.tree.moves(number)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,16 @@ from feltbench.games.holdem.solver.tree import Betting, build_tree
 
 Strategy: TypeAlias = Mapping[int, Floats]
 """A strategy maps decisions, by their places in the tree, to each move's share (a row) for each holding (a column)."""
+
+
+class Solution(NamedTuple):
+    """A solution is what a strategy is measured against. Amounts are in chips."""
+
+    value: float
+    """The first player expects this much of the pot."""
+    error: float
+    strategy: Strategy
+    """This is the solver's play at the decisions that are judged, and at the player's decisions before them."""
 
 
 class Subgame:
@@ -24,6 +34,8 @@ class Subgame:
         """These holdings share no card with the board."""
         self.ranges = _scaled([weights * self.possible for weights in ranges])
         """These leave out what the board rules out, and are scaled so that the likeliest hand weighs 1."""
+        self.deals = float((self.ranges[0] * weight_apart(self.ranges[1])).sum())
+        """This is the total weight of the pairs of hands that can be dealt together."""
 
     @cached_property
     def _strengths(self) -> tuple[Ints, Ints, Ints]:
@@ -41,6 +53,12 @@ class Subgame:
         below = np.concatenate([[0], rival[order].cumsum()])
         shares: Floats = (below[weaker] + below[not_stronger]) / (2 * below[-1])
         return shares
+
+    def bluff_price(self, number: int) -> float:
+        """Return how often the bet that this decision faces must win at once, for a bluff with it to break even."""
+        node = self.tree.nodes[number]
+        risked = max(node.paid) - self.tree.nodes[node.parent].paid[1 - node.player]
+        return risked / (self.betting.pot + sum(node.paid))
 
     def reach(self, number: int, strategy: Strategy) -> Floats:
         """Return the range of the player to act at a decision, if it has played its earlier ones by this strategy."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from feltbench.core import InputError
@@ -31,7 +32,7 @@ class Betting(NamedTuple):
     """These are further raises, each to so many times the bet that it raises."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Node:
     """A node is a point in the betting. Nodes name each other by their places in the tree's list."""
 
@@ -47,7 +48,7 @@ class Node:
     """This is the bet to match on this street."""
     children: range = field(default=range(0))
 
-    @property
+    @cached_property
     def label(self) -> str:
         verb = {"bet": "bet", "raise": "raise to"}.get(self.action)
         return f"{verb} {round(self.level, _DECIMALS):.15g}" if verb else self.action
