@@ -12,8 +12,9 @@ import feltbench
 STORED = sorted(path.parent for path in (Path(__file__).parents[1] / "data").glob("format-*/*/run.sqlite"))
 
 
-EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "holdem", "deal")}
-EARLIER_PROMPTS["format-2/exam"] = 12
+EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "holdem", "deal")} | {
+    "format-2/exam": 12
+}
 """These count each run's matches whose prompts `verify` can no longer compare. They grow when a version rises."""
 
 
