@@ -59,6 +59,9 @@ def test_cut_off_answers_wait_for_a_higher_limit_and_join_the_same_row(sit, stan
 
     ended, calls = sit(*flags)
     assert (ended.status, calls) == (3, [])
+    again = {"questions": QUESTIONS, "retries": retries, "max_tokens": 128_000}
+    (estimate,) = feltbench.estimate("red", [f"m@{stand_in.url}"], out=tmp_path, exam=True, **again)
+    assert estimate.calls == len(hard) and estimate.output_tokens > 64_000 * len(hard)
     ended, calls = sit(*flags, "--max-tokens", 128_000)
     assert ended.status == 0 and sorted(call.messages for call in calls) == sorted(hard)
     assert only_row(tmp_path).score == pytest.approx(100)

@@ -1,6 +1,6 @@
 """A dry run works out what a plan would cost, from matches among bots. It calls no model and writes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
@@ -26,7 +26,7 @@ from feltbench.runner.calls.ledger import price_list
 from feltbench.runner.cut_offs import raised_limits
 from feltbench.runner.schedule import Schedule
 from feltbench.runner.seeds import seeds_of
-from feltbench.store.cut_offs import questions_lost_to_limits
+from feltbench.store.cut_offs import outgrown_tokens, questions_lost_to_limits
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import RunReader, read_run
 
@@ -92,6 +92,8 @@ class _Load(NamedTuple):
     most_calls: float
     prompt_tokens: int
     is_advanced: bool = False
+    outgrown_tokens: int = 0
+    """The questions that were cut off will take at least this many more tokens in all."""
 
 
 def _paper(exam: AnyExam, task: Task, seeds: Sequence[str], reader: RunReader | None) -> list[list[Question]]:
@@ -147,9 +149,9 @@ def _reply_tokens(player: PlayerSpec, is_advanced: bool) -> int:
 
 def _costed(row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None) -> CostEstimate:
     limit = reply_limit(player)
-    assumed = _reply_tokens(player, load.is_advanced)
     calls, fewest, most = (round(seats * each) for each in load[:3])
-    short, long = assumed // REPLY_SPREAD, assumed * REPLY_SPREAD
+    usual, known = _reply_tokens(player, load.is_advanced), load.outgrown_tokens // max(1, calls)
+    short, assumed, long = known + usual // REPLY_SPREAD, known + usual, (known + usual) * REPLY_SPREAD
 
     def cost(price: Pricing, calls: int, reply: int) -> float:
         return calls * price.cost(Usage(load.prompt_tokens, min(reply, limit)))
@@ -175,6 +177,7 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
         done = (
             reader.finished_ids() - questions_lost_to_limits(reader, raised_limits(plan.everyone)) if reader else set()
         )
+        outgrown: Mapping[tuple[str, str], int] = outgrown_tokens(reader, done) if reader else {}
         finished = [spec for spec in reader.specs() if spec.id in done] if reader else []
         schedule = Schedule(plan, seeds_of(plan, reader)[1])
         for task in plan.tasks:
@@ -195,6 +198,8 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             seats = matches[key] * (task.game.seats - 1 if player == plan.against else 1)
             row = CostEstimate(task.game.name, labels[key], matches[key], 0, 0, 0, 0.0, 0.0, gap, (0, 0), (0.0, 0.0))
             price = prices.get(key)
+            if task.questions:
+                load = load._replace(outgrown_tokens=outgrown.get((task.game.name, key), 0))
             if price and plan.settings.batch and player.kind == "model":
                 row = _costed(row, player, seats, load, price.in_batch)
                 longest, usual = _longest_request(task.game, player, sample), replace(player, affordable_limit=None)

@@ -1,6 +1,7 @@
 """These queries find the replies that a reply limit cut off, so that a higher limit asks for those alone."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
 
 from feltbench.core.calls import EXCUSED
 from feltbench.store.merge import DERIVED_TABLES
@@ -23,6 +24,16 @@ def questions_lost_to_limits(reader: RunReader, limits: Mapping[str, int]) -> se
     return {
         cut.match_id for cut in cuts if cut.lost_question and (cut.chosen_limit or 0) < limits.get(cut.player_key, 0)
     }
+
+
+def outgrown_tokens(reader: RunReader, finished: Container[str]) -> Counter[tuple[str, str]]:
+    """Return the tokens that open questions had taken when they were cut off, by game and player key."""
+    waiting = {cut.match_id: cut for cut in reader.cut_offs() if cut.match_id not in finished}
+    tokens: Counter[tuple[str, str]] = Counter()
+    for spec in reader.specs() if waiting else ():
+        if spec.question and (cut := waiting.get(spec.id)):
+            tokens[spec.game, cut.player_key] += cut.output_tokens or 0
+    return tokens
 
 
 def reopen(writer: RunWriter, match_ids: Iterable[str]) -> None:

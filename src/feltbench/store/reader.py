@@ -83,6 +83,7 @@ class CutOff(NamedTuple):
     player_key: str
     default_limit: int | None
     chosen_limit: int | None
+    output_tokens: int | None
     lost_question: bool
     """It was the last try at an exam's question, which then fell back."""
 
@@ -355,13 +356,13 @@ class RunReader:
             yield CallSummary(match_id, player, latency, cost, failure, kind, served, host, _usage(usage))
 
     def cut_offs(self) -> Iterator[CutOff]:
-        for match_id, player, text, lost_question in self._query(
-            """SELECT match_id, player, sent, question NOT NULL AND fallback AND call = (
+        for match_id, player, text, output, lost_question in self._query(
+            """SELECT match_id, player, sent, output_tokens, question NOT NULL AND fallback AND call = (
                    SELECT max(call) FROM attempts AS tries WHERE tries.match_id = matches.id
                ) FROM attempts JOIN matches ON id = match_id LEFT JOIN steps USING (match_id, step) WHERE truncated"""
         ):
             sent = json.loads(text)
-            yield CutOff(match_id, player, sent.get(DEFAULT_LIMIT), sent.get(CHOSEN_LIMIT), bool(lost_question))
+            yield CutOff(match_id, player, sent.get(DEFAULT_LIMIT), sent.get(CHOSEN_LIMIT), output, bool(lost_question))
 
     def faults(self) -> list[tuple[str, str, str]]:
         """Return the match id, player key and kind of each call that failed through no choice of the model's."""
