@@ -1,1 +1,1 @@
-"""From stored facts to scores, intervals, ranks and comparisons."""
+"""This package turns stored facts into scores, intervals, ranks and comparisons."""

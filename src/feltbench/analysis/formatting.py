@@ -1,4 +1,4 @@
-"""Figures as text, the same in the terminal and the report. An unknown figure never reads as zero."""
+"""The terminal and the report write figures in the same way. An unknown figure never reads as zero."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ _LEAST_SHOWN_USD = 0.0001
 
 
 def figure(template: str, value: float | None) -> str:
-    """In a scale's format."""
+    """Write a value in a scale's format."""
     if value is None:
         return NOT_APPLICABLE
     text = template.format(value)
@@ -18,12 +18,11 @@ def figure(template: str, value: float | None) -> str:
 
 
 def span(template: str, low: float, high: float) -> str:
-    """An interval."""
     return f"{figure(template, low)} to {figure(template, high)}"
 
 
 def dollars(usd: float | None) -> str:
-    """A cost, with four decimals under a dollar."""
+    """Write a cost, with four decimals if it is under a dollar."""
     if usd is None:
         return UNKNOWN
     if 0 < usd < _LEAST_SHOWN_USD:
@@ -43,29 +42,27 @@ def cost_text(known_usd: float, whole: bool) -> str:
 
 
 def share(fraction: float | None) -> str:
-    """As a percentage."""
+    """Write a fraction as a percentage."""
     return UNKNOWN if fraction is None else f"{fraction:.1%}"
 
 
 def count(number: int | None) -> str:
-    """With thousands marked."""
     return UNKNOWN if number is None else f"{number:,}"
 
 
 def duration(milliseconds: float | None) -> str:
-    """In milliseconds or seconds."""
     if milliseconds is None:
         return NOT_APPLICABLE
     return f"{milliseconds:,.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
 
 
 def plural(number: int, one: str, many: str = "") -> str:
-    """The number with its noun."""
+    """Write a number with its noun."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def listed(items: Sequence[str]) -> str:
-    """As in a sentence.
+    """Join items as a sentence would.
 
     >>> listed(["a"]), listed(["a", "b", "c"])
     ('a', 'a, b and c')
@@ -74,7 +71,7 @@ def listed(items: Sequence[str]) -> str:
 
 
 def spoken(name: str) -> str:
-    """An identifier as words."""
+    """Write an identifier as words."""
     return name.replace("_", " ")
 
 

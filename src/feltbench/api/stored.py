@@ -1,4 +1,4 @@
-"""A stored run, and all that can be learned from one."""
+"""These functions open a stored run, and give all that can be learned from one."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,7 @@ def as_path(path: PathLike) -> Path:
 
 @dataclass(frozen=True)
 class Run:
-    """A run's folder. Each method reads it as it stands, so it may still be being played."""
+    """This is a run's folder. Each method reads it as it stands, so it may still be being played."""
 
     folder: Path
 
@@ -44,15 +44,15 @@ class Run:
             return load_results(reader)
 
     def leaderboard(self) -> list[Row]:
-        """Game by game, best first, and then an exam's `overall` rows."""
+        """Return the rows game by game, best first, and then an exam's `overall` rows."""
         return [row for board in self._results().boards for row in board.rows.values()]
 
     def leaderboard_text(self, format: str) -> str:
-        """The leaderboard as `csv`, `markdown` or `latex`."""
+        """Return the leaderboard as `csv`, `markdown` or `latex`."""
         return leaderboard_text(self._results().boards, format)
 
     def compare(self, a: str, b: str, *, game: str | None = None, margin: float | None = None) -> list[Comparison]:
-        """One comparison for each game that both played, or for `game`. `margin` is a gap too small to matter."""
+        """Compare two players at each game that both played, or at `game`. `margin` is a gap too small to matter."""
         return compare_players(self._results().boards, a, b, game, margin)
 
     def gate(
@@ -66,21 +66,21 @@ class Run:
             return gate(reader, new, old, game, margin, reuse_answers)
 
     def wordings(self) -> list[WordingStudy]:
-        """How much of a score is the wording, for each board on which a model played under several."""
+        """Say how much of a score is the wording, for each board on which a model played under several."""
         return list(filter(None, map(wording_study, self._results().boards)))
 
     def match_ids(self) -> list[str]:
-        """Of every match that was started, finished or not."""
+        """Return the id of every match that was started, finished or not."""
         with read_run(self.folder) as reader:
             return [spec.id for spec in reader.specs()]
 
     def match(self, match_id: str) -> MatchRecord:
-        """Every fact of a match. The start of its id is enough."""
+        """Return every fact of a match. The start of its id is enough."""
         with read_run(self.folder) as reader:
             return reader.record(reader.find_match(match_id))
 
     def transcript(self, match_id: str, *, prompts: bool = False) -> str:
-        """A match as text, move by move. With `prompts`, it has all that was sent too."""
+        """Return a match as text, move by move. With `prompts`, it has all that was sent too."""
         with read_run(self.folder) as reader:
             record = reader.record(reader.find_match(match_id))
             game = game_of(record.spec)
@@ -88,12 +88,12 @@ class Run:
             return transcript(game, record, score, prompts, player_labels(reader))
 
     def verify(self, commitment: str | None = None) -> Verification:
-        """Raises `CheckFailed` at the first thing that differs. `commitment` is one that was published before play."""
+        """Raise `CheckFailed` at the first thing that differs. `commitment` is one that was published before play."""
         with read_run(self.folder) as reader:
             return verify_run(reader, commitment)
 
     def export(self, format: str, path: PathLike) -> list[str]:
-        """Write `casino`, `phh` or `decisions`. Returns notes, such as what was left out."""
+        """Write the run as `casino`, `phh` or `decisions`, and return notes such as what was left out."""
         with read_run(self.folder) as reader:
             return export_run(reader, format, as_path(path))
 
@@ -105,19 +105,19 @@ class Run:
 
 
 def open_run(folder: PathLike) -> Run:
-    """The run that is stored in a folder. Opening writes nothing."""
+    """Open the run that is stored in a folder. Opening writes nothing."""
     with read_run(as_path(folder)) as reader:
         return Run(reader.folder)
 
 
 @dataclass(frozen=True, eq=False)
 class ImportedRun(Run):
-    """A run, with what one import made of its files."""
+    """This is a run, with what one import made of its files."""
 
     imported: int
-    """The matches that were read."""
+    """So many matches were read."""
     skipped: Mapping[str, int]
-    """By reason, the matches or whole files that were left out."""
+    """This counts, by reason, the matches or whole files that were left out."""
 
 
 def import_file(
@@ -147,7 +147,7 @@ def import_file(
 
 
 def repair(folder: PathLike) -> Repair | None:
-    """Save what is readable of a damaged run, and keep the damaged file beside it. None if it is not damaged."""
+    """Save what is readable of a damaged run, beside the damaged file. Return None if it is not damaged."""
     return repair_run(as_path(folder))
 
 

@@ -75,13 +75,15 @@ class CostEstimate:
     most_cost_usd: float | None
     """This is the cost if every reply ran to the token limit, on the most calls."""
     resolvable_gap: float | None = None
-    """An exam's questions settle this gap in skill between two players four times in five."""
+    """An exam's questions settle this gap in score between two players four times in five."""
     calls_range: tuple[int, int] = (0, 0)
     """The ends are the ways of playing that take the fewest and the most calls."""
     cost_range_usd: tuple[float, float] | None = None
     """It runs from the fewest calls with short replies to the most calls with long ones."""
     batch_rounds: BatchRounds | None = None
     """With `batch`, this says how many rounds the whole exam takes. It is the same in every row."""
+    metric: str = ""
+    """This names the game's score, which is the unit of `resolvable_gap`."""
 
 
 class _Load(NamedTuple):
@@ -197,6 +199,7 @@ def estimate_plan(plan: Plan, folder: Path | None) -> list[CostEstimate]:
             key = player.entrant().key
             seats = matches[key] * (task.game.seats - 1 if player == plan.against else 1)
             row = CostEstimate(task.game.name, labels[key], matches[key], 0, 0, 0, 0.0, 0.0, gap, (0, 0), (0.0, 0.0))
+            row = replace(row, metric=task.game.scoring.metric.name)
             price = prices.get(key)
             if task.questions:
                 load = load._replace(outgrown_tokens=outgrown.get((task.game.name, key), 0))

@@ -44,7 +44,7 @@ def print_estimates(rows: Sequence[CostEstimate]) -> None:
     if gaps:
         overall = {"overall": resolvable_overall(list(gaps.values()))} if len(gaps) > 1 else {}
         listed = ", ".join(f"{game} {gap:.1f}" for game, gap in (overall | gaps).items())
-        print_line(f"The smallest gap in skill that it can resolve, four times in five: {listed}.")
+        print_line(f"The smallest gap in {rows[0].metric} that it can resolve, four times in five: {listed}.")
     lengths = [row.output_tokens // row.calls for row in rows if row.calls] or [0]
     replies = _span([(min(lengths), max(lengths))], text.count)
     print_line(

@@ -1,4 +1,4 @@
-"""How much of a score is the prompt's wording, and which orderings hold under every wording."""
+"""A study says how much of a score is the prompt's wording, and which orderings hold under every wording."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,12 +16,12 @@ from feltbench.match.prompts import STANDARD_WORDING
 _OWN_TEXTS = ("template", "instructions")
 
 Variants: TypeAlias = dict[str, str]
-"""One model's player keys, by wording."""
+"""These are one model's player keys, by wording."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordingEffect:
-    """One model's scores by wording. `spread` is its best less its worst; the 95% interval allows for that choice."""
+    """This gives one model's scores by wording. `spread` is its best less its worst, with a 95% interval."""
 
     player: str
     scores: Mapping[str, float]
@@ -37,14 +37,14 @@ class WordingEffect:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ordering:
-    """Two models under each wording that both had. `ahead` names the one that is surely better, or is None."""
+    """This compares two models under each wording that both had. `ahead` names any that is surely better."""
 
     a: str
     b: str
     differences: Mapping[str, float]
     ahead: Mapping[str, str | None]
     holds: bool
-    """The same one is surely better under every wording."""
+    """The same one is surely better under every wording of the study, so both must have sat them all."""
     reverses: bool
     """Each is surely better under some wording."""
     verdict: str
@@ -52,7 +52,7 @@ class Ordering:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordingStudy:
-    """One board's models that played under more than one wording."""
+    """A study covers those of one board's models that played under more than one wording."""
 
     game: str
     title: str
@@ -67,7 +67,7 @@ def _wording_of(player: Entrant) -> str:
 
 
 def _models(board: Board) -> dict[str, Variants]:
-    """By label, for the models with more than one wording."""
+    """Return, by label, the variants of the models with more than one wording."""
     alike: dict[str, list[tuple[Entrant, Entrant]]] = defaultdict(list)
     for key in board.rows:
         player = board.entries[key].player
@@ -144,7 +144,7 @@ def _orderings(board: Board, models: Mapping[str, Variants], wordings: Sequence[
 
 
 def wording_study(board: Board) -> WordingStudy | None:
-    """None unless some model played under more than one wording."""
+    """Return a board's study, or None unless some model played under more than one wording."""
     found = _models(board)
     wordings = sorted(
         {name for variants in found.values() for name in variants}, key=lambda w: (w != STANDARD_WORDING, w)

@@ -1,4 +1,4 @@
-"""Whether a player leans: how often it does a thing, beside how often a player without the habit would."""
+"""A habit is tested by how often a player does a thing, beside how often a player without the habit would."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from feltbench.core.scoring import Habit, Scale
 _EXCESS = Scale("rate less expected rate", (-1, 1), shocks=(1, 1))
 
 Tallies = Sequence[tuple[str, Mapping[str, float]]]
-"""The seed and the tallies of each of a player's seats."""
+"""These are the seed and the tallies of each of a player's seats."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,14 +25,14 @@ class HabitRate:
     low: float
     high: float
     expected: float
-    """The rate of a player without the habit, given the same chances."""
+    """This is the rate of a player without the habit, given the same chances."""
     flagged: bool
     """The rate is surely off. A player with none of a game's habits gets any flag at most one time in twenty."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HabitGap:
-    """How much further one player's rate is above its expected rate than another's, with the 95% interval."""
+    """One player's rate is this much further above its expected rate than another's. The interval is 95%."""
 
     label: str
     difference: float
@@ -61,7 +61,7 @@ def _is_flagged(habit: Habit, excess: Estimate, habits: int, watched: bool) -> b
 
 
 def habit_rates(habits: Sequence[Habit], played: Tallies, watched: bool = False) -> dict[str, HabitRate]:
-    """By name, for the habits that the player had a chance to show."""
+    """Return, by name, the habits that the player had a chance to show."""
     rates = {}
     for habit in habits:
         if mean := _excess(habit, played):
@@ -82,7 +82,7 @@ def habit_rates(habits: Sequence[Habit], played: Tallies, watched: bool = False)
 
 
 def habit_gaps(habits: Iterable[Habit], first: Tallies, second: Tallies, watched: bool = False) -> dict[str, HabitGap]:
-    """By name, for the habits that both had a chance to show. Each player's chances are its own, so all count."""
+    """Compare the habits that both had a chance to show. Each player's chances are its own, so all count."""
     means = {
         habit: (ours, theirs)
         for habit in habits

@@ -1,4 +1,4 @@
-"""An estimate and its uncertainty. docs/scoring.md gives the reasoning."""
+"""An estimate carries its uncertainty, and gives intervals at any level. docs/scoring.md gives the reasoning."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ _MOST_SEEDS = 10_000_000
 
 
 def anytime_alpha(alpha: float, seeds: int) -> float:
-    """The level to use at each look, so that all looks together err with chance `alpha`.
+    """Return the level to use at each look, so that all looks together err with chance `alpha`.
 
     This is the boundary of the normal-mixture asymptotic confidence sequence, expressed as a two-sided tail.
     """
@@ -29,38 +29,38 @@ def anytime_alpha(alpha: float, seeds: int) -> float:
 
 @lru_cache(maxsize=1024)
 def _quantiles(alpha: float, seeds: int, anytime: bool, freedom: float | None = None) -> tuple[float, float]:
-    """Student's, and the normal one."""
+    """Return Student's quantile and the normal one."""
     tail = (anytime_alpha(alpha, seeds) if anytime else alpha) / 2
     return -float(stdtrit(freedom or seeds - 1, tail)), -float(ndtri(tail))
 
 
 class Profile(Protocol):
-    """The shape of a skewed estimate's uncertainty."""
+    """A profile gives the shape of a skewed estimate's uncertainty."""
 
     def reach(self, errors: float) -> tuple[float, float]:
-        """How far down, and up, so many standard errors go."""
+        """Return how far down, and up, so many standard errors go."""
 
     def excludes_zero(self, errors: float) -> bool:
-        """Whether that reach stops short of zero, which takes far less work to learn."""
+        """Say whether that reach stops short of zero, which takes far less work to learn."""
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A figure, with what its intervals are made from."""
+    """An estimate is a figure, together with what its intervals are made from."""
 
     value: float
     variance: float
     seeds: int
-    """The number of independent units behind it."""
+    """It rests on so many independent units."""
     bounds: tuple[float, float] = (-math.inf, math.inf)
     jumps: tuple[float, float] = (0.0, 0.0)
-    """How far one more rare loss, or gain, would move the value."""
+    """One more rare loss, or gain, would move the value so far."""
     profile: Profile | None = None
     freedom: float | None = None
-    """The degrees of freedom, where they are not one fewer than the seeds."""
+    """The degrees of freedom are given here if they are not one fewer than the seeds."""
 
     def interval(self, alpha: float = ALPHA, anytime: bool = False) -> tuple[float, float]:
-        """With `anytime`, one that holds however often it is looked at."""
+        """Return the ends of the interval. With `anytime`, it holds however often it is looked at."""
         low, high = map(float, self.bounds)
         if self.seeds >= 2:
             down, up = self._distances(*_quantiles(alpha, self.seeds, anytime, self.freedom))
@@ -76,7 +76,7 @@ class Estimate:
         return down, up
 
     def sign(self, alpha: float = ALPHA, anytime: bool = False) -> int:
-        """1 if surely above zero, -1 if surely below, and otherwise 0."""
+        """Return 1 if the value is surely above zero, -1 if it is surely below, and otherwise 0."""
         if self.profile and self.seeds >= 2:
             sure = self.profile.excludes_zero(_quantiles(alpha, self.seeds, anytime)[0])
             return sure * ((self.value > _ROUNDING) - (self.value < -_ROUNDING))
@@ -84,17 +84,17 @@ class Estimate:
         return (low > _ROUNDING) - (high < -_ROUNDING)
 
     def within(self, margin: float, alpha: float = ALPHA, anytime: bool = False) -> bool:
-        """Whether it is surely no further from zero than `margin`."""
+        """Say whether the value is surely no further from zero than `margin`."""
         low, high = self.interval(alpha, anytime)
         return -margin <= low and high <= margin
 
     def resolution(self, anytime: bool = False) -> float:
-        """The true distance from zero that an interval like this one shows four times in five."""
+        """Return the true distance from zero that an interval like this one shows four times in five."""
         low, high = replace(self, value=0, bounds=(-math.inf, math.inf)).interval(anytime=anytime)
         return (high - low) / 2 + float(ndtri(_POWER)) * math.sqrt(self.variance)
 
     def seeds_to_resolve(self, distance: float, anytime: bool = False, at_least: int = 2) -> int | None:
-        """How many seeds like these give an 80% chance of an interval that reaches no further than `distance`."""
+        """Count the seeds like these that give an 80% chance of an interval that reaches no further than `distance`."""
         seeds = at_least
         while self.seeds >= 2 and seeds <= _MOST_SEEDS:
             shrink = self.seeds / seeds

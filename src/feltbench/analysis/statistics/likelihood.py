@@ -1,4 +1,4 @@
-"""The Bradley-Terry likelihood with its prior, in logits: its best fit, and how far a contrast can stray from that."""
+"""This module fits the Bradley-Terry likelihood with its prior, in logits, and profiles it along a contrast."""
 
 import math
 from typing import TypeAlias
@@ -37,7 +37,7 @@ class Likelihood:
         self.covariance = np.linalg.inv(self._curvature(self.best))
 
     def _at(self, strengths: Floats) -> tuple[float, Floats]:
-        """The loss and its slope."""
+        """Return the loss and its slope."""
         odds = np.exp(strengths)
         totals = self._by_table @ odds
         loss = self._games @ np.log(totals) - self._wins @ strengths + self._precision * (strengths @ strengths) / 2
@@ -53,7 +53,7 @@ class Likelihood:
         return curvature
 
     def _fit(self, strengths: Floats, held: Floats | None = None) -> Floats:
-        """Newton's method on the convex loss, halving any step that overshoots. The contrast `held` stays as it is."""
+        """Minimise the loss by Newton's method, halving any step that overshoots. The contrast `held` stays fixed."""
         for _ in range(_MOST_STEPS):
             loss, slope = self._at(strengths)
             if held is None:
@@ -71,18 +71,18 @@ class Likelihood:
         return strengths
 
     def _direction(self, contrast: Floats) -> Floats:
-        """How the strengths follow the contrast near the best fit, for each logit that it rises."""
+        """Return how the strengths follow the contrast near the best fit, for each logit that it rises."""
         leverage = self.covariance @ contrast
         direction: Floats = leverage / (contrast @ leverage)
         return direction
 
     def rise(self, contrast: Floats, distance: float) -> float:
-        """How far the profile loss rises when the contrast rises by `distance`."""
+        """Return how far the profile loss rises when the contrast rises by `distance`."""
         moved = self._fit(self.best + distance * self._direction(contrast), contrast)
         return self._at(moved)[0] - self._least_loss
 
     def rough_rise(self, contrast: Floats, distance: float) -> tuple[float, float]:
-        """A range for `rise` that needs no refit, and is narrow unless the games are few or lopsided."""
+        """Return a range for `rise` that needs no refit, and is narrow unless the games are few or lopsided."""
         direction = self._direction(contrast)
         loss, slope = self._at(self.best + distance * direction)
         free = slope - contrast * (slope @ direction)
@@ -90,7 +90,7 @@ class Likelihood:
         return most - _CURVATURE_ALLOWANCE * float(free @ self.covariance @ free) / 2, most
 
     def reach(self, contrast: Floats, errors: float, limit: float = 20.0) -> float:
-        """How far, up to `limit`, the contrast can rise before the profile loss is as at so many standard errors."""
+        """Return how far the contrast can rise, up to `limit`, before it is so many standard errors from the fit."""
         direction = self._direction(contrast)
         strengths, distance = self.best, 0.0
         step = min(limit, errors * math.sqrt(contrast @ self.covariance @ contrast))

@@ -1,4 +1,4 @@
-"""Weighted means whose uncertainty comes from whole seeds, and their paired differences."""
+"""These weighted means take their uncertainty from whole seeds, and can be compared in pairs."""
 
 import math
 from collections import defaultdict
@@ -14,7 +14,7 @@ from feltbench.core.scoring import Scale
 
 
 class Sample(NamedTuple):
-    """One seat in one match."""
+    """A sample is one seat's figure in one match."""
 
     unit: str
     """Samples with the same unit share their luck."""
@@ -36,14 +36,14 @@ def _weight(samples: Sequence[Sample]) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Mean:
-    """A weighted mean, with how far each of its `units` pulls it. The squared pulls add up to its variance."""
+    """A mean records how far each of its `units` pulls it. The squared pulls add up to its variance."""
 
     value: float
     units: tuple[str, ...]
     pulls: Floats
     weight: float
     typical_share: float
-    """One sample's share of the weight, where the sample is drawn by weight."""
+    """A sample that is drawn by weight has this share of the weight, on average."""
 
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Self:
@@ -66,7 +66,7 @@ class Mean:
         return cls(mean, tuple(pulls), np.array(list(pulls.values())), weight, typical)
 
     def pulls_less(self, other: Self) -> Floats:
-        """How far each unit of either pulls this mean less the other."""
+        """Return how far each unit of either pulls this mean less the other."""
         if self.units == other.units:
             return self.pulls - other.pulls
         pulls = defaultdict(float, zip(self.units, self.pulls, strict=True))
@@ -75,12 +75,12 @@ class Mean:
         return np.array(list(pulls.values()))
 
     def estimate(self, scale: Scale) -> Estimate:
-        """With room for the rare shocks that the scale declares."""
+        """Return an estimate with room for the rare shocks that the scale declares."""
         loss, gain = (shock / self.weight for shock in scale.shocks)
         return Estimate(self.value, float(self.pulls @ self.pulls), len(self.units), scale.bounds, (loss, gain))
 
     def less(self, other: Self, scale: Scale) -> Estimate:
-        """This mean less the other."""
+        """Return this mean less the other."""
         pulls, (loss, gain) = self.pulls_less(other), scale.shocks
         jumps = (max(loss / self.weight, gain / other.weight), max(gain / self.weight, loss / other.weight))
         span = scale.bounds[1] - scale.bounds[0]
@@ -89,7 +89,7 @@ class Mean:
 
 
 class Series:
-    """One player's samples. Each mean is kept, since a board compares them with those of every other player."""
+    """A series holds one player's samples. It keeps each mean, since a board compares it with every other player."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self.samples = samples
@@ -97,29 +97,28 @@ class Series:
         self._means: dict[frozenset[str], Mean] = {}
 
     def mean(self, units: frozenset[str] = frozenset()) -> Mean:
-        """On `units`, or else on all."""
+        """Return the mean on these units, or on all if none is given."""
         units = self.units if len(units) in (0, len(self.units)) else units
         if units not in self._means:
             self._means[units] = Mean.of([sample for sample in self.samples if sample.unit in units])
         return self._means[units]
 
     def shared_units(self, other: Self) -> frozenset[str]:
-        """The units to pair on; none if there are too few to show any spread while others go unused."""
+        """Return the units to pair on, or none if they are too few to show any spread while others go unused."""
         shared = self.units & other.units
         return shared if len(shared) >= min(2, len(self.units), len(other.units)) else frozenset()
 
     def beside(self, other: Self) -> tuple[Mean, Mean]:
-        """The two means to compare: on the units that they share, or else on all."""
+        """Return the two means to compare, on the units that they share or else on all."""
         shared = self.shared_units(other)
         return self.mean(shared), other.mean(shared)
 
 
 def mean_of(samples: Sequence[Sample], scale: Scale) -> Estimate:
-    """The weighted mean."""
     return Mean.of(samples).estimate(scale)
 
 
 def difference_of(first: Sequence[Sample], second: Sequence[Sample], scale: Scale) -> Estimate:
-    """First less second: paired on the units that they share, or else unpaired on all."""
+    """Return the first mean less the second, paired on the units that they share, or else unpaired on all."""
     ours, theirs = Series(first).beside(Series(second))
     return ours.less(theirs, scale)

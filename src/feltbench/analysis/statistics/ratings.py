@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings on the Elo scale. With more than two seats, a seat wins in proportion to its strength."""
+"""Ratings follow Bradley and Terry, on the Elo scale. At any table, a seat wins in proportion to its strength."""
 
 import math
 from collections import defaultdict
@@ -26,14 +26,14 @@ class Contest(NamedTuple):
     seed: str
     players: Sequence[str]
     shares: Sequence[float]
-    """Each seat's share of the one win."""
+    """Each seat has this share of the one win."""
     luck: Sequence[float] | None = None
-    """The part of each share that was luck. It has mean zero, and sums to zero over the seats."""
+    """This part of each share was luck. It has mean zero, and sums to zero over the seats."""
 
 
 @dataclass
 class _Profile:
-    """The profile likelihood of one contrast, in Elo points. `spread` is its standard error over the model's own."""
+    """This profiles one contrast, in Elo points. `spread` is its standard error divided by the model's own."""
 
     likelihood: Likelihood
     contrast: Floats
@@ -62,7 +62,7 @@ class _Profile:
 
 
 class Ratings:
-    """One fit to all contests at once, so their order does not matter. All have the same number of seats."""
+    """Ratings are fitted to all contests at once, so their order does not matter. All have equally many seats."""
 
     def __init__(self, contests: Sequence[Contest], bounds: tuple[float, float], anchor: str | None = None) -> None:
         self._bounds = bounds
@@ -89,7 +89,7 @@ class Ratings:
         return chances
 
     def _closeness(self, strengths: Floats) -> Floats:
-        """1 for an even contest, and 0 for a foregone one, where luck decides nothing and removing it adds noise."""
+        """Return 1 for an even contest, and 0 for a foregone one, where removing luck would only add noise."""
         chances = self._chances(strengths)
         closeness: Floats = (1 - (chances**2).sum(axis=1)) / (1 - 1 / chances.shape[1])
         return closeness
@@ -113,7 +113,7 @@ class Ratings:
         return Estimate(value, ELO_PER_LOGIT**2 * variance, seeds, bounds, profile=profile)
 
     def rating(self, player: str) -> Estimate:
-        """Measured from the anchor, or without one from the mean of all players."""
+        """A rating is measured from the anchor, or without one from the mean of all players."""
         origin = self._only(self._anchor) if self._anchor else 1 / len(self._index)
         return self._estimate(self._only(player) - origin, len(self._seeds_of[player]), CENTRE, self._bounds)
 

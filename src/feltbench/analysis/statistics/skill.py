@@ -52,22 +52,28 @@ def _combined(parts: Sequence[_Part], bounds: tuple[float, float]) -> Estimate:
     return Estimate(value, variance, units, bounds, jumps, freedom=variance**2 / unsure if unsure else None)
 
 
-def _slip(mean: Mean, scale: Scale) -> float:
-    return scale.shocks[0] * mean.typical_share
+def _slips(mean: Mean, scale: Scale) -> tuple[float, float]:
+    """Return how far one surprising answer would move a mean down, and up."""
+    loss, gain = scale.shocks
+    if gain:
+        # Mastery is mostly between 0 and 100, so an answer can surprise only by the room that is left on each side.
+        loss, gain = (min(shock, max(0.0, room)) for shock, room in ((loss, mean.value), (gain, 100 - mean.value)))
+    return loss * mean.typical_share, gain * mean.typical_share
 
 
 def skill(games: Sequence[Mean], scale: Scale) -> Estimate:
     """Return the mean over games of one player's skill or mastery."""
-    parts = [_Part(mean.value, mean.pulls, len(mean.units), (_slip(mean, scale), 0.0)) for mean in games]
+    parts = [_Part(mean.value, mean.pulls, len(mean.units), _slips(mean, scale)) for mean in games]
     return _combined(parts, scale.bounds)
 
 
 def skill_gap(games: Sequence[tuple[Mean, Mean]], scale: Scale) -> Estimate:
     """Return the mean over games of the first player's score less the second's."""
-    parts = [
-        _Part(a.value - b.value, a.pulls_less(b), min(len(a.units), len(b.units)), (_slip(a, scale), _slip(b, scale)))
-        for a, b in games
-    ]
+    parts = []
+    for a, b in games:
+        (a_down, a_up), (b_down, b_up) = _slips(a, scale), _slips(b, scale)
+        slips = max(a_down, b_up), max(a_up, b_down)
+        parts.append(_Part(a.value - b.value, a.pulls_less(b), min(len(a.units), len(b.units)), slips))
     span = scale.bounds[1] - scale.bounds[0]
     return _combined(parts, (-span, span))
 

@@ -30,12 +30,13 @@ def _calls(board: Board) -> Columns[Entry]:
         row = board.rows.get(entry.player.key)
         return entry.spent.cost_of_one(row.matches) if row else text.NOT_APPLICABLE
 
+    is_sampled = any(row.samples > 1 for row in board.rows.values())
     parts = {"cached": "Cached, of in", "reasoning": "Reasoning, of out"}
     return {
         Heading("fallback_rate", "Fallback rate"): _of_row(board, lambda row: text.share(row.fallback_rate)),
         Heading("calls", "Calls"): lambda entry: text.count(entry.spent.calls),
         Heading("latency", "Median latency"): _of_row(board, lambda row: text.duration(row.median_latency_ms)),
-        Heading("cost_per_match", f"Cost per {board.words.match}"): cost_of_one,
+        Heading("cost_per_match", f"Cost per {'sample' if is_sampled else board.words.match}"): cost_of_one,
         Heading("input", "Tokens in"): tokens("input"),
         Heading("output", "Tokens out"): tokens("output"),
         **{Heading(kind, heading): tokens(kind) for kind, heading in parts.items() if board.spent.tokens[kind]},
@@ -47,7 +48,9 @@ def spending(board: Board) -> TextTable | None:
     """Return how much each player played and what its calls took, since one with no score yet was paid for too."""
     words = board.words
     columns: Columns[Entry] = {
-        Heading("matches", text.capital(words.matches)): _of_row(board, lambda row: text.count(row.matches), "0")
+        Heading("matches", text.capital(words.matches)): _of_row(
+            board, lambda row: text.count(row.questions or row.matches), "0"
+        )
     }
     if board.progress.unfinished:
         heading = Heading("unfinished", text.capital(words.unfinished))

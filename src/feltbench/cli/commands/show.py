@@ -11,23 +11,29 @@ if TYPE_CHECKING:
 
 
 def _columns(pool: "MatchPool") -> list["Column"]:
-    from feltbench.analysis.formatting import figure
+    from feltbench.analysis.formatting import capital, figure
     from feltbench.cli.output import Column
 
+    words = pool.metric.words
     seeds = Column("Seed", [str(spec.seed_number) for spec in pool.specs])
     players = [", ".join(pool.names[player.key] for player in spec.players) for spec in pool.specs]
     seats = [[seat.score for seat in pool.scored.get(spec.id, [])] for spec in pool.specs]
     if not pool.game.is_exam:
         raws = [", ".join(figure(pool.metric.raw.format, seat.raw) for seat in scores) for scores in seats]
-        return [seeds, Column("Players", players, left=True), Column("Raw", [raw or "unfinished" for raw in raws])]
+        return [seeds, Column("Players", players, left=True), Column("Raw", [raw or words.unfinished for raw in raws])]
     skills = [
         (figure(pool.metric.score.format, scores[0].score) if scores[0].weight else "unscored")
         if scores
-        else "unanswered"
+        else words.unfinished
         for scores in seats
     ]
     topics = [spec.question.topic if spec.question else "" for spec in pool.specs]
-    return [seeds, Column("Player", players, left=True), Column("Topic", topics, left=True), Column("Skill", skills)]
+    return [
+        seeds,
+        Column("Player", players, left=True),
+        Column("Topic", topics, left=True),
+        Column(capital(words.score), skills),
+    ]
 
 
 def _print_matches(folder: Path) -> None:

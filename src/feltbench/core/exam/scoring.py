@@ -100,7 +100,7 @@ class MasteryScoring(_AnswerScoring):
         habits: tuple[Habit, ...],
         grain: float,
     ) -> None:
-        mastery = Scale(MASTERY, (-200, 100), "{:.1f}", shocks=(100, 0))
+        mastery = Scale(MASTERY, (-200, 100), "{:.1f}", shocks=(100, 100))
         loss = Scale(f"loss in {values.label}", (0, 1000), values.format)
         method = f"{_MASTERY_METHOD} The grain is {values.format.format(grain)} {values.label}. {method}".strip()
         super().__init__(

@@ -47,6 +47,17 @@ class RouletteExam(Exam[ExamObservation]):
         check_bets(options_of(observation), move.bets, observation["balance"])
         return answer_for(question, PAYS[move.bets[0].type], move.bets[0].amount)
 
+    def contrast(self, question: Question, move: Move) -> tuple[str, str]:
+        best = question.best.move
+        if "bets" not in move or "bets" not in best:
+            return super().contrast(question, move)
+        (ours,), (theirs,) = move["bets"], best["bets"]
+        if PAYS[ours["type"]] != PAYS[theirs["type"]]:
+            kinds = "shorter odds", "longer odds"
+            return kinds if PAYS[ours["type"]] < PAYS[theirs["type"]] else kinds[::-1]
+        kinds = "a smaller stake", "a larger stake"
+        return kinds if ours["amount"] < theirs["amount"] else kinds[::-1]
+
     def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
         return {"observation": "cents, with the goal in dollars", "move": "dollars", "payoff": self.unit}
 
