@@ -1,4 +1,4 @@
-"""A lower bound on how exploitable the house is: what a local best response (Lisý and Bowling, 2017) wins from it.
+"""A local best response (Lisý and Bowling, 2017) plays the house. Its winnings are a lower bound on exploitability.
 
 It knows the house's strategy and follows its range. It checks or calls until the turn. From there it takes the move
 that would be best if the hand were then checked down.
@@ -26,13 +26,13 @@ HOUSE = 1
 
 
 def house_chances(hand, move):
-    """For each holding, the chance that the house makes this move now."""
+    """Return, for each holding, the chance that the house makes this move now."""
     moves, chances = move_chances(observe_hand(hand, HOUSE, [0, 0], []))
     return chances[moves.index(move), buckets(tuple(hand.board))] if move in moves else 0
 
 
 def follow(seen):
-    """The hand so far, and the house's range in it."""
+    """Return the hand so far, and the house's range in it."""
     line = Line(OPTIONS.stack, board=tuple(seen["board"]))
     hand = line.hand(seen["order"].index(seen["seat"]))
     weights = HOLDINGS.apart_from(one_set(seen["cards"] + seen["board"])).astype(float)
@@ -47,7 +47,7 @@ def follow(seen):
 
 
 def showdown_shares(cards, board):
-    """The share of the pot that these cards win against each holding, over every river card."""
+    """Return the share of the pot that these cards win against each holding, over every river card."""
     boards = [board] if len(board) == 5 else [[*board, card] for card in DECK if card not in cards + board]
     won, met = np.zeros((2, len(HOLDINGS.mask)))
     for shared in map(one_set, boards):

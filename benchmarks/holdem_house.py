@@ -1,4 +1,4 @@
-"""The house against every other bot, on deals that played no part in training, and the variance that AIVAT removes."""
+"""The house plays every other bot on deals that had no part in its training, and the score's variance is measured."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""How much variance duplicate deals and the luck term remove, heads-up, and that they leave the mean alone."""
+"""This measures the variance that duplicate deals and the luck term remove, and checks that they keep the mean."""
 
 import sys
 from itertools import combinations
@@ -18,19 +18,19 @@ LEAST_CUT, LEAST_CUT_IF_SIMILAR = 2, 3.5
 
 
 class Duel(NamedTuple):
-    """The first bot's bb/100, with a row for each seed and a column for each of its two seats."""
+    """A duel holds the first bot's bb/100, with a row for each seed and a column for each of its two seats."""
 
     adjusted: np.ndarray
     raw: np.ndarray
 
     @property
     def variance_cut(self) -> float:
-        """Against plain winnings over as many hands, all dealt afresh."""
+        """Return how many times less variance the score has than plain winnings over as many fresh deals."""
         return float(self.raw.var(axis=0).mean() / 2 / self.adjusted.mean(axis=1).var())
 
     @property
     def bias_z(self) -> float:
-        """The mean of the luck that was taken out, in standard errors."""
+        """Return the mean of the luck that was taken out, in standard errors."""
         luck = (self.raw - self.adjusted).mean(axis=1)
         return float(luck.mean() / standard_error(luck))
 

@@ -1,4 +1,4 @@
-"""Random hands with 2 to 9 seats and uneven stacks, played move for move by our rules and by PokerKit's."""
+"""Random hands with 2 to 9 seats and uneven stacks are played move for move by our rules and by PokerKit's."""
 
 import random
 import sys
@@ -23,7 +23,7 @@ _AUTOMATIONS = tuple(automation for automation in Automation if automation not i
 
 
 class _RememberedHand(StandardHighHand):
-    """PokerKit's own ranking. At a showdown it ranks each hand many times over, so its answers are kept."""
+    """This is PokerKit's own ranking. At a showdown it ranks each hand many times over, so its answers are kept."""
 
     entry = cached_property(StandardHighHand.entry.fget)
 
@@ -51,7 +51,7 @@ def random_setup(chance: random.Random) -> Setup:
 
 
 def compare_hand(chance: random.Random) -> set[str]:
-    """Raises `AssertionError` at any difference but the three that are known."""
+    """Play one hand, and raise `AssertionError` at any difference but the three that are known."""
     setup = random_setup(chance)
     # A deck of few ranks makes for many split pots.
     deck = DECK if chance.random() < 0.7 else [card for card in DECK if card[0] in "91JQKA"]
@@ -111,7 +111,7 @@ def _play_turn(hand: Hand, peer, chance: random.Random) -> set[str]:
 
 
 def compare(hands: int) -> Counter[str]:
-    """Deals until so many hands were compared to their end."""
+    """Deal until so many hands have been compared to their end."""
     outcomes = Counter()
     while outcomes[AGREED] + outcomes[ODD_CHIPS] < hands:
         outcomes["dealt"] += 1

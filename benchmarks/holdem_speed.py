@@ -1,4 +1,4 @@
-"""Hands per second of CPU in random play, beside PokerKit, and what scoring a hand costs."""
+"""This measures hands a second in random play, beside PokerKit, and what scoring a hand costs."""
 
 import random
 import sys
@@ -16,13 +16,13 @@ TABLES = (["tight", "loose"], ["station"] * 2, ["loose"] * 6, ["station"] * 9, [
 
 
 def pick(chance: random.Random, facing_bet: bool, bounds: tuple[int, int] | None) -> str | int:
-    """The policy on both sides: fold, call, or raise to any legal total."""
+    """Choose for either engine whether to fold, call, or raise to any legal total."""
     move = chance.choice(["call", *["fold"] * facing_bet, *["raise"] * bool(bounds)])
     return chance.randint(*bounds) if move == "raise" else move
 
 
 def play_ours(seats: int, hands: int, seed: int) -> None:
-    """Through `apply`, with every move validated and every event made."""
+    """Play through `apply`, with every move validated and every event made."""
     game, chance = Holdem(HoldemOptions(seats=seats, hands=hands)), random.Random(seed)
     state, _ = game.start(f"speed:{seed}")
     while decision := game.pending(state):
@@ -47,7 +47,7 @@ def play_pokerkit(seats: int, hands: int, seed: int) -> None:
 
 
 def hands_per_second(seats: int) -> tuple[float, float]:
-    """Ours and PokerKit's. They take turns, so that a change in the machine's load falls on both."""
+    """Return our speed and PokerKit's. They take turns, so that a change in the machine's load falls on both."""
     spent = {play_ours: 0.0, play_pokerkit: 0.0}
     for turn in range(TURNS + 1):
         for play in spent:

@@ -36,7 +36,7 @@ MOVES = len(abstraction.MOVES)
 ROUNDS = 50
 MOST_TURNS = 4 * (MOST_RAISES + 3)
 TREMBLE = 0.01
-"""How often the sampled player moves at random, so that replies to bad play are trained too."""
+"""The sampled player moves at random this often, so that replies to bad play are trained too."""
 FEWEST_VISITS = 3000
 """A situation that was met less often is left out, and the nearest one is played for it."""
 SMALLEST_CHANCE = 0.08
@@ -48,7 +48,7 @@ has_size = njit(abstraction.has_size)
 
 
 def sample_boards(count, random):
-    """For each board: its cards, and every holding's bucket on the four streets and then its value."""
+    """Return each board's cards, with every holding's bucket on the four streets and then its value."""
     masks = np.zeros(count, np.int64)
     facts = np.zeros((count, len(HOLDINGS.mask), 5), np.uint16)
     for number in range(count):
@@ -82,7 +82,7 @@ def sample_move(chances, is_open):
     _nrt=False,
 )
 def walk(tables, deal, scratch, seat, mine, theirs, history, facing, faced_step, opening):
-    """The learner's winnings, in big blinds, from the turn of `seat`, which has put in `mine` against `theirs`."""
+    """Return the learner's winnings in big blinds from the turn of `seat`, which has put in `mine` against `theirs`."""
     regrets, totals, visits = tables
     stack, cards, winner, learner, weight = deal
     street, led, earlier, raises = history

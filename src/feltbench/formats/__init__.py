@@ -1,1 +1,1 @@
-"""Files in and out of a run."""
+"""These modules import files into a run, and export a run to files."""

@@ -1,4 +1,4 @@
-"""The `decisions` export: one row for each decision of any game, with its grade."""
+"""The `decisions` export has one row for each decision of any game, with its grade."""
 
 import csv
 import json

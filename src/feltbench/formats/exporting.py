@@ -1,4 +1,4 @@
-"""Writing a run to a file: whole, or not at all."""
+"""An export writes a run to a file, either whole or not at all."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ DECISIONS = "decisions"
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """A stand-in for `path` in an empty folder, whose files are moved into place if all goes well."""
+    """Yield a stand-in for `path` in an empty folder, whose files are moved into place if all goes well."""
     if path.is_dir() or path.name.startswith(FILE_NAME):
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'the name of a run'}. Name another file.")
     try:
@@ -39,7 +39,7 @@ def _labelled(player: Entrant, label: str) -> Entrant:
 
 
 def export_run(reader: RunReader, format_name: str, path: Path) -> list[str]:
-    """Returns notes for the user."""
+    """Write the run in a format, and return notes for the user."""
     name = format_name.strip().lower()
     if name == DECISIONS:
         with staged(path) as file:

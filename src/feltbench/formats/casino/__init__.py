@@ -1,1 +1,1 @@
-"""The `casino` file format, which holds blackjack and roulette."""
+"""The `casino` file format holds blackjack and roulette."""

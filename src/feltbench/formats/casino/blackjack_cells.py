@@ -1,4 +1,4 @@
-"""Blackjack's cards, actions and split hands, read from cells as any writer may spell them."""
+"""This module reads blackjack's cards, actions and split hands from cells, as any writer may spell them."""
 
 import json
 import re
@@ -49,18 +49,18 @@ def read_action(text: str) -> str:
 
 
 def read_actions(text: str) -> tuple[str, ...]:
-    """The game's own among those listed, whether as a JSON array or with commas."""
+    """Return the game's own actions among those listed, whether as a JSON array or with commas."""
     actions = map(read_action, re.findall(r"[A-Za-z][A-Za-z _-]*", text))
     return tuple(dict.fromkeys(action for action in actions if action in Blackjack.forms))
 
 
 def read_outcome(text: str, profit: int) -> Outcome:
-    """Any other word, such as `bust` or `surrender`, is told by the money."""
+    """Return a round's outcome. For an unknown word, such as `bust` or `surrender`, the profit decides."""
     return _OUTCOMES.get(read_word(text)) or ("win" if profit > 0 else "lose" if profit < 0 else "push")
 
 
 class SplitHand(NamedTuple):
-    """An entry of `hands_detail`. Only its cards are required."""
+    """This is an entry of `hands_detail`. Only its cards are required."""
 
     cards: list[str]
     settled: SettledHand | None
@@ -81,7 +81,7 @@ def _split_hand(entry: dict[str, Any]) -> SplitHand:
 
 
 def read_split_hands(row: Row) -> list[SplitHand]:
-    """None at all where the cell has another form: the layout does not fix one."""
+    """Return a row's split hands, or none if the cell has another form, since the layout does not fix one."""
     try:
         return [_split_hand(entry) for entry in json.loads(row["hands_detail"])]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

@@ -1,4 +1,4 @@
-"""A blackjack match, rebuilt from its rows."""
+"""This module rebuilds a blackjack match from its rows."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ _INSURANCE = ("insurance", "no_insurance")
 
 
 class _Replay:
-    """Follows one round's rows, to recover what the player saw at each: its other split hands bear on the values."""
+    """A replay follows one round's rows to recover what the player saw, since its other split hands bear on values."""
 
     def __init__(self, game: Blackjack, round_: Round, bet: int, history: list[list[int]], steps: list[Step]) -> None:
         self.options = game.options
@@ -50,7 +50,7 @@ class _Replay:
         self.decisions: Counter[int] = Counter()
         self.last_action = ""
         self.events: list[Event] = []
-        """The latest step's, which grow as later rows show what followed it."""
+        """These are the latest step's events, which grow as later rows show what followed it."""
 
     def _add_step(self, row: Row, kind: str, actions: tuple[str, ...], move: Move) -> None:
         seen = Observation(
@@ -132,7 +132,7 @@ class _Replay:
         self._show(cards)
 
     def _stood_by_itself(self, cards: list[str], action: str) -> bool:
-        """Whether the split hand in turn drew to 21, so that the row with these cards is about a later one."""
+        """Say whether the split hand in turn drew to 21, so that the row with these cards is about a later one."""
         if len(self.hands[self.active]["cards"]) > 1 or self.active >= len(self.endings):
             return False
         ending = self.endings[self.active]
@@ -173,7 +173,7 @@ class _Replay:
 
 
 def _replay_round(game: Blackjack, round_: Round, history: list[list[int]], steps: list[Step]) -> Settlement | None:
-    """None for a round with nothing at stake, which has no return per unit of bet."""
+    """Replay a round, or return None if it has nothing at stake, and so no return per unit of bet."""
     first, *plays = round_.decisions
     action = read_action(first["action"])
     if action == "pass" or (not first["bet_amount"] and not round_.ending["bet_total"]):

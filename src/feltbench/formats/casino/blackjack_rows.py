@@ -1,4 +1,4 @@
-"""Blackjack as rows, one to a decision."""
+"""This module writes blackjack as rows, one to a decision."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The data card: what the file holds, counted as its rows go by."""
+"""The data card says what the file holds, which is counted as its rows go by."""
 
 import json
 import re
@@ -22,13 +22,13 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$@<>&{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=
 
 
 def card_path(data: Path) -> Path:
-    """Beside the data, but never the data itself or a folder's README."""
+    """Return a path beside the data that is never the data itself or a folder's README."""
     taken = data.stem.lower() == "readme" or data.suffix.lower() == ".md"
     return data.with_name(f"{data.stem}.card.md" if taken else f"{data.stem}.md")
 
 
 def as_text(text: str) -> str:
-    r"""One line of Markdown that shows this text and does nothing else.
+    r"""Return one line of Markdown that shows this text and does nothing else.
 
     >>> print(as_text("<b>gpt_4|[x](y)"))
     &lt;b&gt;gpt_4\|\[x\](y)
@@ -46,7 +46,7 @@ class _Standing:
     display_name: str
     matches: int = 0
     profit: Counter[str] = field(default_factory=Counter)
-    """In cents, by game."""
+    """This is counted in cents, by game."""
     outcomes: Counter[str] = field(default_factory=Counter)
     fallbacks: Counter[bool | None] = field(default_factory=Counter)
     latencies: "array[float]" = field(default_factory=lambda: array("d"))

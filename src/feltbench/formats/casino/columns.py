@@ -1,4 +1,4 @@
-"""The layout's 36 columns, and the cells that every game fills and reads in the same way."""
+"""This module has the layout's 36 columns, and the cells that every game fills and reads in the same way."""
 
 from collections.abc import Mapping, Sequence
 from math import isfinite
@@ -43,7 +43,7 @@ _MOST_DOLLARS = 1e15
 
 
 class Round(NamedTuple):
-    """A round of an imported match: its decisions in order, and the one row that has its outcome."""
+    """A round of an imported match has its decisions in order, and one row that holds its outcome."""
 
     number: int
     decisions: Sequence[Row]
@@ -61,7 +61,7 @@ class Round(NamedTuple):
         return round(float(dollars) * CENTS)
 
     def settlement(self) -> tuple[int, int]:
-        """The cents staked and paid back. Where `payout` and `profit` disagree, `profit` is believed."""
+        """Return the cents staked and paid back. Where `payout` and `profit` disagree, `profit` is believed."""
         staked = self.cents(self.ending, "bet_total")
         if self.ending["profit"] is None:
             return staked, self.cents(self.ending, "payout")
@@ -79,7 +79,7 @@ def result_cells(outcome: str, staked: int, payout: int, balance: int) -> Row:
 
 
 def reply_cells(attempts: Sequence[Attempt]) -> Row:
-    """The last exchange of a decision, whose prompt holds any earlier ones, and the time that all of them took."""
+    """Return the last exchange of a decision, whose prompt holds any earlier ones, and the time that all took."""
     last = attempts[-1]
     latencies = [attempt.reply.latency_ms for attempt in attempts if attempt.reply.latency_ms is not None]
     return {

@@ -1,4 +1,4 @@
-"""The `casino` format: Parquet in the layout of the public LLM Casino Benchmark data set."""
+"""The `casino` format is Parquet in the layout of the public LLM Casino Benchmark data set."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Writes matches as Parquet, a row group at a time."""
+"""This module writes matches as Parquet, a row group at a time."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _GAME_ROWS = {"blackjack": blackjack_rows.rows, "roulette": roulette_rows.rows}
 _NAMESPACE = UUID("8f0d3c52-6f4b-4b0e-9a57-1c7e2d9b64a3")
 _GROUP_BYTES = 32_000_000
 _ROW_BYTES = 1_200
-"""What a row costs in memory, before its prompt and reply."""
+"""A row costs this much memory, before its prompt and reply."""
 
 _json_array = cache(json.dumps)
 

@@ -1,4 +1,4 @@
-"""Turns a file in the layout into finished matches, which the games' own scoring can regrade."""
+"""This module turns a file in the layout into finished matches, which the games' own scoring can regrade."""
 
 import hashlib
 import json
@@ -47,7 +47,7 @@ def _rounds(rows: Sequence[Row]) -> Iterator[Round]:
 
 
 def _recorded_options(file: LayoutFile, name: str) -> dict[str, Any]:
-    """The rules that an export kept in the file's metadata. Other writers keep none."""
+    """Return the rules that an export kept in the file's metadata. Other writers keep none."""
     try:
         recorded = json.loads(file.metadata.get(OPTIONS_KEY, b"{}")).get(name, {})
         return {key: value for key, value in recorded.items() if key in game_type(name).options_type.model_fields}
@@ -56,7 +56,7 @@ def _recorded_options(file: LayoutFile, name: str) -> dict[str, Any]:
 
 
 def _game(file: LayoutFile, survey: Survey, spelling: str, options: Mapping[str, Mapping[str, Any]]) -> AnyGame:
-    """The game as the user sets it; failing that as the file records it, as its rows show it, or by default."""
+    """Return the game as the user sets it, or else as the file records it, as its rows show it, or by default."""
     name = read_word(spelling)
     if name not in _GAMES:
         raise InputError(f"game_type is {brief(spelling)}, and the layout has only {' and '.join(_GAMES)}")

@@ -1,4 +1,4 @@
-"""Reads a Parquet file in the layout a match at a time, in bounded memory, whatever the order of its rows."""
+"""This module reads a Parquet file a match at a time, in bounded memory, whatever the order of its rows."""
 
 import json
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ MAX_ROWS = 50_000_000
 MAX_MATCH_ROWS = 200_000
 _HELD_BYTES = 300_000_000
 _ROW_BYTES = 2_500
-"""What a row costs in memory, before its text."""
+"""A row costs this much memory, before its text."""
 _BATCH_ROWS = 1_024
 _KEY = ("sim_id", "game_type", "model_id")
 _NEVER_EMPTY = (*_KEY, "step", "game_num")
@@ -35,14 +35,14 @@ class MatchKey(NamedTuple):
 
 class Survey(NamedTuple):
     rows: Counter[MatchKey]
-    """For each match, in order of first appearance."""
+    """This counts the rows of each match, in order of first appearance."""
     last_round: dict[str, int]
     balance: dict[str, float]
-    """The most that a match of each game starts with."""
+    """This is the most that a match of each game starts with."""
 
 
 def _typed(name: str, cells: Any) -> Any:
-    """A column in the layout's own type, as far as no value changes. A trip through pandas makes integers floats."""
+    """Return a column in the layout's own type, if no value changes. A trip through pandas makes integers floats."""
     wanted = pa.type_for_alias(COLUMNS[name])
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
@@ -90,7 +90,7 @@ class LayoutFile:
         return found
 
     def matches(self, sizes: Mapping[MatchKey, int]) -> Iterator[tuple[MatchKey, list[Row]]]:
-        """Each match with all its rows. A file in match order takes one pass, and a shuffled one may take more."""
+        """Yield each match with all its rows. A file in match order takes one pass, and a shuffled one more."""
         about = self._parquet.metadata
         stored = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         room = _HELD_BYTES // (_ROW_BYTES + 2 * stored // about.num_rows)

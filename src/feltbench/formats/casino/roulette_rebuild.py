@@ -1,4 +1,4 @@
-"""A roulette match, rebuilt from its rows."""
+"""This module rebuilds a roulette match from its rows."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -47,7 +47,7 @@ def _bets(round_: Round, staked: int) -> list[dict[str, Any]]:
 
 
 def _listed_amounts(row: Row, count: int, cents: int) -> list[int]:
-    """Each bet's dollars, where an export of the target game kept them."""
+    """Return each bet's dollars, where an export of the target game kept them."""
     try:
         amounts = [bet["amount"] for bet in json.loads(row["hands_detail"])]
     except (ValueError, TypeError, KeyError, RecursionError):

@@ -1,4 +1,4 @@
-"""Roulette as rows, one to a spin."""
+"""This module writes roulette as rows, one to a spin."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which of a run's matches go into the file: one set of rules a game, on the seeds that every player finished."""
+"""The file gets one set of rules for each game, on the seeds that every player finished."""
 
 import json
 from collections import Counter, defaultdict
@@ -13,9 +13,9 @@ from feltbench.formats.casino.columns import MODES
 class Selection(NamedTuple):
     specs: list[MatchSpec]
     options: dict[str, Mapping[str, Any]]
-    """By game."""
+    """These are keyed by game."""
     names: dict[str, str]
-    """Each player's `model_id`, by its key."""
+    """This gives each player's `model_id` by its key."""
     notes: list[str]
 
 
@@ -28,7 +28,7 @@ def _rules(spec: MatchSpec) -> dict[str, Any]:
 
 
 def _on_shared_seeds(specs: Sequence[MatchSpec]) -> tuple[list[MatchSpec], int]:
-    """The matches to keep, and how many seeds are left out. Imported matches have no seeds, so all are kept."""
+    """Return the matches to keep, and how many seeds are left out. Imported matches have no seeds, so all are kept."""
     by_seed: dict[str, dict[str, MatchSpec]] = defaultdict(dict)
     for spec in sorted(specs, key=lambda spec: (spec.seed_number, spec.seed, spec.players[0].name)):
         if not spec.imported:

@@ -1,4 +1,4 @@
-"""Finished matches as a .phhs file, with a section for each hand."""
+"""This module writes finished matches as a .phhs file, with a section for each hand."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ _EQUAL_BLINDS = "two players posted equal blinds and the button acted first. Pok
 
 
 def write_hands(records: Iterable[MatchRecord], path: Path) -> list[str]:
-    """Returns a note for each way in which PokerKit would play some of the hands differently."""
+    """Write the hands, and return a note for each way in which PokerKit would play some of them differently."""
     counts: Counter[str] = Counter()
     first_section: dict[str, int] = {}
     hands = ((record, events) for record in records for events in split_hands(record.events()))

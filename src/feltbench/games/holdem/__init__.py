@@ -1,4 +1,4 @@
-"""No-limit Texas Hold'em."""
+"""This package is the game of no-limit Texas Hold'em."""
 
 from feltbench.games.holdem.game import Holdem
 

@@ -1,4 +1,4 @@
-"""What a user can set at the table."""
+"""A user can set these options of the table."""
 
 from typing import Literal, Self
 

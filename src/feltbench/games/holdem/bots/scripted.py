@@ -1,4 +1,4 @@
-"""Scripted opponents. All but `random` always play a position the same way."""
+"""These opponents are scripted. All but `random` always play a position the same way."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,16 @@ from feltbench.games.holdem.engine.sizing import check_or_call, check_or_fold, r
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    """Plays by how high its hand stands among all hands. Each pair of shares is for before the flop and after it."""
+    """A style plays by how high its hand stands among all hands. Its shares are for before and after the flop."""
 
     calls: tuple[float, float]
-    """The share of hands that it goes on with, at a small price."""
+    """It goes on with this share of hands, at a small price."""
     raises: tuple[float, float]
-    """The share of hands that it makes the first bet or raise with."""
+    """It makes the first bet or raise with this share of hands."""
     respect: float
     """Each raise on this street multiplies both shares by this, and so does a bet of over the pot."""
     size: float
-    """Its bets and raises, as a share of the pot."""
+    """It bets and raises this share of the pot."""
     bluffs: float = 0.0
 
     def __call__(self, turn: Turn[Observation]) -> Move:
@@ -44,7 +44,7 @@ def station(turn: Turn[Observation]) -> Move:
 
 
 def random_bot(turn: Turn[Observation]) -> Move:
-    """Any open action and any legal amount, but no fold where a check is free."""
+    """Choose any open action and any legal amount, but never fold where a check is free."""
     actions = turn.decision.actions
     action = turn.chance.choice([action for action in actions if action != "fold" or "check" not in actions])
     if action == "raise":

@@ -1,4 +1,4 @@
-"""All 1,326 pairs of hole cards at once, as arrays: their values, strengths and draws on a board."""
+"""These arrays cover all 1,326 pairs of hole cards at once, with their values, strengths and draws on a board."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -27,7 +27,7 @@ _SUIT_SHIFTS = np.arange(4)[:, None] * 13
 
 
 class Cards(NamedTuple):
-    """Sets of cards, one for each element of the arrays. Values mean nothing where joined sets overlap."""
+    """Each element of the arrays is a set of cards. Values mean nothing where joined sets overlap."""
 
     mask: Ints
     key: Ints
@@ -42,7 +42,7 @@ class Cards(NamedTuple):
         return ~(self.mask & other.mask).astype(bool)
 
     def values(self, size: int = 7) -> Values:
-        """`hand_value` of each set, all of this size."""
+        """Return the `hand_value` of each set. All must have this size."""
         values: Values = unsuited_table(size).take(self.key & RANK_BITS, mode="clip")
         flushes = np.flatnonzero((self.key + THREE_EACH) & TOP_BITS != 0)
         if flushes.size:
@@ -58,7 +58,7 @@ HIGH_RANK, LOW_RANK = np.maximum(_FIRST % 13, _SECOND % 13), np.minimum(_FIRST %
 SUITED = _FIRST // 13 == _SECOND // 13
 HOLE_CARDS: Ints = np.stack([_FIRST, _SECOND], axis=1)
 STARTING_HAND: Ints = np.where(SUITED, HIGH_RANK * 13 + LOW_RANK, LOW_RANK * 13 + HIGH_RANK)
-"""Which of the 169 starting hands each holding is. From the last to the first, they fill the usual 13 × 13 grid."""
+"""This says which of the 169 starting hands each holding is. From last to first, they fill the usual 13 × 13 grid."""
 
 
 def one_set(cards: Iterable[str]) -> Cards:
@@ -68,30 +68,30 @@ def one_set(cards: Iterable[str]) -> Cards:
 
 
 def holding_number(cards: Sequence[str]) -> int:
-    """The place of two cards in `HOLDINGS`."""
+    """Return the place of two cards in `HOLDINGS`."""
     first, second = sorted(CARD_NUMBER[card] for card in cards)
     return second * (second - 1) // 2 + first
 
 
 def holding_cards(number: int) -> list[str]:
-    """The two cards at this place in `HOLDINGS`, the higher first."""
+    """Return the two cards at this place in `HOLDINGS`, the higher first."""
     return [DECK[card] for card in sorted(HOLE_CARDS[number], key=lambda card: -(card % 13))]
 
 
 def weight_by_card(weights: Floats) -> Floats:
-    """For each card, the total weight of the holdings that have it."""
+    """Return, for each card, the total weight of the holdings that have it."""
     return np.add(np.bincount(_FIRST, weights, 52), np.bincount(_SECOND, weights, 52), dtype=np.float64)
 
 
 def weight_apart(weights: Floats) -> Floats:
-    """For each holding, the total weight of those that share no card with it."""
+    """Return, for each holding, the total weight of those that share no card with it."""
     by_card = weight_by_card(weights)
     apart: Floats = weights.sum() - by_card[_FIRST] - by_card[_SECOND] + weights
     return apart
 
 
 def share_of(part: Floats, whole: Floats) -> Floats:
-    """One over the other, and 0 where the whole is nothing."""
+    """Return one over the other, and 0 where the whole is nothing."""
     share: Floats = np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
     return share
 
@@ -102,7 +102,7 @@ def weight_by_starting_hand(weights: Floats) -> Floats:
 
 @lru_cache(maxsize=256)
 def strengths(board: tuple[str, ...]) -> Floats:
-    """The share of possible holdings that each one beats as the cards lie, with a tie as half."""
+    """Return the share of possible holdings that each one beats as the cards lie, with a tie as half."""
     if not board:
         points = _chen_points()
         return _shares_beaten(points, points)
@@ -113,7 +113,7 @@ def strengths(board: tuple[str, ...]) -> Floats:
 
 @lru_cache(maxsize=256)
 def draws(board: tuple[str, ...]) -> Ints:
-    """Each holding's best draw on a flop or turn, beyond what the board gives everyone."""
+    """Return each holding's best draw on a flop or turn, beyond what the board gives everyone."""
     if len(board) not in (3, 4):
         return np.full(len(SUITED), NO_DRAW)
     shared = one_set(board)
@@ -130,7 +130,7 @@ def _shares_beaten(values: Floats | Values, rivals: Floats | Values) -> Floats:
 
 
 def _chen_points() -> Floats:
-    """Bill Chen's rule of thumb for starting hands, unrounded, with ties broken by the lower card."""
+    """Return Bill Chen's rule of thumb for starting hands, unrounded, with ties broken by the lower card."""
     high = np.array([1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10])[HIGH_RANK]
     gap = HIGH_RANK - LOW_RANK - 1
     unpaired = high + 2 * SUITED - np.array([0, 1, 2, 4, 5])[gap.clip(0, 4)] + ((gap <= 1) & (HIGH_RANK < 10))
@@ -163,7 +163,7 @@ def flush_table() -> Values:
 
 @cache
 def straight_outs() -> Ints:
-    """How many ranks would turn each set of ranks into a straight."""
+    """Return how many ranks would turn each set of ranks into a straight."""
     ranks = np.arange(ONE_SUIT + 1)
     straight = np.array([straight_top(held) > 0 for held in range(ONE_SUIT + 1)])
     return np.where(straight, 0, straight[ranks | 1 << np.arange(13)[:, None]].sum(axis=0))

@@ -1,4 +1,4 @@
-"""A hand as its events tell it, for drawing, scoring and export. It keeps the books and judges nothing."""
+"""A ledger follows a hand's events, for drawing, scoring and export. It keeps the books and judges nothing."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""What a seat knows."""
+"""An observation holds what a seat knows."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -16,21 +16,21 @@ class Observation(TypedDict):
     cards: list[str]
     board: list[str]
     order: list[int]
-    """The seats dealt in, from the left of the button round to the button."""
+    """These are the seats dealt in, from the left of the button round to the button."""
     live: list[int]
     stacks: list[int]
     bets: list[int]
     paid: list[int]
     pot: int
-    """With this street's bets."""
+    """The pot includes this street's bets."""
     big_blind: int
     to_call: int
     raise_to: list[int] | None
-    """The least and the most, if this seat is to act and may raise."""
+    """These are the least and the most, if this seat is to act and may raise."""
     actions: list[list[str | int | bool]]
-    """This hand's, each with the fields of an `Action`."""
+    """These are this hand's actions, each with the fields of an `Action`."""
     net: list[int]
-    """Won or lost in earlier hands."""
+    """This is what each seat won or lost in earlier hands."""
     earlier: list[str]
 
 
@@ -58,7 +58,7 @@ def observe_hand(hand: Hand, seat: int, net: Sequence[int], earlier: Sequence[st
 
 
 def raises_of(observation: Observation) -> tuple[list[Action], list[Action]]:
-    """The bets and raises on earlier streets, and those on this one."""
+    """Return the bets and raises on earlier streets, and those on this one."""
     street = STREETS[len(observation["board"])]
     raises = [action for action in actions_of(observation) if action.action in ("bet", "raise")]
     return [made for made in raises if made.street != street], [made for made in raises if made.street == street]
@@ -69,7 +69,7 @@ def actions_of(observation: Observation) -> list[Action]:
 
 
 def position_names(players: int) -> tuple[str, ...]:
-    """From the left of the button round to the button.
+    """Name the positions, from the left of the button round to the button.
 
     >>> position_names(6)
     ('SB', 'BB', 'UTG', 'HJ', 'CO', 'BTN')

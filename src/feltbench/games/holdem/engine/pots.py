@@ -1,4 +1,4 @@
-"""Main and side pots, and who gets them."""
+"""This module builds the main and side pots, and shares them out."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ class Pot(NamedTuple):
 
 
 def side_pots(paid: Sequence[int], live: Sequence[int], dead: int = 0) -> list[Pot]:
-    """The pots, main pot first. From each other player, a live seat can win as much as it has paid itself.
+    """Return the pots, main pot first. From each other player, a live seat can win as much as it has paid itself.
 
     >>> side_pots([100, 300, 300], live=[0, 1, 2])
     [Pot(amount=300, seats=(0, 1, 2)), Pot(amount=400, seats=(1, 2))]
@@ -35,7 +35,7 @@ def pots_by_winners(pots: Sequence[Pot], values: Mapping[int, int]) -> dict[tupl
 
 
 def share_out(pots: Sequence[Pot], values: Mapping[int, int]) -> dict[int, int]:
-    """What each winner gets. Odd chips go one each to the winners that come first in a pot's seats."""
+    """Return what each winner gets. Odd chips go one each to the winners that come first in a pot's seats."""
     winnings: dict[int, int] = {}
     for winners, amount in pots_by_winners(pots, values).items():
         share, odd = divmod(amount, len(winners))

@@ -1,4 +1,4 @@
-"""Which poker hand is better. A set of cards is a bit mask, with 13 bits for each suit."""
+"""This module says which poker hand is better. A set of cards is a bit mask, with 13 bits for each suit."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from math import comb
 from feltbench.core import DECK
 
 UNKNOWN = "??"
-"""A card that an imported hand does not name."""
+"""This stands for a card that an imported hand does not name."""
 
 CARD_NUMBER = {card: number for number, card in enumerate(DECK)}
 ONE_SUIT = (1 << 13) - 1
@@ -33,7 +33,7 @@ def card_mask(cards: Iterable[str]) -> int:
 
 
 def hand_value(cards: Iterable[str]) -> int:
-    """The value of the best five of five to seven cards. Higher is better, and it fits in 16 bits.
+    """Return the value of the best five of five to seven cards. Higher is better, and it fits in 16 bits.
 
     >>> category(hand_value(["A♣", "2♦", "3♥", "4♠", "5♣", "9♦", "J♥"]))
     'a straight'
@@ -52,7 +52,7 @@ def category(value: int) -> str:
 
 
 def flush_value(suit: int) -> int:
-    """The value of the ranks held in one suit, or 0 if they are too few."""
+    """Return the value of the ranks held in one suit, or 0 if they are too few."""
     if suit.bit_count() < 5:
         return 0
     top = straight_top(suit)
@@ -60,7 +60,7 @@ def flush_value(suit: int) -> int:
 
 
 def unsuited_value(once: int, twice: int, thrice: int, four_times: int) -> int:
-    """The value of a hand with no flush, from the ranks that it holds at least so many times."""
+    """Return the value of a hand with no flush, from the ranks that it holds at least so many times."""
     if four_times:
         return _value(_QUADS, four_times, _highest(once ^ four_times, 1))
     if thrice and twice.bit_count() > 1:
@@ -79,7 +79,7 @@ def unsuited_value(once: int, twice: int, thrice: int, four_times: int) -> int:
 
 
 def straight_top(ranks: int) -> int:
-    """The bit of the top card of the best straight, or 0. The ace also counts as low."""
+    """Return the bit of the top card of the best straight, or 0. The ace also counts as low."""
     line = ranks << 1 | ranks >> 12
     starts = line & line >> 1 & line >> 2 & line >> 3 & line >> 4
     return 4 << starts.bit_length() if starts else 0
@@ -98,7 +98,7 @@ def _value(kind: int, ranks: int, kickers: int = 0) -> int:
 
 @cache
 def _places() -> list[int]:
-    """Each set of ranks' place, from the lowest, among the sets of its size."""
+    """Return each set of ranks' place, from the lowest, among the sets of its size."""
     seen: Counter[int] = Counter()
     places = []
     for ranks in range(ONE_SUIT + 1):

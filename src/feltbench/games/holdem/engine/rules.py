@@ -1,4 +1,4 @@
-"""The rules of one hand. The caller supplies the cards, so a seeded table and a hand history both drive it."""
+"""These are the rules of one hand. The caller supplies the cards, so a seeded table or a hand history drives it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,19 +8,19 @@ from feltbench.games.holdem.engine.pots import share_out, side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN, category, hand_value
 
 STREETS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
-"""By the number of cards on the board."""
+"""The streets are keyed by the number of cards on the board."""
 
 
 class Setup(NamedTuple):
-    """A hand before any chip has moved. `stacks`, `antes` and `blinds` have an entry for every seat at the table."""
+    """This is a hand before any chip has moved. `stacks`, `antes` and `blinds` have an entry for every seat."""
 
     number: int
     order: list[int]
-    """The seats dealt in, from the left of the button round to the button."""
+    """These are the seats dealt in, from the left of the button round to the button."""
     stacks: list[int]
     antes: list[int]
     blinds: list[int]
-    """Blinds and straddles. A negative one is posted out of turn: it counts as a bet, but not for who acts first."""
+    """Straddles are here too. A negative blind is posted out of turn: it is a bet, but does not set who acts first."""
     big_blind: int
     min_bet: int
     dead_antes: bool = False
@@ -32,9 +32,9 @@ class Action(NamedTuple):
     seat: int
     action: str
     amount: int
-    """The chips that it put in."""
+    """The action put in this many chips."""
     to: int
-    """The seat's total bet on this street, afterwards."""
+    """This is the seat's total bet on this street, afterwards."""
     all_in: bool
 
 
@@ -43,9 +43,9 @@ class Hand:
     setup: Setup
     stacks: list[int]
     bets: list[int]
-    """On this street."""
+    """These are the bets of this street."""
     paid: list[int]
-    """In the whole hand, but for dead antes."""
+    """This counts the whole hand, but for dead antes."""
     live: list[int]
     dead: int = 0
     holes: dict[int, list[str]] = field(default_factory=dict)
@@ -54,12 +54,12 @@ class Hand:
     board: list[str] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
     waiting: list[int] = field(default_factory=list)
-    """The seats still to act on this street, in turn."""
+    """These seats have still to act on this street, in turn."""
     level: int = 0
-    """The bet to match."""
+    """This is the bet to match."""
     full_raise: int = 0
     acted_at: dict[int, int] = field(default_factory=dict)
-    """The level that each seat left when it last acted on this street."""
+    """This gives the level that each seat left when it last acted on this street."""
 
     @classmethod
     def begin(cls, setup: Setup, holes: dict[int, list[str]]) -> tuple["Hand", list[Event]]:
@@ -78,7 +78,7 @@ class Hand:
 
     @property
     def cards_due(self) -> int:
-        """How many board cards come next, once no one is waiting to act."""
+        """Return how many board cards come next, once no one is waiting to act."""
         if len(self.live) == 1 or len(self.board) == 5:
             return 0
         return 1 if self.board else 3
@@ -98,7 +98,7 @@ class Hand:
         return seat not in self.acted_at or self.level - self.acted_at[seat] >= self.full_raise
 
     def raise_bounds(self) -> tuple[int, int] | None:
-        """The least and most that the seat to act may raise to, if it may raise. Less than a full raise is all-in."""
+        """Return the least and most that the seat to act may raise to, if it may. Less than a full raise is all-in."""
         seat = self.waiting[0]
         most = self.bets[seat] + self.stacks[seat]
         if most <= self.level or not self.is_reopened() or self._deepest_rival(seat) <= self.level:
@@ -115,11 +115,11 @@ class Hand:
         return IllegalMove(f"A raise is not allowed: {reason}.", "raise_not_open")
 
     def has_no_choice(self) -> bool:
-        """The seat to act owes nothing and has no one left to bet against."""
+        """Say whether the seat to act owes nothing and has no one left to bet against."""
         return not self._rival_has_chips(self.waiting[0]) and not self.to_call()
 
     def play(self, action: str, total: int | None = None) -> list[Event]:
-        """A move by its name in the game. `total` is that of a raise."""
+        """Play a move by its name in the game. `total` is that of a raise."""
         if total is not None:
             return self.raise_to(total)
         if action == "all_in" and (bounds := self.raise_bounds()):
@@ -271,7 +271,7 @@ class Hand:
         return [other for other in order[start:] + order[:start] if other in self.live]
 
     def _deepest_rival(self, seat: int) -> int:
-        """The most that any other live player can have bet by the end of this street."""
+        """Return the most that any other live player can have bet by the end of this street."""
         most = 0
         for other in self.live:
             if other != seat and (total := self.bets[other] + self.stacks[other]) > most:

@@ -1,11 +1,11 @@
-"""Moves sized by the pot, as bots and buttons make them."""
+"""These functions size moves by the pot, as bots and buttons do."""
 
 from feltbench.core import Move
 from feltbench.games.holdem.engine.observation import Observation
 
 
 def pot_raise(observation: Observation, share: float) -> int:
-    """The legal total nearest to a call and then a raise by this share of the pot."""
+    """Return the legal total nearest to a call and then a raise by this share of the pot."""
     assert observation["raise_to"] is not None
     least, most = observation["raise_to"]
     owed = observation["to_call"]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
@@ -25,6 +26,8 @@ _STATS = (
 )
 _BY_POSITION = {name: (f"hands_{name}", f"won_{name}") for name in POSITIONS}
 _GRAIN = 2.0**-20
+_HANDS_A_SAMPLE = 8
+"""So many hands share a sample of the button's worth. In a cash game it cancels exactly as the button changes sides."""
 
 
 class HoldemScoring(Scoring):
@@ -45,7 +48,7 @@ class HoldemScoring(Scoring):
         )
         if options.format == "cash":
             self.most_at_stake = max(self.most_at_stake / options.hands, grades.bounds[1])
-        self._grader = grader
+        self._options, self._grader = options, grader
 
     def score(self, record: MatchRecord) -> MatchScore:
         spec, seats = record.spec, range(len(record.spec.players))
@@ -62,7 +65,7 @@ class HoldemScoring(Scoring):
                 (end - start) * 100 / setup.big_blind for start, end in zip(setup.stacks, ledger.stacks, strict=True)
             ]
             if graded:
-                first = advantages.get(setup.number, 0.0) + _worth_of_the_first_seat(spec.seed, setup)
+                first = advantages.get(setup.number, 0.0) + _worth_of_the_first_seat(spec.seed, setup, self._options)
                 earned = [first, -first]
             else:
                 luck = card_luck(events, spec.seed)
@@ -94,15 +97,17 @@ class HoldemScoring(Scoring):
         return grades, advantages
 
 
-def _worth_of_the_first_seat(seed: str, setup: Setup) -> float:
-    """Return what the house would win in seat 0 against itself, in hundredths of a big blind.
+def _worth_of_the_first_seat(seed: str, setup: Setup, options: HoldemOptions) -> float:
+    """Return what the house would win in seat 0 against itself, in hundredths of a big blind."""
+    worth = _worth_of_the_button(seed, (setup.number - 1) // _HANDS_A_SAMPLE, min(setup.stacks), options)
+    return worth if setup.order[-1] == 0 else -worth
 
-    Two hands in a row share their samples, so in a cash game this cancels exactly as the button changes sides.
-    """
+
+@lru_cache(maxsize=1)
+def _worth_of_the_button(seed: str, sample: int, stack: int, options: HoldemOptions) -> float:
     from feltbench.games.holdem.grading.valuation import button_value
 
-    worth = button_value(setup, sampler(seed, (setup.number + 1) // 2)) * 100 / setup.big_blind
-    return worth if setup.order[-1] == 0 else -worth
+    return button_value(options, stack, sampler(seed, sample)) * 100 / options.big_blind
 
 
 def _per_hand(totals: Sequence[float], hands: Sequence[float]) -> list[float]:

@@ -6,6 +6,7 @@ evenly over its range. Batches are independent, so their spread gives the standa
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -23,12 +24,13 @@ from feltbench.games.holdem.engine.holdings import (
 )
 from feltbench.games.holdem.engine.observation import raises_of
 from feltbench.games.holdem.engine.ranking import CARD_NUMBER
-from feltbench.games.holdem.engine.rules import STREETS, Setup
+from feltbench.games.holdem.engine.rules import STREETS
 from feltbench.games.holdem.grading.position import Position
 from feltbench.games.holdem.grading.rollouts import betting
 from feltbench.games.holdem.grading.rollouts.betting import EXACT, NOBODY, Spot, Stakes, play_out, strategy
 from feltbench.games.holdem.grading.rollouts.cards import ranking, read_deals, showdown_edge
 from feltbench.games.holdem.house.abstraction import buckets
+from feltbench.games.holdem.options import HoldemOptions
 from feltbench.games.holdem.solver.push_fold import matchups
 
 _RIVER = 3
@@ -51,11 +53,9 @@ def move_values(position: Position, moves: Sequence[Move], batches: int, random:
     return values
 
 
-def button_value(setup: Setup, random: np.random.Generator) -> float:
+def button_value(options: HoldemOptions, stack: int, random: np.random.Generator) -> float:
     """Return an unbiased estimate of the chips that the button wins in a hand, where the house plays itself."""
-    big, button = setup.order
-    stack = min(setup.stacks)
-    paid, level = (min(setup.antes[seat] + setup.blinds[seat], stack) for seat in (button, big))
+    paid, level = (min(options.ante + blind, stack) for blind in (options.small_blind, options.big_blind))
     if paid == stack:
         return 0.0
     cards = random.random((_BUTTON_DEALS, 52)).argsort(axis=1)
@@ -64,16 +64,19 @@ def button_value(setup: Setup, random: np.random.Generator) -> float:
     dealt, showdowns = read_deals(ranking(), holdings, cards[:, 4:9].copy(), 0)
     # Each deal is played again with the cards swapped, which cancels most of its luck.
     dealt, showdowns = np.concatenate([dealt, dealt[:, ::-1]]), np.concatenate([showdowns, -showdowns])
-    start = np.array([Spot(0, 0, paid, level, setup.min_bet, 0, 0, NOBODY, 1)])
-    stakes = Stakes(stack, setup.big_blind, setup.min_bet, 0)
+    start = np.array([Spot(0, 0, paid, level, options.min_bet, 0, 0, NOBODY, 1)])
+    stakes = Stakes(stack, options.big_blind, options.min_bet, 0)
     return float(play_out(strategy(), stakes, start, dealt, showdowns, _new_seed(random)).mean())
 
 
+@cache
 def warm_up() -> None:
     """Build the tables and load the compiled code, so that the first move is valued as quickly as any other."""
-    button_value(Setup(1, [0, 1], [100, 100], [0, 0], [2, 1], 2, 2), np.random.default_rng(0))
     showdown_edge(ranking(), 0, np.ones(len(HOLE_CARDS)), np.arange(2, 7)[None])
     matchups()
+    # Each situation of the house is looked up when it is first met, which would slow the first few moves.
+    for seed in range(8):
+        button_value(HoldemOptions(), 10_000, np.random.default_rng(seed))
 
 
 def spot_of(position: Position) -> tuple[Stakes, Spot]:

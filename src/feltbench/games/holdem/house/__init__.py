@@ -1,1 +1,1 @@
-"""`bot:house`: a frozen heads-up strategy, and the scoring that knowing it allows."""
+"""`bot:house` is a frozen heads-up strategy. Since it is known, moves against it can be graded."""

@@ -1,4 +1,4 @@
-"""The smaller game that the house was trained on. The frozen table means nothing if this changes.
+"""The house was trained on this smaller game. The frozen table means nothing if it changes.
 
 Sizes are shares of the pot and depth is the stack over the pot, so one table serves any stacks, blinds and antes.
 """
@@ -13,7 +13,7 @@ from feltbench.games.holdem.engine.holdings import STARTING_HAND, Flags, Ints, d
 
 FOLD, CALL, HALF_POT, POT, TWO_POTS, ALL_IN = MOVES = range(6)
 SHARES = (0.0, 0.0, 0.5, 1.0, 2.0)
-"""The size of each move but the all-in."""
+"""These are the sizes of the moves but the all-in."""
 
 BUCKETS, BUCKETS_AFTER_FLOP = 169, 72
 MOST_RAISES = 3
@@ -26,26 +26,26 @@ STRENGTH_STEPS = np.array(
 
 
 class Situation(NamedTuple):
-    """All that the house remembers of the betting."""
+    """A situation is all that the house remembers of the betting."""
 
     street: int
     has_button: int
     led_last_street: int
-    """Who made its last bet or raise."""
+    """This says who made the last bet or raise of the street before."""
     earlier_raises: int
     raises: int
-    """On this street."""
+    """This counts the raises on this street."""
     facing: int
-    """The last of those raises, or `CALL` if there is none."""
+    """This is the size of the last of those raises, or `CALL` if there is none."""
     depth: int
-    """The `depth_step` before that raise."""
+    """This is the `depth_step` before that raise."""
 
 
 SITUATION_SHAPE = (4, 2, 3, MOST_RAISES + 1, MOST_RAISES + 1, len(MOVES), DEPTHS)
 
 
 def depth_step(depth: float) -> int:
-    """Two steps for each doubling of the chips behind over the pot."""
+    """Return the step of a depth. There are two for each doubling of the chips behind over the pot."""
     return max(0, min(floor(2 * log2(depth)) + 4, DEPTHS - 1))
 
 
@@ -56,7 +56,7 @@ def has_size(move: int, step: int) -> bool:
 
 @lru_cache(maxsize=256)
 def buckets(board: tuple[str, ...]) -> Ints:
-    """Each holding's bucket: one of the 169 starting hands, and after the flop one of 18 strengths by 4 draws."""
+    """Return each holding's bucket: one of the 169 starting hands, or after the flop one of 18 strengths by 4 draws."""
     if not board:
         return STARTING_HAND
     numbers: Ints = STRENGTH_STEPS.searchsorted(strengths(board)) * 4 + draws(board)
@@ -64,7 +64,7 @@ def buckets(board: tuple[str, ...]) -> Ints:
 
 
 def weak_and_best(after_flop: bool) -> tuple[Flags, Flags]:
-    """The buckets that beat under 84% of hands on the board, and those that beat 97.5% or are aces or kings."""
+    """Mark the buckets that beat under 84% of hands on the board, and those that beat 97.5% or are aces or kings."""
     numbers = np.arange(BUCKETS)
     if not after_flop:
         return np.zeros(BUCKETS, bool), np.isin(numbers, (11 * 13 + 11, 12 * 13 + 12))
@@ -72,7 +72,7 @@ def weak_and_best(after_flop: bool) -> tuple[Flags, Flags]:
 
 
 def share_to_smaller(smaller: float, size: float, larger: float) -> float:
-    """How often a size is read as the smaller of its neighbours: Ganzfried and Sandholm's pseudo-harmonic mapping.
+    """Return how often a size is read as its smaller neighbour, by Ganzfried and Sandholm's pseudo-harmonic mapping.
 
     >>> round(share_to_smaller(0.5, 0.75, 1), 3)
     0.429

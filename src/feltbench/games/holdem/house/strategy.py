@@ -1,4 +1,4 @@
-"""The house's chance of each move, for every holding that it might have. It reads an observation and nothing else."""
+"""This module gives the house's chance of each move with every holding. It reads an observation and nothing else."""
 
 from functools import cache
 from importlib.resources import files
@@ -34,9 +34,9 @@ HOUSE_VERSION = 1
 """Raise it when `bot:house` plays otherwise. Matches against an earlier house keep their stored scores."""
 
 DEEPEST_ALL_IN = 12
-"""In pots. The deepest step has no upper end, so beyond this the largest size is played for an all-in."""
+"""The deepest step has no upper end, so beyond this many pots the largest size is played for an all-in."""
 LARGEST_TRUSTED = 120
-"""In big blinds. Training saw few larger stakes, so only the very best hands raise beyond this."""
+"""Training saw few larger stakes, so only the very best hands raise beyond this many big blinds."""
 # How much a difference in each field of a situation matters, when training never met the situation itself.
 FIELD_WEIGHTS = np.array([1000, 3, 1, 1, 10, 100, 2])
 
@@ -49,7 +49,7 @@ def house(turn: Turn[Observation]) -> Move:
 
 
 def move_chances(seen: Observation) -> tuple[list[Move], Floats]:
-    """Different legal moves, and for each a row with its chance in every bucket. The seat's own cards play no part."""
+    """Return different legal moves, each with a row of its chance in every bucket. The seat's cards play no part."""
     owed, pot, behind = _stakes(seen)
     chances = _trained_chances(seen)
     merged: list[Move] = []
@@ -85,14 +85,14 @@ def move_chances(seen: Observation) -> tuple[list[Move], Floats]:
 
 
 def _stakes(seen: Observation) -> tuple[int, int, int]:
-    """The price of a call, the chips matched so far, and the most that can still be matched by this seat."""
+    """Return the price of a call, the chips matched so far, and the most that can still be matched by this seat."""
     seat, paid = seen["seat"], seen["paid"]
     behind = min(seen["stacks"][seat], seen["stacks"][1 - seat] + paid[1 - seat] - paid[seat])
     return min(seen["to_call"], behind), 2 * paid[seat], behind
 
 
 def _trained_chances(seen: Observation) -> Floats:
-    """The table's rows, with the rival's bet read as a mix of the trained sizes on either side of it."""
+    """Return the table's rows, with the rival's bet read as a mix of the trained sizes on either side of it."""
     owed, pot, behind = _stakes(seen)
     earlier, raises = raises_of(seen)
     names = list(STREETS.values())
@@ -134,6 +134,6 @@ def _nearest(situation: Situation) -> int:
 
 @cache
 def trained_table() -> tuple[Ints, Ints]:
-    """The trained situations, and for each a weight for every move and bucket."""
+    """Return the trained situations, and for each a weight for every move and bucket."""
     with (files(__package__) / TABLE_FILE).open("rb") as file, np.load(file) as table:
         return table["situations"].astype(np.int64), table["weights"]

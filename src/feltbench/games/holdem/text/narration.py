@@ -1,4 +1,4 @@
-"""Actions, hands and events in words."""
+"""This module puts actions, hands and events into words."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -14,11 +14,11 @@ from feltbench.games.holdem.engine.sizing import kind_of, spelt_out
 
 _VERBS = {"fold": "folds", "check": "checks", "call": "calls {amount}", "bet": "bets {to}", "raise": "raises to {to}"}
 _MOST_RECALLED = 12
-"""Actions on one street of an earlier hand."""
+"""This many actions are told of one street of an earlier hand."""
 
 
 UNKNOWN_STACK = 2**58
-"""Stands for an imported stack of `inf`. It is so far above any real amount that no bet brings it near one."""
+"""This stands for an imported stack of `inf`. It is so far above any real amount that no bet brings it near one."""
 
 
 def is_known(amount: int) -> bool:
@@ -51,7 +51,7 @@ def move_label(observation: Observation, move: Move) -> str:
 
 
 def street_lines(actions: Sequence[Action], most: int) -> list[str]:
-    """A line for each street, with its last `most` actions."""
+    """Return a line for each street, with its last `most` actions."""
     lines = []
     for street, group in groupby(actions, key=lambda action: action.street):
         told = [f"{neutral_name(action.seat)} {action_words(action)}" for action in group]
@@ -61,7 +61,7 @@ def street_lines(actions: Sequence[Action], most: int) -> list[str]:
 
 
 class PastHand(NamedTuple):
-    """A settled hand as the whole table saw it."""
+    """This is a settled hand as the whole table saw it."""
 
     number: int
     button: int
@@ -89,7 +89,7 @@ def recap(past: PastHand) -> str:
 
 
 def deed(event: Event) -> str:
-    """What the event's seat did, without its name."""
+    """Return what the event's seat did, without its name."""
     data = event.data
     decimals = data.get("decimals", 0)
     amount = chips(data.get("amount", 0), decimals)

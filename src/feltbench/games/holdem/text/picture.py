@@ -1,4 +1,4 @@
-"""The table after each event."""
+"""This module draws the table after each event."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -35,7 +35,7 @@ def draw(events: Iterable[Event], hands: int) -> Iterator[Picture]:
 
 
 def seen_by(observation: Observation) -> Picture:
-    """An exam's table, as the seat that is asked sees it. No player sits in the other seat."""
+    """Draw an exam's table as the seat that is asked sees it. No player sits in the other seat."""
     board, street = observation["board"], STREETS[len(observation["board"])]
     deeds = {action.seat: action_words(action) for action in actions_of(observation) if action.street == street}
 

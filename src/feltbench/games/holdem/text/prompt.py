@@ -1,4 +1,4 @@
-"""The prompt, and what a person is offered."""
+"""This module writes the prompt, and the choices that a person is offered."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,7 +13,7 @@ from feltbench.games.holdem.text import narration, picture
 from feltbench.games.holdem.text.narration import neutral_name, street_lines
 
 MOST_TOLD = 40
-"""Actions on one street of the hand in play."""
+"""This many actions are told of one street of the hand in play."""
 
 _RULES = """\
 You are playing no-limit Texas Hold'em at a table of {seats}. Your aim is to win as many chips as you can.
@@ -143,7 +143,7 @@ def player_lines(observation: Observation) -> Iterator[str]:
 
 
 def pot_parts(observation: Observation) -> list[str]:
-    """The main pot and the side pots, where there is more than one."""
+    """Return the main pot and the side pots, where there is more than one."""
     paid, live = observation["paid"], observation["live"]
     # Those with chips can still match any bet, so only all-in players cap a pot.
     capped = [seat for seat in live if not observation["stacks"][seat] and paid[seat] < max(paid)]

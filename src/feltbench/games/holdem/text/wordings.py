@@ -1,4 +1,4 @@
-"""Two more ways to word a match, with the same facts as the standard one."""
+"""These are two more ways to word a match, with the same facts as the standard one."""
 
 from collections.abc import Iterator
 
@@ -64,7 +64,7 @@ class _MatchWording(Wording[Observation]):
 
 
 class Brief(_MatchWording):
-    """Labels and figures."""
+    """This wording gives labels and figures."""
 
     def rules(self) -> str:
         return self._filled(
@@ -92,7 +92,7 @@ class Brief(_MatchWording):
 
 
 class Prose(_MatchWording):
-    """Whole sentences."""
+    """This wording gives whole sentences."""
 
     def rules(self) -> str:
         return self._filled(
@@ -122,7 +122,7 @@ class Prose(_MatchWording):
 
 
 def brief_table(observation: Observation) -> list[str]:
-    """The players, and this hand's betting."""
+    """Describe the players and this hand's betting in labels."""
     lines = []
     for seat, position, state in _seats(observation):
         facts = [f"stack {observation['stacks'][seat]}", state]
@@ -134,7 +134,7 @@ def brief_table(observation: Observation) -> list[str]:
 
 
 def prose_table(observation: Observation) -> str:
-    """The players, and this hand's betting."""
+    """Describe the players and this hand's betting in sentences."""
     sentences = [f"You are {neutral_name(observation['seat'])}."]
     for seat, position, state in _seats(observation):
         clauses = [f"has {observation['stacks'][seat]} chips behind"]
@@ -151,7 +151,7 @@ def prose_table(observation: Observation) -> str:
 
 
 def _seats(observation: Observation) -> Iterator[tuple[int, str, str]]:
-    """Each seat, its position, and whether it has folded or is all-in."""
+    """Yield each seat, its position, and whether it has folded or is all-in."""
     order = observation["order"]
     for seat, position in zip(order, position_names(len(order)), strict=True):
         is_all_in = not observation["stacks"][seat]
