@@ -8,6 +8,7 @@ import pytest
 
 import feltbench
 from feltbench.core.calls import Usage
+from tests.support import cli
 from tests.support.batch_exam import PROVIDERS, failing, sit
 from tests.support.routes import KEY
 from tests.support.runs import rows_of, sql
@@ -80,6 +81,12 @@ def test_a_higher_limit_collects_the_pending_batch_and_asks_only_what_the_defaul
 def test_a_command_for_other_players_names_the_pending_batch(server, tmp_path, caplog):
     feltbench.exam("red", "bot:random", out=leave_pending(server, tmp_path), seed="batches", questions=8)
     assert "m has 8 questions in a batch that is paid for and not yet collected (b0" in caplog.text
+
+
+def test_a_board_says_what_is_pending_and_does_not_call_it_free(server, tmp_path):
+    feltbench.exam("red", "bot:random", out=leave_pending(server, tmp_path), seed="batches", questions=8)
+    board = " ".join(cli.feltbench("leaderboard", tmp_path).out.split())
+    assert "m has 8 questions in a batch that is not yet collected" in board and "started" not in board
 
 
 def test_questions_whose_results_anthropic_has_archived_are_asked_again(server, tmp_path):

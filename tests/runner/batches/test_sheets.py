@@ -152,8 +152,10 @@ def test_a_sheet_shares_a_command_with_direct_players_and_is_marked_as_self_repo
     assert (exam(tmp_path, *others).status, stand_in.count, len(requests(tmp_path))) == (3, 12, 12)
     hand_in(tmp_path, (simple(request) | {"cost_usd": 0.25, "output_tokens": 7} for request in requests(tmp_path)))
     ended = exam(tmp_path, *others)
-    assert (ended.status, stand_in.count) == (0, 12)
+    assert (ended.status, stand_in.count) == (0, 12) and "self-reported" in ended.out
     assert (row(tmp_path).cost_usd, row(tmp_path).output_tokens) == (3, 84)
+    marks = {each["player"]: each["self_reported"] for each in cli.feltbench("leaderboard", tmp_path, "--json").json}
+    assert marks == {"sheet:lab": True, "m": False, "bot:random": False}
 
 
 def test_the_settings_that_were_given_go_into_each_request(tmp_path):

@@ -40,4 +40,5 @@ def player_labels(reader: RunReader) -> dict[str, str]:
 
 def display_label(player: Entrant, label: str) -> str:
     """The label, with the player's display name in place of its name."""
-    return (player.display_name or player.name) + label.removeprefix(player.name)
+    mark = " (self-reported)" if player.kind == "sheet" else ""
+    return (player.display_name or player.name) + label.removeprefix(player.name) + mark

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from feltbench.analysis.boards.completion import Completion
 from feltbench.analysis.boards.estimator import Estimator, GameEstimator
 from feltbench.analysis.boards.rows import Entry, Row
-from feltbench.analysis.formatting import listed, plural, share
+from feltbench.analysis.formatting import dollars, listed, plural, share
 from feltbench.analysis.statistics.ratings import CENTRE
 from feltbench.analysis.statistics.skill import OVERALL
 from feltbench.core.exam.scoring import SKILL
@@ -94,6 +94,12 @@ def _left_out(estimator: GameEstimator, whole: Completion, entries: Collection[E
 
 def _calls(entry: Entry) -> Iterator[str]:
     name, spent = entry.display_name, entry.spent
+    if entry.player.kind == "sheet":
+        yield f"{entry.label} is self-reported: it replies on an answer sheet, so nothing shows what wrote its answers."
+    elif spent.pending_calls:
+        pending = plural(spent.pending_calls, "question")
+        cost = f", at a cost of up to {dollars(spent.pending_usd)}" if spent.pending_usd else ""
+        yield f"{name} has {pending} in a batch that is not yet collected{cost}. The same command collects it."
     if refusals := spent.failures["refused"]:
         yield f"{name} refused {refusals:,} of its {plural(spent.calls, 'call')}."
     asked = entry.player.source.partition(":")[2] or entry.player.source

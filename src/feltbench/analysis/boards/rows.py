@@ -109,6 +109,8 @@ class Row:
     rules_version: int
     prompt_version: int
     imported: bool
+    self_reported: bool
+    """The replies came on an answer sheet, so nothing shows what wrote them."""
 
     @property
     def cost(self) -> str:
@@ -224,4 +226,5 @@ def make_row(
         rules_version=spec.rules_version,
         prompt_version=spec.prompt_version,
         imported=spec.imported,
+        self_reported=entry.player.kind == "sheet",
     )

@@ -17,6 +17,10 @@ class Spending:
 
     calls: int = 0
     unpriced_calls: int = 0
+    pending_calls: int = 0
+    """So many calls await a batch or an answer sheet. They are not among `calls`, and their cost is unknown."""
+    pending_usd: float = 0.0
+    """The pending calls can cost at most this much."""
     known_usd: float = 0.0
     counted_usd: float = 0.0
     """This much of the known cost went on matches that count."""
@@ -89,6 +93,12 @@ def load_spending(reader: RunReader, pools: Sequence[MatchPool]) -> dict[str, di
     for call in reader.calls():
         if call.match_id in pool_of:
             spending[pool_of[call.match_id]][call.player_key].add(call, call.match_id in counted)
+    for match_id, player_key, usd in reader.pending():
+        if match_id in pool_of:
+            spent = spending[pool_of[match_id]][player_key]
+            spent.pending_calls += 1
+            spent.unpriced_calls += 1
+            spent.pending_usd += usd
     for match_id, player_key, kind in reader.faults():
         if match_id in pool_of:
             spending[pool_of[match_id]][player_key].faults[kind] += 1

@@ -35,7 +35,7 @@ _CSV_COLUMNS = (
     *("score", "low", "high", "raw", "raw_low", "raw_high", "matches", "unfinished", "not_started", "seeds"),
     *("decisions", "fallback_rate", "calls", "refusals", "median_latency_ms", "input_tokens", "output_tokens"),
     *("cost_usd", "cost_per_match_usd", "served_models", "hosts", "settings"),
-    *("questions", "samples", "agreement", "loss", "first_answered", "last_answered"),
+    *("questions", "samples", "agreement", "loss", "first_answered", "last_answered", "self_reported"),
 )
 
 
