@@ -91,7 +91,8 @@ def advise_holdem(
     player = subgame.tree.nodes[number].player
     if holding is not None and not ranges[player][holding]:
         raise InputError(f"The hand {brief(hand)} is not in the {('first', 'second')[player]} range. Add it there.")
-    judged = None if strategy is None else read_strategy(subgame, as_written(strategy.get("decisions", strategy)))
+    decisions = strategy.get("decisions", strategy) if isinstance(strategy, Mapping) else strategy
+    judged = None if strategy is None else read_strategy(subgame, as_written(decisions))
 
     # These import Numba, which is slow to load, so bad input is refused first.
     from feltbench.games.holdem.solver.loss import loss_of, solution_at, target_for

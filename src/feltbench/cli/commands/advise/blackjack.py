@@ -1,4 +1,4 @@
-"""The flags and the output of `advise blackjack`."""
+"""This module holds the flags and the output of `advise blackjack`."""
 
 from typing import Annotated
 

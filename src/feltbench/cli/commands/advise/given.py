@@ -1,4 +1,4 @@
-"""What the games' advice shares: how a flag is declared, and how the flags that were given are checked."""
+"""Each game's advice declares its flags, and checks those that were given, with these functions."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -8,7 +8,7 @@ import typer
 from feltbench.core.errors import InputError
 
 Given: TypeAlias = Mapping[str, Any]
-"""The flags that were given, by their names on the command line, such as `push-fold`."""
+"""These are the flags that were given, by their names on the command line, such as `push-fold`."""
 
 
 def flag(panel: str, metavar: str, text: str) -> Any:

@@ -37,8 +37,9 @@ def hand_groups(subgame: Subgame, player: int) -> Ints:
 
 
 def frequencies(shares: Floats, weights: Floats) -> Floats:
-    """Return how often each move is made by hands with these weights."""
-    return share_of((shares * weights).sum(axis=1), weights.sum(keepdims=True))
+    """Return how often each move is made by hands with these weights, or zeros if there are no such hands."""
+    made: Floats = (shares * weights).sum(axis=1) / (weights.sum() or 1)
+    return made
 
 
 def remark_on(subgame: Subgame, strategy: Strategy, solved: Strategy, values: Mapping[int, Floats]) -> str:
@@ -53,7 +54,7 @@ def remark_on(subgame: Subgame, strategy: Strategy, solved: Strategy, values: Ma
         change = solved[number] - shares
         costs = subgame.reach(number, played) * (change * values[number]).sum(axis=0)
         excess = np.maximum(-change, 0)
-        for move, row in enumerate(costs * share_of(excess, excess.sum(axis=0))):
+        for move, row in enumerate(excess * share_of(costs, excess.sum(axis=0))):
             by_group = np.bincount(groups, row, len(_GROUP_NAMES))
             leaks.append(_Leak(by_group.max(), number, int(by_group.argmax()), move, row))
     leak = max(leaks, key=lambda leak: leak.cost)

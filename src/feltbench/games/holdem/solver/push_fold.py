@@ -1,4 +1,4 @@
-"""Heads-up push or fold, solved exactly as a linear program. Amounts are in big blinds.
+"""Heads-up push or fold is solved exactly as a linear program. Amounts are in big blinds.
 
 The small blind goes all-in or folds, and the big blind calls or folds. Arrays have an entry for each starting hand.
 """
@@ -13,18 +13,18 @@ import numpy as np
 from feltbench.games.holdem.engine.holdings import HOLDINGS, STARTING_HAND, Floats
 
 WINS_FILE = "matchups.npy"
-"""For each two starting hands, the deals that the first wins. scripts/make_holdem_matchups.py counts them."""
+"""It has the deals that each starting hand wins against each other. scripts/make_holdem_matchups.py counts them."""
 
 SMALL_BLIND = 0.5
 
 
 class PushFold(NamedTuple):
     value: float
-    """What the small blind expects to win in the hand."""
+    """The small blind expects to win this much in the hand."""
     pushes: Floats
     calls: Floats
     push_gains: Floats
-    """What a push brings in beyond a fold."""
+    """A push brings in this much more than a fold."""
     call_gains: Floats
 
 
@@ -52,13 +52,13 @@ def solve_push_fold(stack: float, ante: float = 0) -> PushFold:
 
 
 def share_of_deals(rates: Floats) -> float:
-    """How often something is done, from how often it is done with each starting hand."""
+    """Return how often something is done, from how often it is done with each starting hand."""
     return float(rates[STARTING_HAND].mean())
 
 
 @cache
 def matchups() -> tuple[Floats, Floats]:
-    """For each two starting hands: the chance that they are dealt, and the first's chance to win less that to lose."""
+    """Return each two starting hands' chance to be dealt, and the first's chance to win less its chance to lose."""
     with (files(__package__) / WINS_FILE).open("rb") as file:
         wins = np.load(file)
     first, second = np.nonzero(HOLDINGS.mask[:, None] & HOLDINGS.mask == 0)

@@ -21,7 +21,7 @@ _CARD = "([2-9tjqka])([cdhs])"
 _HAND = "([2-9tjqka])([2-9tjqka])([so]?)"
 _EVERYTHING = ("any", "random", "100%")
 _GROUP = re.compile(r"\[ ?([\d.]+)%? ?\]([^\[\]]*)\[ ?/ ?([\d.]+)%? ?\]")
-"""Flopzilla and GTO+ write hands that share a percentage as `[40]JJ,TT[/40]`."""
+"""Some solvers write hands that share a percentage as `[40]JJ,TT[/40]`."""
 _SPACE_IN_A_TERM = re.compile(r" (?:(?=[-:@])|(?<=[-:@] ))")
 _TERM = re.compile(r"[^\s,;]+")
 _DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?")

@@ -5,9 +5,11 @@ import numpy as np
 from feltbench.core import Move, Turn
 from feltbench.games.holdem.engine.holdings import Floats
 from feltbench.games.holdem.exam.advanced.problem import Problem, as_move, asked_in, subgame_of
-from feltbench.games.holdem.solver.leanings import STRONG, frequencies, hand_groups
 from feltbench.games.holdem.solver.strategy import OTHERWISE, write_strategy
 from feltbench.games.holdem.solver.subgame import Subgame
+
+_FOR_VALUE = 0.25
+"""The textbook rule bets this top share of its range, at the smallest size."""
 
 
 def equal_shares(problem: Problem) -> Move:
@@ -21,7 +23,7 @@ def meekest(problem: Problem) -> Move:
 
 
 def textbook(turn: Turn[Problem]) -> Move:
-    """Call with the top of the range by the minimum defence frequency, and bet strong hands with balanced bluffs."""
+    """Call by the minimum defence frequency, and bet the top of the range with balanced bluffs from the bottom."""
     subgame, played = subgame_of(turn.observation), dict[int, Floats]()
     for number in subgame.tree.decisions(turn.observation["player"]):
         played[number] = _by_the_book(subgame, number, subgame.reach(number, played))
@@ -36,7 +38,6 @@ def _by_the_book(subgame: Subgame, number: int, reach: Floats) -> Floats:
     if node.level:
         goes_on = place_in_range >= subgame.bluff_price(number)
     else:
-        is_strong, size = hand_groups(subgame, node.player) == STRONG, moves[1].level
-        for_value = frequencies(is_strong[None].astype(np.float64), reach)[0]
-        goes_on = is_strong | (place_in_range < for_value * size / (subgame.betting.pot + size))
+        bluffs = _FOR_VALUE * moves[1].level / (subgame.betting.pot + moves[1].level)
+        goes_on = (place_in_range >= 1 - _FOR_VALUE) | (place_in_range < bluffs)
     return np.eye(len(moves))[:, goes_on.astype(int)]

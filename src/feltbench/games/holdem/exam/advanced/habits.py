@@ -38,8 +38,9 @@ def tallies(subgame: Subgame, strategy: Strategy, solved: Strategy) -> dict[str,
         if subgame.tree.nodes[number].level:
             kinds = [(_FOLDS, np.s_[:1], True), *[(_RAISES, np.s_[2:], True)] * (len(shares) > 2)]
         for habit, moves, among in kinds:
-            if all((reach * among).sum() >= least for _, reach in both):
-                rates[habit].append([frequencies(mix[moves], reach * among).sum() for mix, reach in both])
+            counted = [(mix[moves], reach * among) for mix, reach in both]
+            if all(hands.sum() >= least for _, hands in counted):
+                rates[habit].append([frequencies(made, hands).sum() for made, hands in counted])
     found: dict[str, float] = {}
     for habit, pairs in rates.items():
         own, solvers = map(fmean, zip(*pairs, strict=True))
