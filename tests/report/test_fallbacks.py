@@ -7,7 +7,7 @@ import pytest
 
 import feltbench
 from tests.support import cli
-from tests.support.browser import script_data
+from tests.support.browser import BROWSERS, clean_page, launched, script_data
 from tests.support.pages import read
 
 
@@ -46,3 +46,19 @@ def test_an_unanswered_question_shows_no_answer(tmp_path, quizzes):
     assert f"It is charged {max(cards) - sum(cards) / 3:.3f}" in shown
     assert "silent answers" not in shown
     assert json.dumps(run.match(match_id).steps[0].move) not in shown
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("browser_name", BROWSERS)
+def test_a_replay_never_calls_a_fallback_the_best_move(browser_name, tmp_path):
+    run = feltbench.run("blackjack", silent, out=tmp_path, seeds=1, seed="fallbacks", options={"rounds": 3})
+    (match_id,) = run.match_ids()
+    replay = (run.report(tmp_path / "report").parent / "site" / "replay.html").as_uri()
+    with launched(browser_name) as browser, clean_page(browser) as page:
+        for step in (step for step in run.match(match_id).steps if step.kind == "action"):
+            page.goto(f"{replay}#match={match_id}&step={step.number}")
+            page.wait_for_selector(f".decision .eyebrow >> text=Round {step.observation['round']} of 3")
+            assert page.text_content(".decision h2") == "silentNo usable answer"
+            assert page.locator(".verdict.good, .values .chosen").count() == 0
+            assert float(re.search(r"It is charged (\S+)", page.text_content(".decision .verdict"))[1]) > 0
+            assert page.text_content(".values .forced dt") == "standthe default"

@@ -136,3 +136,23 @@ def test_a_result_is_opened_again_and_the_name_is_kept_after_a_restart(folder):
         lobby = get(served, "/table/lobby")
         assert (lobby["name"], [each["answered"] for each in lobby["finished"]]) == ("Ada", [2, 1])
         assert served.act("review", review=lobby["finished"][0]["review"])["review"] == review
+
+
+def test_a_sampled_model_is_compared_on_all_its_samples(served, folder, stand_in):
+    stand_in.responder = lambda call: json.dumps({"action": quiz.PLACES[stand_in.count % 3]})
+    (row,) = sat(folder, f"smol@{stand_in.url}", questions=2, samples=3, concurrency=1).leaderboard()
+    review = answer_left(served, served.act("exam", **ADA, questions=2))["review"]
+    (model,) = (each for each in review["standings"] if not each["you"])
+    assert (model["skill"], model["shared"]) == (pytest.approx(row.score), 2)
+
+
+def test_a_withdrawn_exam_is_offered_again_only_once_it_is_sat_again(served, folder):
+    def leave_after_one():
+        move(served, served.act("exam", **ADA, questions=3), {"action": "left"})
+        served.act("leave")
+
+    leave_after_one()
+    assert cli.feltbench("withdraw", folder, "Ada").status == 0
+    assert get(served, "/table/lobby")["unfinished"] == []
+    leave_after_one()
+    assert [each["questions"] for each in get(served, "/table/lobby")["unfinished"]] == [2]

@@ -92,3 +92,11 @@ def test_an_address_that_failed_is_asked_for_again(served, stand_in):
     served.act("leave")
     (left,) = get(served, "/table/lobby")["unfinished"]
     assert [field["source"] for field in left["retype"]] == [wrong]
+
+
+def test_a_withdrawn_match_is_no_longer_offered(served, folder):
+    move(served, served.act("sit", **BLACKJACK), BET)
+    served.act("leave")
+    (left,) = get(served, "/table/lobby")["unfinished"]
+    assert cli.feltbench("withdraw", folder, "--match", left["match"]).status == 0
+    assert get(served, "/table/lobby")["unfinished"] == []

@@ -14,6 +14,7 @@ from feltbench.core.registry import game_of
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSettings, PlayerSpec, parse_player
 from feltbench.store.reader import RunReader
+from feltbench.store.sittings import set_aside, sittings
 from feltbench.web.exam.papers import basic_answers
 from feltbench.web.table.seat import seat_of_person
 
@@ -46,8 +47,9 @@ class Earlier:
         return {spec.id: spec for spec in self._matches() if spec.id in self._finished}
 
     def unfinished_matches(self) -> dict[str, MatchSpec]:
-        """Return those that today's rules, prompts and bots can play on, by id."""
-        waiting = (spec for spec in self._matches() if spec.id not in self._finished)
+        """Return those that today's rules, prompts and bots can play on and that were not withdrawn, by id."""
+        closed = self._finished | {match_id for match_id, withdrawn in set_aside(self._reader).items() if withdrawn}
+        waiting = (spec for spec in self._matches() if spec.id not in closed)
         return {
             spec.id: spec
             for spec in waiting
@@ -61,9 +63,12 @@ class Earlier:
         keyed = [((key_of(exams[spec.id]), spec.players[0].key), spec) for spec in asked if spec.id in exams]
         answered = Counter(key for key, spec in keyed if spec.id in self._finished)
         planned = {(plan.setup, plan.player.key): plan.matches for plan in self._reader.planned()}
+        withdrawn = {key for key, sitting in sittings(self._reader).items() if sitting.state == "withdrawn"}
         latest = dict(reversed(keyed))
         for key in dict(keyed):
-            yield SatExam(exams[latest[key].id], latest[key], answered[key], planned.get(key, 0))
+            yield SatExam(
+                exams[latest[key].id], latest[key], answered[key], 0 if key in withdrawn else planned.get(key, 0)
+            )
 
     def moves_made(self, spec: MatchSpec) -> int:
         """Count the person's own moves, since the others' could tell who was asked something in secret."""

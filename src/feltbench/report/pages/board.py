@@ -141,15 +141,15 @@ class BoardView:
         """Return each of the board's parts that the player is on, with its standing there."""
         return [(part, each) for part in self.parts for each in part.standings if each.key == standing.key]
 
-    def habits_of(self, standing: Standing) -> TextTable | None:
-        """Return the player's own lines of the table of habits, each named after its habit."""
-        table = self.sheets["habits"]
+    def lines_of(self, standing: Standing, sheet: str) -> TextTable | None:
+        """Return the player's own lines of one of `sheets`, each named by its first cell in place of the player."""
+        table = self.sheets[sheet]
         own = [cells for name, cells in (table.lines if table else ()) if name == standing.row.display_name]
         if not table or not own:
             return None
-        headings = [heading for heading in table.headings if heading.key != "habit"]
-        lines = [Line(cells["habit"].text, cells) for cells in own]
-        return table._replace(corner="Habit", headings=headings, lines=lines)
+        first, *headings = table.headings
+        lines = [Line(cells[first.key].text, cells) for cells in own]
+        return table._replace(corner=first.text, headings=headings, lines=lines)
 
     @staticmethod
     def topic_bar(topic: TopicSkill) -> Interval:

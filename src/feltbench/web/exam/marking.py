@@ -22,8 +22,8 @@ from feltbench.report.replay.decisions import values_data, verdict_data
 from feltbench.report.replay.frames import Lexicon
 from feltbench.store.reader import read_run
 
-_Answers: TypeAlias = dict[tuple[str, str], ScoredMatch]
-"""A player's answers are keyed by seed and question id."""
+_Answers: TypeAlias = dict[tuple[str, str], list[ScoredMatch]]
+"""A player's answers are keyed by seed and question id. A question has one for each sample."""
 
 
 def marked_answer(folder: Path, exam: AnyExam, match_id: str) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _scored_answers(pool: MatchPool) -> dict[str, _Answers]:
     answers: dict[str, _Answers] = defaultdict(dict)
     for match in pool.matches:
         if (question := match.spec.question) and question.scored:
-            answers[match.spec.players[0].key][match.spec.seed, question.id] = match
+            answers[match.spec.players[0].key].setdefault((match.spec.seed, question.id), []).append(match)
     return answers
 
 
@@ -60,7 +60,7 @@ def _standing(whole: GameEstimator, answers: Mapping[str, _Answers], key: str, p
     """Compare a player with the person, on the questions that both have answered."""
     pool, template = whole.pool, whole.metric.score.format
     asked = [question for question in answers[person] if question in answers[key]]
-    both = [answers[player][question] for player in dict.fromkeys([key, person]) for question in asked]
+    both = [match for player in dict.fromkeys([key, person]) for each in asked for match in answers[player][each]]
     shared = estimator_for(replace(pool, matches=both, watched=False))
     skill = shared.score(key)
     return {
@@ -88,7 +88,7 @@ def exam_review(folder: Path, exam: AnyExam, person: Entrant) -> dict[str, Any]:
     paper = [] if exam.options.paper == STANDARD_PAPER else ["--seeds-from", str(folder)]
     return {
         "questions": len(own),
-        "best_answers": round(sum(match.seats[0].score.tallies["best_answers"] for match in own.values())),
+        "best_answers": round(sum(match.seats[0].score.tallies["best_answers"] for match, *_ in own.values())),
         "standings": sorted(standings, key=lambda each: (each["shared"] < len(own), -each["skill"], not each["you"])),
         "left_out": len(whole.players) - len(standings),
         "command": printable(shlex.join(["feltbench", "exam", exam.name, "-p", "MODEL", *paper, "-o", str(folder)])),

@@ -15,6 +15,7 @@ from feltbench.players.threads import in_daemon_thread
 from feltbench.runner.seeds import choose_seeds, commit_to
 from feltbench.runner.session import Session, open_session
 from feltbench.store.reader import Planned
+from feltbench.store.sittings import set_sitting, sittings
 from feltbench.web.exam.marking import exam_review, marked_answer
 from feltbench.web.table.sitting import Room, Sitting
 
@@ -68,6 +69,9 @@ class ExamSitting(Sitting):
             series, seeds = choose_seeds(None, self._seed_text, len(set(answered)) + self._questions)
             self.inform(commit_to(writer, series, seeds))
             writer.set_planned([Planned(setup, entrant, exam.name, exam.title, len(answered) + self._questions, 1)])
+            # A person who withdrew from this exam has come back to it.
+            if before := sittings(writer.reader).get((setup, entrant.key)):
+                set_sitting(writer, setup, entrant.key, before._replace(state="ended"))
         paper = await questions_for(exam, seeds, session.journal, session.workers, self.working)
         return [
             match_spec(exam, seed, number, [entrant], question=next(each for each in paper[number] if each.scored))
