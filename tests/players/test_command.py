@@ -98,6 +98,7 @@ def test_reported_tokens_are_priced_at_a_given_price(tmp_path):
     assert rows_of(run)["agent"].cost_usd == pytest.approx(0.006)
 
 
+@pytest.mark.slow
 def test_a_command_plays_matches_from_the_command_line(tmp_path):
     player = """x=cmd:A=1 env -u NONE@http://unused echo '{"action": "fold"}'"""
     ended = cli.feltbench(

@@ -95,6 +95,7 @@ def test_a_batch_that_cannot_be_collected_is_kept_and_is_not_asked_directly(serv
     assert (server.count, row.calls, row.faults) == (0, server.billed.total(), {})
 
 
+@pytest.mark.slow
 def test_the_budget_holds_and_what_was_submitted_is_collected_even_past_it(server, tmp_path):
     def play(budget):
         server.on_step = lambda name: None

@@ -30,6 +30,7 @@ def test_a_queue_that_is_too_small_gets_smaller_batches_in_turn(server, tmp_path
     assert sql(tmp_path, "SELECT * FROM batch_lines") == []
 
 
+@pytest.mark.slow
 def test_two_wordings_of_one_model_take_turns_at_its_queue(server, tmp_path):
     server.queue_tokens = 700
     run = sit(server.url, OPENAI, tmp_path, {"retries": 0}, 12, batch=True, wordings=["terse", "formal"])
@@ -37,6 +38,7 @@ def test_two_wordings_of_one_model_take_turns_at_its_queue(server, tmp_path):
 
 
 @pytest.mark.parametrize("route", [OPENAI, GOOGLE])
+@pytest.mark.slow
 def test_a_queue_with_no_room_at_all_pauses_and_the_same_command_goes_on(server, tmp_path, route):
     server.queue_tokens = 1
     with pytest.raises(feltbench.RunPaused, match="no room for even one question"):
@@ -53,6 +55,7 @@ def test_an_upload_that_is_too_large_is_split(server, tmp_path, route):
     assert server.refused and row.matches == 16 and answered_once(server, row)
 
 
+@pytest.mark.slow
 def test_the_dry_run_and_the_start_give_the_rounds_and_the_budget_for_one(server, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)

@@ -38,6 +38,7 @@ def test_a_merged_run_collects_the_pending_batch_of_its_source(server, tmp_path)
 
 
 @pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.slow
 def test_merging_an_older_copy_brings_back_no_line_that_was_collected(server, tmp_path, order):
     copy = shutil.copytree(leave_pending(server, tmp_path / "run"), tmp_path / "copy")
     sit(server.url, OPENAI, tmp_path / "run", batch=True)

@@ -114,6 +114,7 @@ def test_unusable_answers_go_out_again_with_the_reason_and_failed_requests_stay_
         (lambda first: "7", "must be a JSON object"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_line_is_named_and_nothing_is_lost(tmp_path, issued, bad, said):
     lines, path = [json.dumps(simple(request)) for request in issued], tmp_path / "sheets" / "lab.replies.jsonl"
     path.write_text(text := "\n".join([*lines[:3], bad(issued[0]), *lines[3:]]), encoding="utf-8")
@@ -138,6 +139,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, issued):
     assert exam(tmp_path).status == 0 and row(tmp_path).score == 100
 
 
+@pytest.mark.slow
 def test_one_sheet_holds_the_open_requests_of_several_commands(tmp_path, issued):
     exam(tmp_path, games=["blue"])
     assert len(requests(tmp_path)) == 24
