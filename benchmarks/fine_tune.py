@@ -58,12 +58,11 @@ def sit(model, tokenizer, folder):
 def train(model, tokenizer, questions, folder):
     feltbench.questions("blackjack", seed="fine-tune", questions=questions, format="sft", out=folder / "sft.jsonl")
     data = Dataset.from_json(str(folder / "sft.jsonl"), cache_dir=str(folder))
-    # So that the loss is on the move alone, which this model's chat template cannot mark.
-    data = data.map(lambda row: {"prompt": row["messages"][:-1], "completion": row["messages"][-1:]})
     model.requires_grad_(False)
     model.model.layers[-TRAINED_LAYERS:].requires_grad_(True)
     settings = SFTConfig(
         folder / "trainer",
+        max_length=None,
         num_train_epochs=1,
         per_device_train_batch_size=4,
         learning_rate=3e-4,
@@ -75,7 +74,7 @@ def train(model, tokenizer, questions, folder):
         disable_tqdm=True,
     )
     started = time.process_time()
-    SFTTrainer(model, settings, train_dataset=data.remove_columns("messages"), processing_class=tokenizer).train()
+    SFTTrainer(model, settings, train_dataset=data, processing_class=tokenizer).train()
     print(
         f"Trained on {questions:,} questions in {(time.process_time() - started) / 60:.1f} minutes of CPU", flush=True
     )

@@ -86,3 +86,15 @@ def command(tmp_path):
         assert [path.read_text() for path in tmp_path.glob("reached-for")] == []
 
     return run
+
+
+@pytest.fixture
+def estimator(stand_in, tmp_path):
+    """Make the stand-in guess at blackjack's edges, and return its mastery of six in `feltbench exam`."""
+
+    def guess(call):
+        return json.dumps({"action": "estimate", "edge": call.digest % 7}) if call.digest % 4 else "I cannot."
+
+    stand_in.responder = guess
+    run = feltbench.exam("blackjack", f"m@{stand_in.url}", advanced=True, questions=6, out=tmp_path / "advanced")
+    return run.leaderboard()[0].score

@@ -1,4 +1,7 @@
 import json
+import sys
+from importlib.metadata import version
+from pathlib import Path
 from statistics import fmean
 
 import pytest
@@ -43,6 +46,21 @@ def test_verifiers_sends_the_requests_and_gives_the_skill_of_feltbench_exam(sat,
     assert sat.take_requests() == sat.requests
     assert fmean(episode["skill"] for episode in episodes) == pytest.approx(sat.overall.score)
     assert fmean(episode["reward"] for episode in episodes) == pytest.approx(sat.overall.score / 100)
+
+
+def test_verifiers_gives_the_mastery_of_the_advanced_exam(estimator, stand_in, evaluate):
+    episodes = evaluate("feltbench-exam", stand_in.url, 6, {"games": ["blackjack"], "questions": 6, "advanced": True})
+    assert fmean(episode["mastery"] for episode in episodes) == pytest.approx(estimator)
+    assert fmean(episode["reward"] for episode in episodes) == pytest.approx(estimator / 100)
+
+
+def test_the_docs_name_the_release_that_is_installed_and_its_tasksets_need_no_classic_api():
+    assert f"verifiers {version('verifiers')}" in (Path(__file__).parents[2] / "docs" / "training.md").read_text()
+    import feltbench_exam
+    import feltbench_match
+
+    assert feltbench_exam.ExamTaskset and feltbench_match.MatchTaskset
+    assert "feltbench.integrations.verifiers.classic" not in sys.modules
 
 
 def reply_to(request):

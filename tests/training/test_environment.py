@@ -169,3 +169,48 @@ def test_when_an_opponent_fails_no_reply_is_played_from_its_seat(stand_in):
 def test_bad_arguments_are_named(game, arguments, message):
     with pytest.raises(InputError, match=message):
         Environment(game, **arguments)
+
+
+def total_reward(game, seed, policy, **arguments):
+    return sum(feedback.reward for feedback in play(Environment(game, **arguments), seed, policy))
+
+
+def blackjack_player(bet, action):
+    def policy(feedback):
+        if "bet" in feedback.valid_actions:
+            return {"action": "bet", "amount": min(bet, feedback.observation["balance"] // 100)}
+        return {"action": action} if "hit" in feedback.valid_actions else {"action": "no_insurance"}
+
+    return policy
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_going_broke_at_blackjack_never_pays(seed):
+    def earned(bet, action, **costs):
+        return total_reward("blackjack", seed, blackjack_player(bet, action), **costs)
+
+    assert earned(500, "hit", step_rewards=True) < earned(5, "hit", step_rewards=True)
+    assert earned(5, "hit", step_rewards=True) < earned(5, "stand", step_rewards=True)
+    assert earned(500, "stand", step_rewards=True) <= earned(5, "stand", step_rewards=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"target": 2500}])
+def test_going_broke_at_roulette_saves_no_penalties(options):
+    def stammering(move):
+        return lambda feedback: move if feedback.error else "Hm."
+
+    environment = Environment("roulette", options={"rounds": 6, **options}, penalty=1)
+    ruin = {"action": "bet", "bets": [{"type": "straight", "value": 36, "amount": 500}]}
+    short, full = (play(environment, 0, stammering(move)) for move in (ruin, {"action": "pass"}))
+    assert len(short) < len(full)
+    costs = [sum(feedback.reward for feedback in told) - told[-1].score for told in (short, full)]
+    assert costs == pytest.approx([-len(full) / 2] * 2)
+
+
+@pytest.mark.slow
+def test_a_freezeout_that_ends_early_is_charged_for_all_its_hands():
+    environment = Environment("holdem", options={"format": "freezeout", "hands": 60}, step_rewards=True)
+    told = play(environment, 0, lambda now: {"action": "all_in" if "all_in" in now.valid_actions else "call"})
+    hands, regret = told[-1].observation["hand"], sum(feedback.grade.regret for feedback in told)
+    assert hands < 60 and regret > 0
+    assert sum(feedback.reward for feedback in told) == pytest.approx(told[-1].score - regret * 60 / hands)

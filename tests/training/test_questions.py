@@ -18,12 +18,12 @@ pytestmark = pytest.mark.usefixtures("quizzes")
 
 @pytest.fixture(autouse=True)
 def a_short_standard_exam(monkeypatch):
-    monkeypatch.setattr(supply, "DEFAULT_QUESTIONS_UNTIL_DECIDED", 200)
+    monkeypatch.setattr(supply, "QUESTIONS_UNTIL_DECIDED", 1)
 
 
-def written(tmp_path, layout, count=20, games="red", seed="mine"):
+def written(tmp_path, layout, count=20, games="red", seed="mine", **more):
     path = tmp_path / "rows.jsonl"
-    feltbench.questions(games, seed=seed, format=layout, questions=count, out=path)
+    feltbench.questions(games, seed=seed, format=layout, questions=count, out=path, **more)
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
@@ -39,6 +39,8 @@ def test_sft_rows_end_in_the_best_move(tmp_path):
     for messages in (row["messages"] for row in rows):
         assert [message["role"] for message in messages] == ["system", "user", "assistant"]
         assert card_named(messages, messages[2:]) == max(cards_in(messages[1]["content"]))
+    # TRL takes its loss on the answer alone only if the row has these two columns.
+    assert all((row["prompt"], row["completion"]) == (row["messages"][:2], row["messages"][2:]) for row in rows)
 
 
 def test_a_preference_sets_the_best_move_against_any_of_the_mistakes(tmp_path):
@@ -66,7 +68,7 @@ def test_no_position_of_the_standard_exam_is_written_though_other_seeds_deal_it(
     standard = positions(supply.prompt_rows("red", 200, None))
     assert standard & positions(supply.prompt_rows("red", 100, "mine"))
     rows = written(tmp_path, "prompts", 100)
-    assert len(rows) == 100
+    assert len(positions(rows)) == len({row["id"] for row in rows}) == 100
     assert not standard & positions(rows)
 
 
@@ -111,6 +113,72 @@ def test_a_completion_may_be_in_any_chat_form_and_a_batch_comes_as_columns(tmp_p
 
 
 @pytest.mark.parametrize(
+    "completion",
+    [
+        '<think>Perhaps {"action": "left"}',
+        'Perhaps {"action": "left"}, but let me look at the',
+        '{"action": "left"}</think>',
+        [{"role": "assistant", "content": [{"type": "reasoning", "text": '{"action": "left"}'}]}],
+        [{"role": "assistant", "content": [{"text": '{"action": "left"}', "thought": True}]}],
+        [{"role": "assistant", "content": "", "reasoning_content": '{"action": "left"}'}],
+    ],
+)
+def test_a_draft_in_thinking_earns_nothing(completion, tmp_path):
+    (row,) = written(tmp_path, "prompts", 1)
+    assert feltbench.question_reward(completion, row) == feltbench.question_reward("I refuse", row)
+
+
+def test_a_completion_that_ends_with_its_move_is_read_whatever_was_thought(tmp_path):
+    (row,) = written(tmp_path, "prompts", 1)
+    left, draft = '{"action": "left"}', {"type": "reasoning", "text": '{"action": "right"}'}
+    for completion in [
+        f"Some words.\n```json\n{left}\n```\n",
+        f'Or {{"action": "right"}}?</think><answer>{left}</answer><|im_end|>',
+        f"I say **{left}**.",
+        [{"role": "assistant", "content": [draft, {"type": "text", "text": left}]}],
+        [draft, {"type": "output_text", "text": left}],
+    ]:
+        assert feltbench.question_reward(completion, row) == feltbench.question_reward(left, row)
+
+
+def test_a_row_of_release_1_1_names_the_upgrade_step():
+    key = '["even",[0,"pick",["left"],{}],{"cards":[1]},[["left",{"action":"left"},1,0.0,1.0]],{},true]'
+    with pytest.raises(feltbench.InputError, match=r"1\.1.*feltbench questions"):
+        feltbench.question_reward("left", {"game": "red", "answer_key": key})
+
+
+def test_difficulty_is_how_the_rule_of_thumb_fares_and_rows_are_chosen_by_it_and_by_topic(tmp_path, monkeypatch):
+    monkeypatch.setattr(HighCard, "simple_bot", "leftmost")
+    every = written(tmp_path, "prompts", 60)
+    for row in every:
+        left, *_ = cards = cards_in(row["prompt"][1]["content"])
+        assert row["difficulty"] == ("easy" if left == max(cards) else "medium" if left > fmean(cards) else "hard")
+    chosen = written(tmp_path, "prompts", 8, topics="Odd", difficulties=["easy", "medium"])
+    assert chosen == [row for row in every if row["topic"] == "odd" and row["difficulty"] != "hard"][:8]
+
+
+def test_seeds_whose_topic_is_known_and_unwanted_are_not_solved(tmp_path, monkeypatch):
+    solved, questions = [], HighCard.questions
+    monkeypatch.setattr(HighCard, "topic_at", lambda _, number: ("even", "odd")[number % 2])
+    monkeypatch.setattr(HighCard, "questions", lambda *given: solved.append(given[1:]) or questions(*given))
+    assert {row["topic"] for row in written(tmp_path, "prompts", 5, topics="odd")} == {"odd"}
+    assert {number % 2 for seed, number in solved if seed == seed_from_text("mine", number)} == {1}
+
+
+@pytest.mark.slow
+def test_an_advanced_answer_earns_its_mastery_and_an_unusable_one_less_than_any(tmp_path):
+    rows = written(tmp_path, "prompts", 2, (), advanced=True, topics=["the edge of a shoe", "complete-river"])
+    assert [row["game"] for row in rows] == ["blackjack"] * 2 + ["holdem"] * 2
+    for row in rows:
+        assert feltbench.question_reward(json.dumps(Question.from_json(row["answer_key"]).best.move), row) > 0.97
+    guess = {"action": "estimate", "edge": 100}
+    rewards = [feltbench.question_reward(guess, row) for row in rows[:2]]
+    run = feltbench.exam("blackjack", lambda *_: guess, advanced=True, seed="mine", questions=2, out=tmp_path / "run")
+    assert 100 * fmean(rewards) == pytest.approx(run.leaderboard()[0].score)
+    assert feltbench.question_reward("I refuse", rows[0]) < min(rewards) < 0
+
+
+@pytest.mark.parametrize(
     "changed, message",
     [
         ({"--seed": None}, "--seed"),
@@ -118,6 +186,10 @@ def test_a_completion_may_be_in_any_chat_form_and_a_batch_comes_as_columns(tmp_p
         ({"--seed": STANDARD_SEED}, "standard exam's"),
         ({"--format": "prompt"}, "Did you mean 'prompts'"),
         ({"--questions": 0}, "from 1 up"),
+        ({"--questions": 100_001}, "up to 100,000"),
+        ({"--topic": "evn"}, "Did you mean 'even'"),
+        ({"--difficulty": "tough"}, "easy, medium, hard"),
+        ({"--difficulty": "hard"}, "no hard questions in the Red exam"),
         ({"-o": "rows.csv"}, ".jsonl or .parquet"),
     ],
 )

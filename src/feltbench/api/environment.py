@@ -1,4 +1,4 @@
-"""One seat of a match, driven step by step as a training loop needs: text in, reward out."""
+"""An environment drives one seat of a match step by step, taking text and giving rewards."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -12,11 +12,12 @@ from feltbench.training.seating import Feedback, ReplyLike, Seating, game_from
 
 
 class Environment:
-    """One seat of a game, with the prompts, parser, retries and scoring of a run.
+    """It plays one seat of a game, with the prompts, parser, retries and scoring of a run.
 
     `game` is a name, with any `options`, or a game from `load_game`. `opponent` is a bot, a model, a function or a
     `Player` for all the other seats, or a list with one for each. With `step_rewards`, a graded move costs its regret.
-    With `penalty`, an unusable reply costs that amount; `True` makes it more than any legal move can.
+    With `penalty`, an unusable reply costs that amount; `True` makes it more than any legal move can. Either
+    cost is also charged for the rounds that a seat misses, so that going broke never pays.
     """
 
     def __init__(
@@ -49,7 +50,7 @@ class Environment:
 
     @property
     def penalty(self) -> float:
-        """What each unusable reply costs."""
+        """Return what each unusable reply costs."""
         return self._table.penalty
 
     def reset(self, seed: str | int) -> Feedback:

@@ -157,6 +157,16 @@ class MatchScore:
     """Those of the seats' reviews, where there are any."""
 
 
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    """A seat's match ended after `played` rounds, when it could have had `unplayed` more."""
+
+    played: int
+    unplayed: int
+    regret: float = 0.0
+    """Step rewards charge at least this regret for each round that was not played."""
+
+
 class Scoring:
     """Scores each seat by its payoff. Override `score` to take the luck out."""
 
@@ -176,6 +186,10 @@ class Scoring:
         """A finished match's figures. Keep it quick: a reader calls it for any match that has not been graded."""
         assert record.result is not None
         return MatchScore(tuple(SeatScore(payoff, payoff) for payoff in record.result.payoffs))
+
+    def shortfall(self, record: MatchRecord, seat: int) -> Shortfall | None:
+        """Say how much of a finished match a seat missed, as by going broke. Rewards charge for those rounds."""
+        return None
 
     def review_tallies(
         self, record: MatchRecord, seat: int, appraisals: Mapping[int, Appraisal]

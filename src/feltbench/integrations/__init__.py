@@ -1,4 +1,4 @@
-"""Thin adapters to outside libraries. Each module needs the extra of its name, and nothing else imports it."""
+"""These are thin adapters to outside libraries. Each needs the extra of its name, and nothing else imports it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""One seat as a Gymnasium environment. Importing this registers `feltbench/GAME-v0` for each installed game."""
+"""One seat is a Gymnasium environment. Importing this registers `feltbench/GAME-v0` for each installed game."""
 
 from copy import deepcopy
 from typing import Any
@@ -45,7 +45,7 @@ class FeltbenchEnv(gymnasium.Env[str, str]):
         return request_of(feedback), feedback.reward, feedback.done, False, info_of(feedback)
 
     def render(self) -> Any:
-        """The position that the seat is asked about."""
+        """Return the position that the seat is asked about."""
         if self.render_mode == "ansi":
             return self._feedback.messages[1]["content"] if self._feedback.messages else ""
         return None

@@ -1,14 +1,14 @@
-"""The exam as an Inspect AI task: `inspect eval feltbench/exam`.
+"""This module offers the exams as an Inspect AI task: `inspect eval feltbench/exam`.
 
 Inspect imports this whenever it starts, so the rest of Feltbench is loaded only when the task is made.
 """
 
+import asyncio
 import math
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from feltbench.core.calls import Reply
-from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 from feltbench.integrations import needs_extra
 from feltbench.match.stepper import DEFAULT_RETRIES
 
@@ -73,7 +73,17 @@ def _overall(scores: list[SampleScore]) -> tuple[float, float]:
 
 @metric
 def skill() -> Metric:
-    """As on Feltbench's boards: 0 is random play and 100 the best move every time. It is the mean over the games."""
+    """Skill is 0 for random play and 100 for the best move every time. It is the mean over the games."""
+
+    def compute(scores: list[SampleScore]) -> float:
+        return _overall(scores)[0]
+
+    return compute
+
+
+@metric
+def mastery() -> Metric:
+    """Mastery is the advanced exam's score. It is 0 for random play and 100 for the key, and the mean over games."""
 
     def compute(scores: list[SampleScore]) -> float:
         return _overall(scores)[0]
@@ -83,7 +93,7 @@ def skill() -> Metric:
 
 @metric
 def stderr() -> Metric:
-    """The standard error of `skill`. Questions that share a seed are one unit of sampling."""
+    """This is the standard error of the overall score. Questions that share a seed are one unit of sampling."""
 
     def compute(scores: list[SampleScore]) -> float:
         return _overall(scores)[1]
@@ -93,7 +103,7 @@ def stderr() -> Metric:
 
 @metric
 def by_game() -> Metric:
-    """The skill in each game."""
+    """This is the score in each game."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         return {game: mean.value for game, mean in _means(scores).items()}
@@ -109,10 +119,12 @@ def answer_key() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         sitting = Sitting(state.metadata, retries=0)
         sitting.answer(_reply(state.output))
-        mark = sitting.mark()
-        given_up = f"The best move is {mark.grade.best}. This gave up {mark.grade.regret:.4g}."
+        mark = await asyncio.to_thread(sitting.mark)
+        given_up = (
+            f"The best move is {mark.grade.best}. This gave up {mark.grade.regret:.4g}. {mark.grade.remark}".strip()
+        )
         return Score(
-            value=mark.skill,
+            value=mark.score,
             answer=mark.answer,
             explanation=given_up if mark.answer else "No reply was usable, which earns what random play does.",
             metadata={"weight": mark.weight, "values": dict(mark.grade.values)},
@@ -124,16 +136,18 @@ def answer_key() -> Scorer:
 @task
 def exam(
     games: str | list[str] | None = None,
-    questions: int = DEFAULT_QUESTIONS,
+    questions: int | None = None,
     seed: str | int | None = None,
     retries: int = DEFAULT_RETRIES,
+    advanced: bool = False,
 ) -> Task:
-    """The scored questions of `feltbench exam`: so many for each game, of the standard exam unless `seed` is given."""
+    """Set the questions of `feltbench exam`: so many for each game, of the standard paper unless `seed` is given."""
     from feltbench.core.question import Question
     from feltbench.training.seating import agent
     from feltbench.training.supply import prompt_rows
 
     agent(retries)
+    rows = prompt_rows(games or (), questions, None if seed is None else str(seed), advanced=advanced)
     samples = [
         Sample(
             id=number,
@@ -141,6 +155,7 @@ def exam(
             target=Question.from_json(row["answer_key"]).best.label,
             metadata=row,
         )
-        for number, row in enumerate(prompt_rows(games or (), questions, None if seed is None else str(seed)), 1)
+        for number, row in enumerate(rows, 1)
     ]
-    return Task(dataset=MemoryDataset(samples, "feltbench"), solver=ask(retries), scorer=answer_key())
+    metrics = [mastery(), stderr(), by_game()] if advanced else None
+    return Task(dataset=MemoryDataset(samples, "feltbench"), solver=ask(retries), scorer=answer_key(), metrics=metrics)

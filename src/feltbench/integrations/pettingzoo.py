@@ -1,4 +1,4 @@
-"""A whole table as a PettingZoo environment, of the kind in which agents take turns (AEC)."""
+"""This module offers a whole table as a PettingZoo environment, of the kind in which agents take turns (AEC)."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -47,11 +47,11 @@ class FeltbenchTable(AECEnv[str, str, str]):
         self._told: dict[str, Feedback] = {}
 
     def observation_space(self, agent: str) -> Any:
-        """Any text."""
+        """Return the space of all text."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Any:
-        """Any text."""
+        """Return the space of all text."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -75,11 +75,11 @@ class FeltbenchTable(AECEnv[str, str, str]):
         self._tell({agent: feedback})
 
     def observe(self, agent: str) -> str:
-        """The request that the agent has to answer now."""
+        """Return the request that the agent has to answer now."""
         return request_of(self._told[agent])
 
     def render(self) -> str | None:
-        """The position that the selected agent is asked about."""
+        """Return the position that the selected agent is asked about."""
         messages = self._told[self.agent_selection].messages
         return (messages[1]["content"] if messages else "") if self.render_mode == "ansi" else None
 
@@ -98,5 +98,5 @@ class FeltbenchTable(AECEnv[str, str, str]):
 
 
 def env(game: AnyGame | str, **arguments: Any) -> AECEnv[str, str, str]:
-    """A `FeltbenchTable`, in PettingZoo's usual wrapper."""
+    """Return a `FeltbenchTable`, in PettingZoo's usual wrapper."""
     return OrderEnforcingWrapper(FeltbenchTable(game, **arguments))

@@ -1,4 +1,4 @@
-"""What the Gymnasium and PettingZoo adapters share: text as an observation and an action, and a step's `info`."""
+"""The Gymnasium and PettingZoo adapters share text as an observation and an action, and a step's `info`."""
 
 import string
 from dataclasses import asdict
@@ -16,14 +16,14 @@ _LONGEST_SAMPLE = 200
 
 
 class Request(str):
-    """A `str`. PettingZoo's checks ask every observation for its `dtype`."""
+    """This is a `str` for PettingZoo's checks, which ask every observation for its `dtype`."""
 
     __slots__ = ()
     dtype = np.dtype(str)
 
 
 class AnyText(Text):
-    """Text in any characters, since a model may write any, and is shown its own refused replies. Samples are ASCII."""
+    """It takes any characters, since a model is shown its own refused replies. Samples are ASCII."""
 
     def __init__(self) -> None:
         super().__init__(MAX_REPLY_CHARS, min_length=0, charset=string.printable)
@@ -44,7 +44,7 @@ def _no_shared_memory(space: AnyText, *_: Any, **__: Any) -> NoReturn:
 
 
 def request_of(feedback: Feedback) -> Request:
-    """All the messages as one text: the rules, the position, and any refused replies. Empty if nothing is asked."""
+    """Join the rules, the position and any refused replies into one text, which is empty if nothing is asked."""
     return Request("\n\n".join(message["content"] for message in feedback.messages))
 
 

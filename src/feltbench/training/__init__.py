@@ -1,1 +1,1 @@
-"""What training needs: matches played step by step for a reward, and questions as data."""
+"""This package plays matches step by step for a reward, and writes questions as data."""

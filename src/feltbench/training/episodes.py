@@ -1,4 +1,4 @@
-"""Questions and matches in one shape, for libraries that take a list of tasks and play each to one reward."""
+"""An episode gives questions and matches one shape, for libraries that play each task to one reward."""
 
 from collections import defaultdict
 from statistics import fmean
@@ -8,8 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from feltbench.config.plan import MAX_QUESTIONS
 from feltbench.core.calls import Reply
-from feltbench.core.exam.paper import DEFAULT_QUESTIONS
-from feltbench.core.question import Question
+from feltbench.core.exam.scoring import MASTERY, SKILL
 from feltbench.core.registry import Recipe, build, load_game
 from feltbench.core.seeds import seed_from_text
 from feltbench.match.prompts import system_prompt
@@ -17,7 +16,7 @@ from feltbench.match.stepper import DEFAULT_RETRIES
 from feltbench.training.opponents import opponent_spec
 from feltbench.training.rows import Row
 from feltbench.training.seating import Seating
-from feltbench.training.sitting import Sitting
+from feltbench.training.sitting import Sitting, question_in, weight_of
 from feltbench.training.supply import prompt_rows
 
 Figures: TypeAlias = dict[str, float]
@@ -26,51 +25,59 @@ Figures: TypeAlias = dict[str, float]
 class Episode(Protocol):
     @property
     def messages(self) -> list[dict[str, str]]:
-        """The whole of the next request. Empty once there is nothing more to ask."""
+        """Return the whole of the next request, or nothing once there is no more to ask."""
 
     def answer(self, reply: Reply) -> None: ...
 
     def finish(self) -> Figures:
-        """The `reward`, and other figures. What was left unanswered counts as unusable, so stopping never pays."""
+        """Return the `reward` and other figures. What was left unanswered counts as unusable."""
 
 
 class _QuestionEpisode(Sitting):
     def __init__(self, task: Row, settings: "ExamSettings") -> None:
         super().__init__(task, settings.retries)
-        self._unit, self._penalty = task["mean_random_regret"], settings.penalty
+        self._unit, self._settings = task["mean_weight"], settings
 
     def finish(self) -> Figures:
         mark = self.mark()
-        skill = 100 * (1 - mark.grade.regret / self._unit)
-        reward = self.reward(self._unit) if self._penalty else skill / 100
-        return {"reward": reward, "skill": skill, "unusable": float(mark.answer is None)}
+        return {
+            "reward": self.reward(mark, self._unit, self._settings.penalty),
+            self._settings.metric: 100 * self.reward(mark, self._unit, penalty=False),
+            "unusable": float(mark.answer is None),
+        }
 
 
 class ExamSettings(BaseModel):
-    """Which questions are asked, and how."""
+    """These settings say which questions are asked, and how."""
 
     games: Annotated[
         list[str], BeforeValidator(lambda games: games.split(",") if isinstance(games, str) else games)
     ] = []
-    """By default, all four."""
-    questions: int = Field(DEFAULT_QUESTIONS, ge=1, le=MAX_QUESTIONS)
-    """For each game."""
+    """By default, every game that has the exam is set."""
+    advanced: bool = False
+    """Set the advanced exam, and not the basic one."""
+    questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
+    """Each game asks so many. By default it asks as many as in `feltbench exam`."""
     seed: str | None = None
-    """Sets a private exam, and not the standard one."""
+    """A seed sets a private paper, and not the standard one."""
     training: bool = False
     """Leave out every position of the standard exam. It needs a seed."""
     retries: int = Field(DEFAULT_RETRIES, ge=0, le=100)
     penalty: bool = False
-    """With no usable reply, the reward is 1 less than the worst move's, and not what random play earns."""
+    """With no usable reply, the reward is less than any legal answer's, and not what random play earns."""
+
+    @property
+    def metric(self) -> str:
+        return MASTERY if self.advanced else SKILL
 
     def tasks(self) -> list[Row]:
-        """Regret is counted in a game's mean random regret, so that the plain mean of `skill` is the exam's."""
-        rows = prompt_rows(self.games, self.questions, self.seed, self.training)
-        regrets = defaultdict(list)
+        """Each task carries its game's mean weight, so that the plain mean of the episodes' scores is the exam's."""
+        rows = prompt_rows(self.games, self.questions, self.seed, self.training, self.advanced)
+        weights = defaultdict(list)
         for row in rows:
-            regrets[row["game"]].append(Question.from_json(row["answer_key"]).random_regret)
-        means = {game: fmean(each) for game, each in regrets.items()}
-        return [row | {"mean_random_regret": means[row["game"]]} for row in rows]
+            weights[row["game"]].append(weight_of(question_in(row)))
+        means = {game: fmean(each) for game, each in weights.items()}
+        return [row | {"mean_weight": means[row["game"]]} for row in rows]
 
     def episode(self, task: Row) -> Episode:
         return _QuestionEpisode(task, self)
@@ -100,7 +107,7 @@ class _MatchEpisode:
 
 
 class MatchSettings(BaseModel):
-    """Which matches are played. The rest mean what they do for `Environment`, but the penalty is on."""
+    """These settings choose the matches. The rest mean what they do for `Environment`, but the penalty is on."""
 
     game: str = "blackjack"
     options: dict[str, Any] = {}

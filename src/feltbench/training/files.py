@@ -1,4 +1,4 @@
-"""Rows written to JSON Lines or Parquet as they come, so that memory does not grow with their number."""
+"""Rows are written to JSON Lines or Parquet as they come, so that they are never all in memory."""
 
 import json
 from collections.abc import AsyncIterable, Awaitable, Callable

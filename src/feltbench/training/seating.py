@@ -1,7 +1,8 @@
-"""Matches played one reply at a time, with rewards. Every training interface is a view of this."""
+"""A seating plays matches one reply at a time, with rewards. Every training interface is a view of this."""
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -22,22 +23,22 @@ ReplyLike: TypeAlias = str | Mapping[str, Any] | Reply
 
 @dataclass(frozen=True, slots=True)
 class Feedback:
-    """What a seat is told after a reply."""
+    """Feedback is what a seat is told after a reply."""
 
     messages: tuple[dict[str, str], ...]
-    """The next request, as chat messages with `role` and `content`. Empty once the match is done."""
+    """These are the next request, with a `role` and `content` each. There are none once the match is done."""
     valid_actions: tuple[str, ...]
     reward: float
-    """The seat's `score` once the match is done, less any step's regret and penalty that were asked for."""
+    """This is the seat's `score` once the match is done, less any regret and penalty that were asked for."""
     done: bool
     error: str | None = None
-    """Why the last reply was refused, if it was."""
+    """This says why the last reply was refused, if it was."""
     observation: Mapping[str, Any] = field(default_factory=dict)
-    """What the seat may know now, as plain JSON."""
+    """This is what the seat may know now, as plain JSON."""
     grade: Grade | None = None
-    """Of the move just played, where moves are graded: its `regret`, the `best` move, and their `values`."""
+    """Where moves are graded, this has the `regret` of the move just played, the `best` move, and the `values`."""
     score: float | None = None
-    """The seat's score with the luck taken out, once the match is done."""
+    """Once the match is done, this is the seat's score with the luck taken out."""
 
 
 def game_from(game: AnyGame | str, options: Mapping[str, Any] | None) -> AnyGame:
@@ -65,7 +66,7 @@ def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
 
 
 def agent(retries: int) -> Entrant:
-    """A seat whose replies come from outside."""
+    """Return a player whose replies come from outside."""
     if not isinstance(retries, int) or retries < 0:
         raise InputError(f"retries is a whole number from 0 up, not {brief(retries)}.")
     return Entrant("agent", "agent", "function", {"retries": retries})
@@ -100,8 +101,9 @@ class Seating:
         self._graders = self._ready_graders() if step_rewards or not game.review_version else {}
         self._match: Stepper | None = None
         self._steps: list[Step] = []
-        self.scores: list[float] | None = None
-        """By seat, once the match is over."""
+        self._regrets: dict[int, float] = defaultdict(float)
+        self._penalties: dict[int, float] = defaultdict(float)
+        self._scores: list[float] | None = None
 
     def _ready_graders(self) -> dict[int, Grader]:
         """Return the grader of each of the caller's seats whose moves can be graded."""
@@ -122,11 +124,11 @@ class Seating:
         return self._match
 
     def reset(self, seed: str | int) -> None:
-        self._steps = []
+        self._steps, self._regrets, self._penalties = [], defaultdict(float), defaultdict(float)
         self._advance(Stepper(self.game, match_spec(self.game, str(seed), 0, self._players)))
 
     def step(self, reply: ReplyLike) -> Feedback:
-        """Answer for the seat whose turn it is. Returns what that seat is told."""
+        """Answer for the seat whose turn it is, and return what that seat is told."""
         match = self.match
         if match.is_over:
             raise IllegalMove("No match is being played. Call reset.", "match_over")
@@ -136,14 +138,16 @@ class Seating:
         if step:
             self._steps.append(step)
             grade = self._graders[seat].grade(step) if seat in self._graders else None
-        cost = (grade.regret if grade and self._step_rewards else 0.0) + (self.penalty if rejection else 0.0)
+        regret, penalty = grade.regret if grade and self._step_rewards else 0.0, self.penalty if rejection else 0.0
+        self._regrets[seat] += regret
+        self._penalties[seat] += penalty
         self._advance(match)
-        return self.feedback(seat, cost, rejection.reason if rejection else None, grade)
+        return self.feedback(seat, regret + penalty, rejection.reason if rejection else None, grade)
 
     def feedback(self, seat: int, cost: float = 0.0, error: str | None = None, grade: Grade | None = None) -> Feedback:
         """A seat that is not to move gets no messages."""
-        match, score = self.match, None if self.scores is None else self.scores[seat]
-        reward = (score or 0.0) - cost
+        match, score = self.match, None if self._scores is None else self._scores[seat]
+        reward = (0.0 if score is None else score - self._forfeit(seat)) - cost
         # The stepper's own copy is scored later, and must not be the caller's to change.
         observation = self.game.observe(match.state, seat)
         if match.is_over or match.decision.seat != seat:
@@ -156,15 +160,28 @@ class Seating:
         self._match = None
         self._opponents.close()
 
+    def _forfeit(self, seat: int) -> float:
+        """Return the charge for the rounds that a seat missed, without which ending a match early would save costs.
+
+        Each missed round costs what the seat's played rounds did on average, or the game's own charge if that is more.
+        """
+        if not self._step_rewards and not self._penalties[seat]:
+            return 0.0
+        missed = self.game.scoring.shortfall(self._record(self.match), seat)
+        if missed is None or not missed.played:
+            return 0.0
+        regret = max(self._regrets[seat] / missed.played, missed.regret) if self._step_rewards else 0.0
+        return missed.unplayed * (regret + self._penalties[seat] / missed.played)
+
     def _record(self, match: Stepper) -> MatchRecord:
         return MatchRecord(match.spec, match.opening, self._steps, match.result)
 
     def _advance(self, match: Stepper) -> None:
         # If an opponent raises, the match is given up, so that the next reply is not played from its seat.
-        self._match = self.scores = None
+        self._match = self._scores = None
         while not match.is_over and match.decision.seat in self._opponents.entrants:
             if step := self._opponents.move(match):
                 self._steps.append(step)
         if match.is_over:
-            self.scores = [seat.score for seat in self.game.scoring.score(self._record(match)).seats]
+            self._scores = [seat.score for seat in self.game.scoring.score(self._record(match)).seats]
         self._match = match

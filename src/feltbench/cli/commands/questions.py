@@ -12,17 +12,33 @@ def command(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="It ends in .jsonl or .parquet.")],
     games: flags.Games = None,
     questions: Annotated[
-        int | None, typer.Option(parser=flags.whole, metavar="N", help="For each game: 200 by default.")
+        int | None,
+        typer.Option(parser=flags.whole, metavar="N", help="For each game, up to 100,000. The default is the exam's."),
+    ] = None,
+    advanced: flags.Advanced = None,
+    topics: Annotated[
+        list[str] | None, typer.Option("--topic", metavar="TOPIC", help="Keep only this topic. It can be repeated.")
+    ] = None,
+    difficulties: Annotated[
+        list[str] | None,
+        typer.Option("--difficulty", metavar="LEVEL", help="Keep only easy, medium or hard ones. It can be repeated."),
     ] = None,
     cluster: flags.Cluster = None,
 ) -> None:
-    """Write solved questions to train on. None is in the standard exam. With no game named, all four are written."""
+    """Write solved questions to train on. None is in the standard exam. With no game named, every game is written."""
     from feltbench import api
     from feltbench.analysis.formatting import plural
-    from feltbench.core.exam.paper import DEFAULT_QUESTIONS
 
-    count = DEFAULT_QUESTIONS if questions is None else questions
     rows = api.questions(
-        games or (), seed=seed, format=layout, out=out, questions=count, cluster=cluster, progress=True
+        games or (),
+        seed=seed,
+        format=layout,
+        out=out,
+        questions=questions,
+        advanced=bool(advanced),
+        topics=topics or (),
+        difficulties=difficulties or (),
+        cluster=cluster,
+        progress=True,
     )
     print(f"Wrote {plural(rows, 'question')} to {out}")

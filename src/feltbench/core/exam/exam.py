@@ -107,6 +107,10 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         taking topics in turn. It may be slow: it runs on all cores, and what it gives is kept.
         """
 
+    def topic_at(self, number: int) -> str | None:
+        """Return the topic of the seed at this place, if the place decides it. Others then need no solving."""
+        return None
+
     def answer_to(self, question: Question, move: MoveForm) -> Answer:
         """Return the answer that a well-formed move amounts to, or raise `IllegalMove`."""
         for answer in question.answers:

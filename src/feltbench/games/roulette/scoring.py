@@ -16,6 +16,7 @@ from feltbench.core import (
     Scale,
     Scoring,
     SeatScore,
+    Shortfall,
     Stat,
     Step,
 )
@@ -32,10 +33,22 @@ _PASS_RATE, *_OTHER_RATES = RATE_STATS
 _COSTLIEST = 10
 
 
-class ClassicScoring(Scoring):
+class _SpinScoring(Scoring):
+    _options: RouletteOptions
+
+    def shortfall(self, record: MatchRecord, seat: int) -> Shortfall | None:
+        """Going broke cuts a match short, but reaching the target completes it."""
+        spins = spins_of(record)
+        if reached_target(self._options, spins[-1].balance_after):
+            return None
+        return Shortfall(len(spins), self._options.rounds - len(spins))
+
+
+class ClassicScoring(_SpinScoring):
     version = 2
 
     def __init__(self, options: RouletteOptions) -> None:
+        self._options = options
         most = options.rounds * options.max_bet
         swing = min(options.balance, most)
         expected = Scale("expected $ per match", (-most / POCKETS, 0), "{:+,.2f}")
@@ -76,7 +89,7 @@ class _Judged(NamedTuple):
     grade: Grade
 
 
-class TargetScoring(Scoring):
+class TargetScoring(_SpinScoring):
     version = 2
 
     def __init__(self, options: RouletteOptions, grader: RouletteGrader) -> None:

@@ -1,4 +1,4 @@
-"""The exam and whole matches for verifiers: as tasksets of its `v1`, and as its classic environments.
+"""This package offers the exams and whole matches to verifiers, as `v1` tasksets and as classic environments.
 
 It finds either by importing a top-level module, so `feltbench_exam` and `feltbench_match` name what is here.
 """

@@ -1,4 +1,4 @@
-"""For `verifiers.load_environment`, and the `vf-eval` command."""
+"""These environments serve `verifiers.load_environment` and the `vf-eval` command."""
 
 import asyncio
 import json
@@ -53,7 +53,7 @@ class FeltbenchEnv(vf.MultiTurnEnv):
         return await self.env_response([], state)
 
     async def env_response(self, messages: Any, state: Any, **_: Any) -> Any:
-        """The next request."""
+        """Return the next request."""
         return normalize_messages(state[_EPISODE].messages)
 
     async def add_model_response(self, state: Any, prompt_messages: Any, response: Any) -> None:
@@ -72,7 +72,7 @@ class FeltbenchEnv(vf.MultiTurnEnv):
 
     @vf.cleanup
     async def finish_episode(self, state: Any) -> None:
-        """However the rollout ended."""
+        """Work out the reward, however the rollout ended."""
         if episode := state.pop(_EPISODE, None):
             state[_FIGURES] = await asyncio.to_thread(episode.finish)
 
@@ -81,9 +81,9 @@ def load_exam_environment(**arguments: Any) -> FeltbenchEnv:
     """With `training=True`, it trains on the questions of `seed`, and evaluates on the standard exam."""
     settings = ExamSettings.model_validate(arguments, extra="forbid")
     if not settings.training:
-        return FeltbenchEnv(settings, "skill", eval_dataset=_dataset(settings))
-    standard = ExamSettings(games=settings.games)
-    return FeltbenchEnv(settings, "skill", dataset=_dataset(settings), eval_dataset=_dataset(standard))
+        return FeltbenchEnv(settings, settings.metric, eval_dataset=_dataset(settings))
+    standard = ExamSettings(games=settings.games, advanced=settings.advanced)
+    return FeltbenchEnv(settings, settings.metric, dataset=_dataset(settings), eval_dataset=_dataset(standard))
 
 
 def load_match_environment(**arguments: Any) -> FeltbenchEnv:

@@ -1,4 +1,4 @@
-"""For `verifiers.v1`, and its `eval` command."""
+"""These tasksets serve `verifiers.v1` and its `eval` command."""
 
 import asyncio
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from feltbench.training.episodes import ExamSettings, MatchSettings
 
 
 class RequestHarness(vf.Harness[vf.HarnessConfig]):
-    """Sends each turn as a whole request, as a run does. It runs no program, so it needs no sandbox."""
+    """It sends each turn as a whole request, as a run does. It runs no program, so it needs no sandbox."""
 
     APPENDS_SYSTEM_PROMPT = True
     EXECUTES_CODE = False
@@ -53,20 +53,20 @@ class FeltbenchData(vf.TaskData):
 
 
 class FeltbenchTask(vf.Task[FeltbenchData]):
-    """A question, or a match."""
+    """A task is a question or a match."""
 
 
 class FeltbenchEnvConfig(vf.EnvConfig):
-    """One agent, on this machine."""
+    """One agent plays, on this machine."""
 
     agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
 
 
 class FeltbenchEnv(vf.Env[FeltbenchEnvConfig]):
-    """Plays a task's episode. A step can wait on an opponent or a grader, so it is taken off the event loop."""
+    """It plays a task's episode. A step can wait on an opponent or a grader, so it is taken off the event loop."""
 
     async def run(self, task: FeltbenchTask, agents: Any) -> None:
-        """One trace, with a branch for each decision."""
+        """Record one trace, with a branch for each decision."""
         episode = await asyncio.to_thread(self.config.taskset.episode, task.data.info)
         async with agents.agent.interaction(task) as interaction:
             while episode.messages and not (segment := await interaction.turn(episode.messages)).terminated:
@@ -84,11 +84,11 @@ def _tasks(config: Any) -> Iterator[FeltbenchTask]:
 
 
 class ExamConfig(vf.TasksetConfig, ExamSettings):
-    """The flags under `--env.taskset`."""
+    """These are the flags under `--env.taskset`."""
 
 
 class ExamTaskset(vf.Taskset[FeltbenchTask, ExamConfig]):
-    """A task for each question."""
+    """It has a task for each question."""
 
     def load(self) -> Iterator[FeltbenchTask]:
         """The games take turns."""
@@ -96,11 +96,11 @@ class ExamTaskset(vf.Taskset[FeltbenchTask, ExamConfig]):
 
 
 class MatchConfig(vf.TasksetConfig, MatchSettings):
-    """The flags under `--env.taskset`."""
+    """These are the flags under `--env.taskset`."""
 
 
 class MatchTaskset(vf.Taskset[FeltbenchTask, MatchConfig]):
-    """A task for each match."""
+    """It has a task for each match."""
 
     def load(self) -> Iterator[FeltbenchTask]:
         """The seats take turns."""

@@ -5,10 +5,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from feltbench.core import Exhibit, Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat, Step
+from feltbench.core import (
+    Exhibit,
+    Grade,
+    MatchRecord,
+    MatchScore,
+    Metric,
+    Scale,
+    Scoring,
+    SeatScore,
+    Shortfall,
+    Stat,
+    Step,
+)
 from feltbench.games.betting import CENTS
 from feltbench.games.blackjack.engine.hands import allowed_actions
-from feltbench.games.blackjack.engine.openings import OPENINGS, against_natural, natural_chance, opening_chance
+from feltbench.games.blackjack.engine.openings import (
+    OPENINGS,
+    against_natural,
+    natural_chance,
+    opening_chance,
+    rounds_of,
+)
 from feltbench.games.blackjack.grading.exhibits import Play, exhibits_from, situation
 from feltbench.games.blackjack.grading.grader import BlackjackGrader
 from feltbench.games.blackjack.options import BlackjackOptions
@@ -123,6 +141,12 @@ class BlackjackScoring(Scoring):
         }
         detail = {"weight": whole, "plays": [list(play) for play in plays]}
         return MatchScore((SeatScore(perfect - lost / whole, raw / whole, rounds, tallies, detail),), grades)
+
+    def shortfall(self, record: MatchRecord, seat: int) -> Shortfall:
+        """An action's value ignores later rounds, so each missed round is charged as if it were thrown away."""
+        assert record.result is not None
+        played = record.result.data["rounds"]
+        return Shortfall(played, rounds_of(self.options) - played, self.most_at_stake)
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
         return exhibits_from(details)

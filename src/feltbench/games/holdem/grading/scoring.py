@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
+from feltbench.core import Grade, MatchRecord, MatchScore, Metric, Scale, Scoring, SeatScore, Shortfall, Stat
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
 from feltbench.games.holdem.engine.observation import POSITIONS, position_names
 from feltbench.games.holdem.engine.rules import Setup
@@ -80,6 +80,11 @@ class HoldemScoring(Scoring):
             tallies[seat][GRADED_HANDS] = hands[seat]
         figures = zip(_per_hand(adjusted, hands), _per_hand(raw, hands), hands, tallies, strict=True)
         return MatchScore(tuple([SeatScore(*seat) for seat in figures]), grades)
+
+    def shortfall(self, record: MatchRecord, seat: int) -> Shortfall:
+        """A freezeout can end early, for one seat or for all."""
+        played = sum(seat in Ledger(events[0]).setup.order for events in split_hands(record.events()))
+        return Shortfall(played, self._hands - played)
 
     def _appraise(
         self, record: MatchRecord, graded: Sequence[int], tallies: Sequence[dict[str, float]]
