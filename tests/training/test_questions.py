@@ -79,6 +79,7 @@ def test_a_position_is_known_again_under_another_random_number():
     assert supply._marks(exam, question) & supply._marks(exam, disguised)
 
 
+@pytest.mark.slow
 def test_an_exam_with_no_other_positions_is_an_error_and_an_older_file_is_kept(tmp_path, monkeypatch):
     before = written(tmp_path, "sft")
     only = load_exam("red").questions("seed", 0)

@@ -1,6 +1,7 @@
 """A sitting answers one `prompts` row, and says what the answer earns. The row holds the answer key."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,15 +28,16 @@ class Mark(NamedTuple):
 
 
 def question_in(row: Mapping[str, Any]) -> Question:
-    try:
-        if row["answer_key"].startswith("["):
-            raise InputError(
-                "This row was written by Feltbench 1.1, whose answer keys cannot be read any more. "
-                "Write the file again: feltbench questions --format prompts --seed TEXT -o FILE"
-            )
-        return Question.from_json(row["answer_key"])
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise InputError('A row needs the "answer_key" that --format prompts writes.') from None
+    key = row.get("answer_key") if isinstance(row, Mapping) else None
+    if isinstance(key, str) and key.startswith("["):
+        raise InputError(
+            "This row was written by Feltbench 1.1, whose answer keys cannot be read any more. "
+            "Write the file again: feltbench questions --format prompts --seed TEXT -o FILE"
+        )
+    with suppress(AttributeError, KeyError, TypeError, ValueError):
+        if isinstance(key, str) and "game" in row:
+            return Question.from_json(key)
+    raise InputError('A row needs the "game" and "answer_key" that --format prompts writes.')
 
 
 def weight_of(question: Question) -> float:
@@ -48,8 +50,6 @@ class Sitting:
 
     def __init__(self, row: Mapping[str, Any], retries: int) -> None:
         self.question = question_in(row)
-        if "game" not in row:
-            raise InputError('A row needs the "game" that --format prompts writes.')
         self.exam = exam = _exam(row["game"], advanced=bool(self.question.random_losses))
         self._match = Stepper(exam, match_spec(exam, "", 0, [agent(retries)], question=self.question))
 

@@ -84,7 +84,7 @@ class HoldemScoring(Scoring):
     def shortfall(self, record: MatchRecord, seat: int) -> Shortfall:
         """A freezeout can end early, for one seat or for all."""
         played = sum(seat in Ledger(events[0]).setup.order for events in split_hands(record.events()))
-        return Shortfall(played, self._hands - played)
+        return Shortfall(played, self._options.hands - played)
 
     def _appraise(
         self, record: MatchRecord, graded: Sequence[int], tallies: Sequence[dict[str, float]]
