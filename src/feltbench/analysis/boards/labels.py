@@ -1,4 +1,4 @@
-"""The one label that a player has in every board, listing and export of a run."""
+"""A player has one label in every board, listing and export of a run."""
 
 import json
 from collections import defaultdict
@@ -11,7 +11,7 @@ _LONGEST_VALUE = 40
 
 
 def setting_text(value: object) -> str:
-    """A setting's value. One that would not fit in a table, such as a whole prompt, is named by a hash."""
+    """Write a setting's value. One that would not fit in a table, such as a whole prompt, is named by a hash."""
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE and text.isprintable() else f"#{fingerprint(value)[:6]}"
 
@@ -25,7 +25,7 @@ def _label(player: Entrant, namesakes: Sequence[Entrant]) -> str:
 
 
 def labels_of(players: Iterable[Entrant]) -> dict[str, str]:
-    """By player key: the name, and whatever tells it from others of that name, as in `o3 [reasoning_effort=low]`."""
+    """Label each player by its name and whatever tells it from its namesakes, as in `o3 [reasoning_effort=low]`."""
     namesakes = defaultdict(list)
     for player in {player.key: player for player in players}.values():
         # Imported results have boards of their own, so they are never mistaken for played ones.
@@ -34,11 +34,11 @@ def labels_of(players: Iterable[Entrant]) -> dict[str, str]:
 
 
 def player_labels(reader: RunReader) -> dict[str, str]:
-    """By player key, for everyone in a run."""
+    """Return the label of everyone in a run, by player key."""
     return labels_of(reader.players())
 
 
 def display_label(player: Entrant, label: str) -> str:
-    """The label, with the player's display name in place of its name."""
+    """Return the label with the player's display name in place of its name."""
     mark = " (self-reported)" if player.kind == "sheet" else ""
     return (player.display_name or player.name) + label.removeprefix(player.name) + mark
