@@ -20,10 +20,10 @@ EXPERIMENTS = 1000
 CAP = 100
 # The game and its options; the bot that "a" and "b" copy, and how often they slip; an opponent; the population's seeds.
 SETUPS = [
-    ("blackjack", {}, "basic", 0.01, None, 2000),
-    ("roulette", {"target": 2000}, "bold", 0.05, None, 2000),
-    ("holdem", {}, "tight", 0.02, "loose", 400),
-    ("deal", {}, "greedy", 0.2, "greedy", 500),
+    ("blackjack", {}, "basic", 0.02, None, 2000),
+    ("roulette", {"target": 2000}, "bold", 0.1, None, 2000),
+    ("holdem", {}, "tight", 0.05, "loose", 400),
+    ("deal", {}, "greedy", 0.3, "greedy", 500),
 ]
 
 

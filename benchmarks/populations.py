@@ -1,4 +1,4 @@
-"""Real matches among bots, from which the statistical benchmarks draw their experiments."""
+"""The statistical benchmarks draw their experiments from these real matches among bots."""
 
 from dataclasses import replace
 from itertools import islice
@@ -8,27 +8,28 @@ from feltbench.analysis.boards.pools import MatchPool, ScoredMatch
 from feltbench.analysis.statistics.means import Mean, Sample
 from feltbench.core.chance import hash_hex
 from feltbench.core.exam.paper import seeds_needed, shipped, solved
+from feltbench.match.facts import scored
 from feltbench.match.selfplay import play_bots
 from feltbench.store.reader import SeatSummary
 
 
 def add_careless_bot(game, name, bot, rate):
-    """Plays as `bot` does, but at random now and then: the rare, large mistakes that a good model makes."""
+    """Add a copy of `bot` that moves at random now and then, as a good model makes rare, large mistakes."""
     careful, careless = game.bots[bot], game.bots["random"]
     game.bots = {**game.bots, name: lambda turn: (careless if turn.chance.fraction() < rate else careful)(turn)}
 
 
 def population(game, tables, seeds):
-    """For each seed, the scored matches of each table in each seat rotation."""
+    """Return, for each seed, the scored matches of each table in each seat rotation."""
 
-    def scored(seed, bots):
+    def played(seed, bots):
         record = play_bots(game, seed, bots)
         end = scored(record, game)
         counts = zip(end.score.seats, end.counts, strict=True)
         return ScoredMatch(record.spec, [SeatSummary(replace(seat, detail={}), kinds) for seat, kinds in counts])
 
     seatings = [table[shift:] + table[:shift] for table in tables for shift in range(len(table))]
-    return [[scored(hash_hex(f"population:{number}"), bots) for bots in seatings] for number in range(seeds)]
+    return [[played(hash_hex(f"population:{number}"), bots) for bots in seatings] for number in range(seeds)]
 
 
 def as_fresh_seeds(blocks):
@@ -49,7 +50,7 @@ def key_of(estimator, bot):
 
 
 def exam_questions(exam, questions):
-    """Scored questions seed by seed: those that ship, up to so many. An exam that ships none is solved afresh."""
+    """Return up to so many shipped questions, seed by seed. An exam that ships none is solved afresh."""
     seeds = seeds_needed(exam, questions)
     by_seed = list(islice(shipped(exam), seeds)) or [
         solved(exam, hash_hex(f"population:{number}"), number) for number in range(seeds)
@@ -58,7 +59,7 @@ def exam_questions(exam, questions):
 
 
 def exam_population(exam, by_seed, bots, sittings=1):
-    """For each seed, each bot's skill and weight on each question. Each further sitting has fresh dice."""
+    """Return, for each seed, each bot's skill and weight on each question. Each further sitting has fresh dice."""
 
     def answered(seed, bot, question):
         (seat,) = exam.scoring.score(play_bots(exam, seed, [bot], question=question)).seats
