@@ -96,7 +96,7 @@ def test_a_mistake_in_a_chart_leads_to_its_graded_decision(page, report):
     page.goto(report.url)
     page.click(".masthead >> text=Blackjack")
     page.wait_for_selector("h2:text-is('Method')")
-    assert page.locator("svg.chart").count() == 4
+    assert page.locator("svg.chart").count() == 5
     page.click(f".leaderboard a:has-text('{NAME}')")
     page.wait_for_selector("text=Costliest habits")
     assert not any("replays/" in url for url in requests)

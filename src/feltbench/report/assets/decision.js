@@ -94,6 +94,7 @@
       el("h2", el("small", name), fallback ? "No usable answer" : Felt.capital(lexicon.texts[move])),
       fallback ? drawFallback(decision, match) : grade && Felt.drawVerdict(grade, match),
       grade && Felt.drawValues(grade.values, lexicon, { best: grade.best, [fallback ? "forced" : "chosen"]: move }),
+      grade?.estimated && el("p.aside", "These values are estimates, so close ones may be in the wrong order."),
       Felt.drawReplies(attempts, kind, lexicon),
       Felt.drawPrompt("Prompt", attempts?.[0].messages, lexicon),
     );

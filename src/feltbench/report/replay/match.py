@@ -28,6 +28,8 @@ def _decision(game: AnyGame, step: Step, score: MatchScore | None, lexicon: Lexi
     if grade:
         values = values_data(grade.values, scale, lexicon)
         decision["grade"] = {**verdict_data(grade, scale, lexicon), "values": values}
+        if grade.error:
+            decision["grade"]["estimated"] = True
     if score and (chances := score.chances.get(step.number)):
         decision["chances"] = [round(chance, 3) for chance in chances]
     return decision
