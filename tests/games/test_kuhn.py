@@ -37,4 +37,4 @@ def test_a_short_list_is_asked_again_and_the_bots_mark_out_the_scale(tmp_path):
     players = ["bot:best", "bot:random", Player(reply, "near")]
     rows = feltbench.exam("kuhn", players, out=tmp_path, questions=4, advanced=True).leaderboard()
     scores = {row.player: row.score for row in rows if row.game == "kuhn"}
-    assert scores["bot:best"] == 100 > scores["near"] > scores["bot:random"] == pytest.approx(0, abs=1e-6)
+    assert scores["bot:best"] == 100 > scores["near"] > scores["bot:random"] == 0

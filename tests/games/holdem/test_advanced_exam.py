@@ -123,7 +123,7 @@ def test_the_key_scores_100_random_play_0_and_the_textbook_between(exam, paper):
     for question in (*paper[::3], *paper[1::9]):
         records = [play_bots(exam, "", [bot], question=question) for bot in ("best", "simple", "random")]
         best, simple, at_random = (exam.scoring.score(record).seats[0].score for record in records)
-        assert best == 100 > simple and at_random == pytest.approx(0, abs=1e-6)
+        assert best == 100 > simple and at_random == 0
 
 
 @pytest.mark.slow

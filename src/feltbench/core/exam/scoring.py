@@ -124,4 +124,6 @@ class MasteryScoring(_AnswerScoring):
             return SeatScore(0.0, grade.regret, 1.0, tallies)
         loss = grade.regret if grade.is_mistake else 0.0
         by_chance = fmean(math.log1p(each / self._grain) for each in question.random_losses)
-        return SeatScore(100 * (1 - math.log1p(loss / self._grain) / by_chance), loss, 1.0, tallies)
+        # A grade's regret is rounded, which would leave random play a hair from the 0 that it earns.
+        mastery = round(100 * (1 - math.log1p(loss / self._grain) / by_chance), 6) + 0.0
+        return SeatScore(mastery, loss, 1.0, tallies)
