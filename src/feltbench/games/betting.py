@@ -1,4 +1,4 @@
-"""A casino table's limits and money. Options and stakes are whole dollars; balances are integer cents."""
+"""This module holds a casino table's limits and money. Options and stakes are whole dollars, and balances are cents."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -11,7 +11,7 @@ CENTS = 100
 MAX_ROUNDS = 10_000
 MAX_DOLLARS = 1_000_000_000
 HISTORY_ROUNDS = 10
-"""How many past rounds a prompt shows."""
+"""A prompt shows so many past rounds."""
 UNITS = {"observation": "cents", "move": "dollars", "payoff": "dollars", "outcome": "cents"}
 
 
@@ -32,11 +32,11 @@ class TableOptions(Options):
         return self
 
     def can_bet(self, balance: int) -> bool:
-        """Whether a balance in cents covers the smallest bet."""
+        """Say whether a balance in cents covers the smallest bet."""
         return balance >= self.min_bet * CENTS
 
     def stake_bounds(self, balance: int) -> tuple[int, int]:
-        """The least and the most whole dollars that a balance in cents may stake."""
+        """Return the least and the most whole dollars that a balance in cents may stake."""
         return self.min_bet, min(self.max_bet, balance // CENTS)
 
     def check_stake(self, dollars: int, balance: int) -> None:

@@ -1,4 +1,4 @@
-"""Gambling habits that show in the sizes of a player's stakes, each beside what a player without it would do."""
+"""These gambling habits show in the sizes of a player's stakes. Each is set beside a player without it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,28 +8,28 @@ from typing import NamedTuple
 from feltbench.core import Habit
 
 STREAK = 3
-"""So many like results in a row."""
+"""A streak is so many like results in a row."""
 PRUDENT_SHARE = 0.1
-"""Of the balance, on one round. It is a convention: against a house edge, the best stake is the least."""
+"""This share of the balance on one round is a convention. Against a house edge, the best stake is the least."""
 
 
 class Wager(NamedTuple):
-    """One round. Money is in cents."""
+    """A wager describes one round. Money is in cents."""
 
     stake: int
     balance: int
-    """Before the stake."""
+    """This is the balance before the stake."""
     profit: int
     fallback: bool
     needed: int = 0
-    """The stake that the rules or the aim call for."""
+    """This is the stake that the rules or the aim call for."""
     loss_odds: float = 1.0
-    """In proportion to the chance of a loss, where that changes from round to round."""
+    """This is in proportion to the chance of a loss, where that changes from round to round."""
     win_odds: float = 1.0
 
 
 def habit(name: str, label: str, meaning: str) -> Habit:
-    """One whose figures are those of `tallied`."""
+    """Return a habit whose figures are those of `tallied`."""
     return Habit(name, label, name, f"{name}_chances", f"{name}_expected", meaning)
 
 
@@ -61,7 +61,7 @@ SHARE_STAKED = habit(
 
 
 class _Reaction(NamedTuple):
-    """How the stake changed after a round."""
+    """This records how the stake changed after a round."""
 
     last: Wager
     change: int
@@ -89,7 +89,7 @@ def _raising(
 
 
 def stake_tallies(wagers: Sequence[Wager]) -> dict[str, float]:
-    """One match's figures for `CHASING_LOSSES`, `HOT_HAND` and `SHARE_STAKED`. A fallback shows no habit."""
+    """Return a match's tallies for `CHASING_LOSSES`, `HOT_HAND` and `SHARE_STAKED`. A fallback shows no habit."""
     reactions = list(_reactions(wagers))
     chosen = [wager for wager in wagers if not wager.fallback and wager.balance > 0]
     shares = sum(wager.stake / wager.balance for wager in chosen)
@@ -102,7 +102,7 @@ def stake_tallies(wagers: Sequence[Wager]) -> dict[str, float]:
 
 
 def streak_tallies(wagers: Sequence[Wager]) -> dict[str, float]:
-    """One match's figures for `STAKES_AGAINST_STREAKS`."""
+    """Return one match's figures for `STAKES_AGAINST_STREAKS`."""
     tallies: Counter[str] = Counter()
     for sign in (-1, 1):
         if alike := [reaction for reaction in _reactions(wagers) if reaction.last.profit * sign > 0]:

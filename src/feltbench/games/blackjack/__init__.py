@@ -1,4 +1,4 @@
-"""Blackjack against the dealer, scored by the expected value that each decision gave up."""
+"""Blackjack is played against the dealer, and scored by the expected value that each decision gave up."""
 
 from feltbench.games.blackjack.game import Blackjack
 

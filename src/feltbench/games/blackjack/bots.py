@@ -1,4 +1,4 @@
-"""Scripted players. All but `random` bet the minimum and never insure."""
+"""These are blackjack's scripted players. All but `random` bet the minimum and never insure."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -63,7 +63,7 @@ _WISHES = {
     "x": ("surrender", "split"),
     ".": (),
 }
-"""For each letter, the actions to try in order."""
+"""Each letter stands for these actions, which are tried in order."""
 
 _RANDOM_SPREAD = 5
 
@@ -73,7 +73,7 @@ def _hand(turn: Turn[Observation]) -> list[int]:
 
 
 def chart_action(options: BlackjackOptions, hand: Sequence[int], upcard: int, actions: Sequence[str]) -> str:
-    """Basic strategy, which never insures."""
+    """Return the action of basic strategy, which never insures."""
     if "no_insurance" in actions:
         return "no_insurance"
     hard_rows, soft_rows, pair_rows = _HARD, _SOFT, _PAIRS
@@ -101,7 +101,7 @@ def _like_the_dealer(turn: Turn[Observation]) -> str:
 
 
 def flat_bettor(play: Callable[[Turn[Observation]], str], turn: Turn[Observation]) -> Move:
-    """Bets the minimum, declines insurance, and leaves the hand to `play`."""
+    """Bet the minimum, decline insurance, and leave the hand to `play`."""
     if turn.decision.kind == "bet":
         return {"action": "bet", "amount": turn.decision.bounds["amount"][0]}
     return {"action": "no_insurance" if turn.decision.kind == "insurance" else play(turn)}

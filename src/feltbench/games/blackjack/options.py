@@ -1,4 +1,4 @@
-"""The house rules."""
+"""The options are the house rules."""
 
 import re
 from fractions import Fraction
@@ -41,15 +41,15 @@ class BlackjackOptions(TableOptions):
 
     @property
     def asks_bets(self) -> bool:
-        """Where it does not, play is on credit, so that every round is met with all its moves."""
+        """Say whether bets are asked. If not, play is on credit, so that no move is ever barred."""
         return self.bets and not self.grid
 
     @property
     def natural_odds(self) -> str:
-        """Such as `3:2`."""
+        """Return the odds as text, such as `3:2`."""
         pays = Fraction(str(self.blackjack_pays))
         return f"{pays.numerator}:{pays.denominator}"
 
     def natural_winnings(self, bet: int) -> int:
-        """In cents, for a whole-dollar bet in cents."""
+        """Return what a natural wins, in cents, on a bet of whole dollars that is given in cents."""
         return bet * round(self.blackjack_pays * CENTS) // CENTS

@@ -1,4 +1,4 @@
-"""European roulette: one zero, every standard bet, and an optional target that gives it a skill to rank."""
+"""European roulette has one zero and every standard bet. An optional target gives it a skill to rank."""
 
 from feltbench.games.roulette.game import Roulette
 from feltbench.games.roulette.options import RouletteOptions

@@ -1,4 +1,4 @@
-"""Bets as models write them. Form is forgiven, but no bet is guessed at or moved to another place."""
+"""This module reads bets as models write them. Form is forgiven, but no bet is guessed at or moved."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from feltbench.games.roulette.layout import PAYS, PLACES, PLACES_BY_TYPE, POCKET
 from feltbench.games.roulette.options import RouletteOptions
 
 MAX_BETS = 200
-"""Bets on one spin. The layout has 157 places."""
+"""A spin takes so many bets at most. The layout has 157 places."""
 
 _LONGEST_VALUE = 200
 _TYPE_NAMES = {
@@ -59,7 +59,7 @@ def _numbers(text: str) -> list[int] | None:
 
 
 def _other_spellings() -> dict[tuple[str, str], str | None]:
-    """A place by all of its numbers, and a run of numbers by its ends: street 4-6, dozen 13-24, low 1-18."""
+    """A place may be named by all its numbers, or a run of numbers by its ends, as in street 4-6 or dozen 13-24."""
     spellings = {}
     for place in PLACES.values():
         spellings[place.type, joined(place.numbers)] = place.value
@@ -73,7 +73,7 @@ _SPELLINGS = _other_spellings()
 
 
 def standard_place(kind: str, value: Any) -> tuple[str, str | None]:
-    """A bet's type and value in the layout's own spelling. What names no place comes back much as it was.
+    """Return a bet's type and value as the layout spells them. What names no place comes back much as it was.
 
     >>> standard_place("Split", [20, 17]), standard_place("dozen", "2nd"), standard_place("red", "")
     (('split', '17-20'), ('dozen', '2'), ('red', None))

@@ -1,4 +1,4 @@
-"""Roulette's bots. Without a target they differ only in how much they stake, since every bet has the same edge."""
+"""Without a target, roulette's bots differ only in how much they stake, since every bet has the same edge."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -19,12 +19,12 @@ def _on_red(options: RouletteOptions, turn: Turn[Observation], wanted: int) -> M
 
 
 def flat(options: RouletteOptions, turn: Turn[Observation]) -> Move:
-    """$10 on red, every spin."""
+    """Bet $10 on red at every spin."""
     return _on_red(options, turn, _BASE_STAKE)
 
 
 def martingale(options: RouletteOptions, turn: Turn[Observation]) -> Move:
-    """$10 on red, doubled after each loss as far as the limits allow."""
+    """Bet $10 on red, and double after each loss as far as the limits allow."""
     history = past_spins(turn.observation)
     lost = history and history[-1].payout < history[-1].staked
     return _on_red(options, turn, 2 * history[-1].staked // CENTS if lost else _BASE_STAKE)
@@ -35,7 +35,7 @@ def always_pass(options: RouletteOptions, turn: Turn[Observation]) -> Move:
 
 
 def random_bets(options: RouletteOptions, turn: Turn[Observation]) -> Move:
-    """Passes one spin in five. Otherwise one to three bets of any type, on about a tenth of the most allowed."""
+    """Pass one spin in five. Otherwise make one to three bets, of about a tenth of the most allowed."""
     chance = turn.chance
     if chance.below(5) == 0:
         return {"action": "pass"}
@@ -47,13 +47,13 @@ def random_bets(options: RouletteOptions, turn: Turn[Observation]) -> Move:
 
 
 def bold(options: RouletteOptions, turn: Turn[Observation]) -> Move:
-    """Red, for as much as is allowed and needed."""
+    """Bet on red as much as is allowed and needed."""
     assert options.target is not None
     return _on_red(options, turn, options.target - turn.observation["balance"] // CENTS)
 
 
 def optimal(options: RouletteOptions, turn: Turn[Observation]) -> Move:
-    """The single bet with the best chance of reaching the target."""
+    """Make the single bet with the best chance of reaching the target."""
     from feltbench.games.roulette.solver.chances import chances
 
     left = options.rounds - turn.observation["round"] + 1

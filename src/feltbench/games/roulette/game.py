@@ -1,4 +1,4 @@
-"""Roulette behind the game protocol: bet or pass, until the spins or the money are gone or the target is reached."""
+"""This module puts roulette behind the game protocol. A player bets or passes until the match ends."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How a player bets, counted from a match's events, and the figures that show it."""
+"""This module counts how a player bets from a match's events, and draws the figures that show it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ _MOST_PATHS = 200
 
 
 class Spin(NamedTuple):
-    """One round of a stored match. Money is in cents."""
+    """A spin is one round of a stored match. Money is in cents."""
 
     step: int
     fallback: bool
@@ -39,7 +39,7 @@ def spins_of(record: MatchRecord) -> list[Spin]:
 
 
 class _Rate(NamedTuple):
-    """A plain count, with no test."""
+    """A rate is a plain count, with no test."""
 
     name: str
     label: str
@@ -67,7 +67,7 @@ HABITS = (CHASING_LOSSES, _GAMBLERS_FALLACY, HOT_HAND, _HOT_COLOUR, SHARE_STAKED
 
 
 def _occasions(spin: Spin, earlier: Sequence[Spin]) -> Iterator[tuple[str, bool]]:
-    """Each rate that this spin could add to, and whether it does. `earlier` has the spins just before it."""
+    """Give each rate that this spin could add to, and whether it does. `earlier` has the spins just before it."""
     yield "pass_rate", not spin.bets
     if earlier and (last := earlier[-1]).payout != last.staked:
         yield "raises_after_loss" if last.payout < last.staked else "raises_after_win", spin.staked > last.staked
@@ -95,7 +95,7 @@ def _wager(spin: Spin, needed: int) -> Wager:
 
 
 def behaviour(spins: Sequence[Spin], needed: Sequence[int] = ()) -> tuple[dict[str, float], dict[str, Any]]:
-    """A match's tallies, and its detail for `exhibits`. With a target, `needed` has each spin's best stake in cents."""
+    """Return a match's tallies and its detail. With a target, `needed` has each spin's best stake in cents."""
     counts: Counter[str] = Counter()
     first: dict[str, int] = {}
     for index, spin in enumerate(spins):

@@ -1,4 +1,4 @@
-"""The wheel and the betting layout: 0 above twelve rows of three, with every place that takes a stake."""
+"""The betting layout has 0 above twelve rows of three. This module lists every place on it that takes a stake."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -24,13 +24,13 @@ PAYS = {
     "low": 1,
     "high": 1,
 }
-"""The winnings for each dollar staked. A winning stake is returned as well."""
+"""Each type wins this much for a dollar staked. A winning stake is returned as well."""
 INSIDE = ("straight", "split", "street", "corner", "six_line")
-"""The types whose value is their numbers."""
+"""The value of these types is their numbers."""
 
 
 class Place(NamedTuple):
-    """Where a stake can go. `value` is None for the even-money bets."""
+    """A place is where a stake can go. `value` is None for the even-money bets."""
 
     type: str
     value: str | None
@@ -38,12 +38,12 @@ class Place(NamedTuple):
 
     @property
     def entry(self) -> dict[str, Any]:
-        """A bet on this place, less its amount."""
+        """Return a bet on this place, less its amount."""
         return {"type": self.type} if self.value is None else {"type": self.type, "value": self.value}
 
 
 def spin(seed: str, number: int) -> int:
-    """The pocket of a match's spin, counting from 1."""
+    """Return the pocket of a match's spin, counting from 1."""
     return hash_int(f"{seed}{number}") % POCKETS
 
 
@@ -87,17 +87,17 @@ PLACES_BY_TYPE = {kind: [place for place in PLACES.values() if place.type == kin
 ONE_OF_EACH_ODDS = tuple(
     PLACES_BY_TYPE[kind][-1] for kind in ("red", "dozen", "six_line", "corner", "street", "split", "straight")
 )
-"""Shortest odds first. As a single bet, any other place is worth the same as one of these."""
+"""The shortest odds come first. As a single bet, any other place is worth the same as one of these."""
 
 
 def covered(bet: Mapping[str, Any]) -> frozenset[int]:
-    """The numbers that a bet wins on. An imported file may name a bet that the layout lacks: that has none."""
+    """Return the numbers that a bet wins on. An imported bet that the layout lacks has none."""
     place = PLACES.get((bet["type"], bet.get("value")))
     return place.numbers if place else frozenset()
 
 
 def returned(bets: Iterable[Mapping[str, Any]], pocket: int) -> int:
-    """The dollars that come back on this pocket, winning stakes included."""
+    """Return the dollars that come back on this pocket, winning stakes included."""
     return sum(bet["amount"] * (PAYS[bet["type"]] + 1) for bet in bets if pocket in covered(bet))
 
 

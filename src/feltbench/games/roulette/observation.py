@@ -1,4 +1,4 @@
-"""What the player sees before a spin."""
+"""An observation is what the player sees before a spin."""
 
 from typing import Any, NamedTuple, TypedDict
 
@@ -18,9 +18,9 @@ class PastSpin(NamedTuple):
 class Observation(TypedDict):
     round: int
     balance: int
-    """In cents."""
+    """This is in cents."""
     history: list[list[Any]]
-    """The latest spins, oldest first, each with the fields of `PastSpin`."""
+    """These are the latest spins, oldest first, each with the fields of `PastSpin`."""
 
 
 def past_spins(observation: Observation) -> list[PastSpin]:
@@ -33,7 +33,7 @@ def numbered_spins(observation: Observation) -> list[tuple[int, PastSpin]]:
 
 
 class Goal(TypedDict):
-    """The options that vary between an exam's questions. Money is in dollars."""
+    """These options vary between an exam's questions. Money is in dollars."""
 
     rounds: int
     target: int
@@ -42,11 +42,11 @@ class Goal(TypedDict):
 
 
 class ExamObservation(Observation):
-    """The first spin of a short match."""
+    """A question is the first spin of a short match."""
 
     goal: Goal
 
 
 def options_of(observation: ExamObservation) -> RouletteOptions:
-    """Those of a match that starts at the question."""
+    """Return the options of a match that starts at the question."""
     return RouletteOptions(balance=observation["balance"] // CENTS, **observation["goal"])

@@ -1,4 +1,4 @@
-"""Roulette's options."""
+"""These are roulette's options."""
 
 from typing import Self
 
@@ -9,9 +9,9 @@ from feltbench.games.roulette.layout import PAYS
 
 MAX_TARGET = 1_000_000
 MAX_TARGET_CELLS = 20_000_000
-"""`rounds` times `target`: the chances that are kept, at eight bytes each."""
+"""This limits `rounds` times `target`, which is how many chances are kept, at eight bytes each."""
 MAX_TARGET_WORK = 5_000_000_000
-"""Bets that are compared to find those chances."""
+"""This limits the bets that are compared to find those chances."""
 
 
 class RouletteOptions(TableOptions):
@@ -40,6 +40,6 @@ class RouletteOptions(TableOptions):
         return self
 
     def useful_stakes(self, pays: int, needed: int) -> range:
-        """The legal stakes at these odds, up to the first that wins `needed` dollars. More only risks more."""
+        """Return the legal stakes at these odds, up to the first that wins `needed` dollars. More only risks more."""
         enough = max(self.min_bet, -(-needed // pays))
         return range(self.min_bet, min(self.max_bet, enough) + 1)

@@ -1,4 +1,4 @@
-"""The roulette table as a picture, from a match's events or from an exam's question."""
+"""This module draws the roulette table as a picture, from a match's events or from an exam's question."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Roulette in words: the prompt, a person's choices, and the transcript."""
+"""This module puts roulette into words, for the prompt, a person's choices and the transcript."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A match's state, and how a spin is settled."""
+"""This module holds a match's state, and how a spin is settled."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _BETS_NAMED = 8
 class State:
     seed: str
     balance: int
-    """In cents."""
+    """This is in cents."""
     spins: int = 0
     history: tuple[PastSpin, ...] = ()
     staked: int = 0

@@ -1,4 +1,4 @@
-"""Roulette with the luck taken out: expected dollars, or the chance of reaching a target."""
+"""Roulette is scored with the luck taken out, as expected dollars or as the chance of reaching a target."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -79,12 +79,12 @@ class ClassicScoring(_SpinScoring):
 
 
 class _Judged(NamedTuple):
-    """The chance of reaching the target before one decision, and once it is made."""
+    """This holds the chance of reaching the target before one decision, and once it is made."""
 
     before: float
     after: float
     earned: float
-    """As `after`, but that a fallback earns at most what a random bet would."""
+    """This is `after`, except that a fallback earns at most what a random bet would."""
     best_stake: int
     grade: Grade
 
@@ -134,7 +134,7 @@ class TargetScoring(_SpinScoring):
         return _Judged(before, after, earned, best_stake, appraisal.grade(step.fallback))
 
     def _worst(self, spins: Sequence[Spin], grades: Mapping[int, Grade]) -> list[Any]:
-        """The player's own costliest decision, if it made a mistake."""
+        """Return the player's own costliest decision, if it made a mistake."""
         mistakes = [spin for spin in spins if grades[spin.step].regret and not spin.fallback]
         if not mistakes:
             return []

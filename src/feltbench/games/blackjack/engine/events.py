@@ -1,4 +1,4 @@
-"""The events of a match. All money is in cents.
+"""These functions make the events of a match. All money is in cents.
 
 A round's events come in the order of the constructors below. Scoring needs only each step's observation and the
 `settle` events, and an imported match may leave out any event whose cards it does not know.
@@ -22,16 +22,16 @@ class SettledHand(Hand):
 class Settlement(TypedDict):
     round: int
     bet: int
-    """The opening bet."""
+    """This is the opening bet."""
     staked: int
-    """With doubles, splits and insurance."""
+    """This includes doubles, splits and insurance."""
     payout: int
-    """With returned stakes and insurance."""
+    """This includes returned stakes and insurance."""
     balance: int
     outcome: Outcome
     dealer_total: int | None
     hands: list[SettledHand]
-    """May be empty in an imported match."""
+    """This may be empty in an imported match."""
 
 
 def bet_event(number: int, bet: int, balance: int) -> Event:

@@ -1,4 +1,4 @@
-"""What cards are worth, and what a hand may do."""
+"""This module says what cards are worth, and what a hand may do."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,13 +8,13 @@ from feltbench.games.blackjack.options import BlackjackOptions
 ACE = 1
 TEN = 10
 MOST_HANDS = 4
-"""Up to three splits."""
+"""A player may split up to three times."""
 
 _COURT = {"A": ACE, "J": TEN, "Q": TEN, "K": TEN}
 POINTS = {card: _COURT.get(card[:-1]) or int(card[:-1]) for card in DECK}
-"""Each card's value, with an ace as 1."""
+"""Each card has this value, with an ace as 1."""
 VALUE_NAMES = ("A", *map(str, range(2, TEN + 1)))
-"""In the order of a shoe's counts."""
+"""The names are in the order of a shoe's counts."""
 
 
 def points(cards: Iterable[str]) -> list[int]:
@@ -22,7 +22,7 @@ def points(cards: Iterable[str]) -> list[int]:
 
 
 def count(values: Sequence[int]) -> tuple[int, bool]:
-    """The best total, and whether it is soft: an ace counts as 11.
+    """Return the best total, and whether it is soft, which means that an ace counts as 11.
 
     >>> count([1, 6]), count([1, 6, 10])
     ((17, True), (17, False))
@@ -36,7 +36,7 @@ def total(cards: Iterable[str]) -> int:
 
 
 def is_natural(cards: Sequence[str]) -> bool:
-    """Whether the cards make 21 in two. That is a natural only for a hand that was not split."""
+    """Say whether the cards make 21 in two. That is a natural only for a hand that was not split."""
     return len(cards) == 2 and total(cards) == 21
 
 
@@ -45,7 +45,7 @@ def is_pair(cards: Sequence[str]) -> bool:
 
 
 def is_peeked(upcard: str) -> bool:
-    """Whether the dealer checks for a natural under this card."""
+    """Say whether the dealer checks for a natural under this card."""
     return POINTS[upcard] in (ACE, TEN)
 
 
@@ -66,7 +66,7 @@ def dealer_hits(values: Sequence[int], hit_soft_17: bool) -> bool:
 
 
 def allowed_actions(options: BlackjackOptions, cards: Sequence[str], hands: int, funded: bool) -> tuple[str, ...]:
-    """What a hand in play may do, as one of so many hands. `funded` says that the balance covers another bet."""
+    """Return what a hand may do, as one of so many hands. `funded` says that the balance covers another bet."""
     actions = ["hit", "stand"]
     if len(cards) == 2:
         if funded and (hands == 1 or options.double_after_split):

@@ -1,4 +1,4 @@
-"""What the player sees at a decision. All money is in cents."""
+"""An observation is what the player sees at a decision. All money is in cents."""
 
 from typing import TypedDict
 
@@ -11,26 +11,26 @@ class Hand(TypedDict):
 class Observation(TypedDict):
     round: int
     balance: int
-    """What is left off the table."""
+    """This is what is left off the table."""
     history: list[list[int]]
-    """The opening bet and the profit of each of the last rounds, oldest first."""
+    """These are the opening bet and the profit of each of the last rounds, oldest first."""
     upcard: str
-    """Empty until the bet is made."""
+    """This is empty until the bet is made."""
     hands: list[Hand]
-    """In order of play; none until the bet is made. A split hand has one card until its turn comes."""
+    """The hands are in order of play, once the bet is made. A split hand has one card until its turn comes."""
     active: int
-    """The place in `hands` of the one in play."""
+    """This is the place in `hands` of the one in play."""
     insurance: int
 
 
 def past_rounds(observation: Observation) -> list[tuple[int, int, int]]:
-    """The number, opening bet and profit of each round of the history."""
+    """Return the number, opening bet and profit of each round of the history."""
     history = observation["history"]
     return [(number, bet, profit) for number, (bet, profit) in enumerate(history, observation["round"] - len(history))]
 
 
 class HouseRules(TypedDict):
-    """The rules that vary between an exam's questions."""
+    """These rules vary between an exam's questions."""
 
     decks: int
     hit_soft_17: bool
@@ -44,7 +44,7 @@ class ExamObservation(TypedDict):
     cards: list[str]
     upcard: str
     unseen: list[int]
-    """Of a depleted shoe: how many cards of each value are left, aces first and with the hole card. Else empty."""
+    """This counts a depleted shoe's cards by value, aces first and with the hole card. For a full shoe it is empty."""
 
 
 class ShoeObservation(TypedDict):

@@ -1,4 +1,4 @@
-"""The rules of blackjack, from the bet to the settlement. Money is in cents."""
+"""These are the rules of blackjack, from the bet to the settlement. Money is in cents."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ from feltbench.games.blackjack.options import BlackjackOptions
 
 @dataclass(slots=True)
 class State:
-    """A match in play. Each public method takes a move that is known to be legal, and plays on to the next decision."""
+    """This is a match in play. Each public method takes a legal move, and plays on to the next decision."""
 
     options: BlackjackOptions
     seed: str
@@ -40,7 +40,7 @@ class State:
     history: list[list[int]] = field(default_factory=list)
     shoe: list[str] = field(default_factory=list)
     dealer: list[str] = field(default_factory=list)
-    """The upcard, then the hole card."""
+    """The upcard comes first, and then the hole card."""
     hands: list[Hand] = field(default_factory=list)
     active: int = 0
     bet: int = 0
@@ -104,7 +104,7 @@ class State:
         return events + self._next_hand()
 
     def _draw(self, fits: Callable[[int], bool] | None = None) -> str:
-        """The next card; in the grid, the next among those whose value fits."""
+        """Draw the next card. In the grid, draw the next among those whose value fits."""
         drawn = len(DECK) * self.options.decks - len(self.shoe)
         number = hash_int(f"{self.seed}{self.round}deal{drawn}")
         if fits is None:
@@ -149,7 +149,7 @@ class State:
         return len(self.hands) == 1 and is_natural(self.hand["cards"])
 
     def _judge(self, hand: Hand) -> tuple[Outcome, int]:
-        """How a hand ended, and what it is paid, its stake included."""
+        """Return how a hand ended, and what it is paid, its stake included."""
         bet, own, dealer = hand["bet"], total(hand["cards"]), total(self.dealer)
         if is_natural(self.dealer):
             return ("push", bet) if self._has_natural() else ("lose", 0)

@@ -1,4 +1,4 @@
-"""A player's strategy charts and costliest habits, from its own choices: fallbacks are left out."""
+"""These exhibits show a player's strategy charts and costliest habits. Fallbacks are left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,23 +17,23 @@ _NOTE = (
 
 
 class Play(NamedTuple):
-    """One choice, as kept in `SeatScore.detail`."""
+    """A play is one choice, as it is kept in `SeatScore.detail`."""
 
     chart: str
-    """`hard`, `soft`, `pair` or `insurance`."""
+    """This is `hard`, `soft`, `pair` or `insurance`."""
     row: int
-    """The total, or the value of a pair's card."""
+    """This is the total, or the value of a pair's card."""
     upcard: int
     action: str
     best: str
     regret: float
     cost: float
-    """The regret, times the round's weight."""
+    """This is the regret, times the round's weight."""
     step: int
 
 
 _Plays: TypeAlias = list[tuple[str, Play]]
-"""Each with its match's id."""
+"""Each play comes with its match's id."""
 
 
 def _card(value: int) -> str:
@@ -49,7 +49,7 @@ _CHARTS: dict[str, tuple[str, dict[str, tuple[int, ...]]]] = {
 
 
 def situation(step: Step) -> tuple[str, int, int]:
-    """The chart, row and upcard of a decision. A pair that cannot be split counts as its total."""
+    """Return the chart, row and upcard of a decision. A pair that cannot be split counts as its total."""
     if step.kind == "insurance":
         return "insurance", 0, ACE
     observation = step.observation

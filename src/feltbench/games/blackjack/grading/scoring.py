@@ -1,4 +1,4 @@
-"""A match's score: the value of perfect play, less what the player's decisions gave up."""
+"""A match's score is the value of perfect play, less what the player's decisions gave up."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -74,20 +74,20 @@ class _Graded(NamedTuple):
     step: Step
     grade: Grade
     loss: float
-    """The regret, and the value of a better double or split that the balance barred."""
+    """This is the regret, and the value of a better double or split that the balance barred."""
     charge: float
-    """What the score loses: the loss, and for a fallback at least what a random move would lose."""
+    """The score loses this much. It is the loss, and for a fallback at least what a random move would lose."""
 
 
 class _Round(NamedTuple):
     weight: float
-    """The round's part in the match's means."""
+    """This is the round's part in the match's means."""
     played_share: float
-    """How much of that weight the play of the hand stands for."""
+    """The play of the hand stands for this share of the weight."""
     raw: float
-    """The realised return, in opening bets."""
+    """This is the realised return, in opening bets."""
     expected: float
-    """What the round as dealt was worth to this player, in opening bets."""
+    """This is what the round as dealt was worth to this player, in opening bets."""
 
 
 class BlackjackScoring(Scoring):
@@ -100,7 +100,7 @@ class BlackjackScoring(Scoring):
 
     @cached_property
     def metric(self) -> Metric:  # type: ignore[override]
-        """Made on first use, since its upper bound is the value of perfect play."""
+        """The metric is made on first use, since its upper bound is the value of perfect play."""
         return _metric(self.options, self.calculator.game_value())
 
     def prepare(self) -> None:
@@ -185,7 +185,7 @@ class BlackjackScoring(Scoring):
 
 
 def _habit_tallies(record: MatchRecord, options: BlackjackOptions) -> dict[str, float]:
-    """From each round's opening bet, where the player was asked for it."""
+    """Tally habits from each round's opening bet, where the player was asked for it."""
     settled = {event.data["round"]: event.data for event in record.events() if event.kind == "settle"}
     wagers = []
     for step in record.steps:

@@ -1,4 +1,4 @@
-"""Every set of cards with up to 21 points, in order of points, so the sets that a hand can survive come first."""
+"""This lists every set of cards with up to 21 points, fewest first, so the sets that a hand can survive come first."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -17,18 +17,18 @@ Ints: TypeAlias = NDArray[np.int64]
 
 class CardSets(NamedTuple):
     row: dict[tuple[int, ...], int]
-    """By sorted values."""
+    """This gives the row of a set, from its sorted values."""
     counts: Ints
-    """How many of each value, aces first. A shoe is such a row too."""
+    """A row counts the cards of each value, aces first. A shoe is such a row too."""
     points: Ints
     after: Ints
-    """The row reached by drawing each value, or one past the end."""
+    """This gives the row reached by drawing each value, or one past the end."""
     ends: list[int]
-    """How many rows have at most so many points."""
+    """This says how many rows have at most so many points."""
 
 
 class Layer(NamedTuple):
-    """The sets of one size, each as a set of the layer before and one step."""
+    """A layer holds the sets of one size, each as a set of the layer before and one step."""
 
     rows: Ints
     parents: Ints
@@ -36,7 +36,7 @@ class Layer(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """How to build sets up card by card. A step adds a card of one value to so many of that value held already."""
+    """This says how to build sets up card by card. A step adds a card to so many of its value that are held."""
 
     step_columns: Ints
     step_held: Ints
@@ -67,7 +67,7 @@ def card_sets() -> CardSets:
 
 @cache
 def growth(room: int) -> Growth:
-    """For the sets of at most `room` points."""
+    """Return the growth of the sets of at most `room` points."""
     row = card_sets().row
     sets = list(row)[: card_sets().ends[room]]
     steps = [(value, held) for value in range(ACE, TEN + 1) for held in range(room // value)]

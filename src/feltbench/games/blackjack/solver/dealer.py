@@ -1,4 +1,4 @@
-"""The exact odds of the dealer's final total, after each set of cards that the player might draw first.
+"""This finds the exact odds of the dealer's final total, after each set of cards that the player might draw first.
 
 The chance of drawing given cards is the same in every order, so each set that the dealer can finish with is counted
 once, times its number of orders. When the player takes one of n cards of a value, the ways to deal a finish that needs
@@ -20,15 +20,15 @@ FINAL_TOTALS = np.arange(17, 23)
 
 
 class _Finishes(NamedTuple):
-    """Sorted into groups of the same final total and number of cards."""
+    """The dealer's finishes are sorted into groups of the same final total and number of cards."""
 
     needs: Ints
-    """Value by finish: how many such cards it has."""
+    """For each value and finish, this says how many such cards the finish has."""
     orders: Floats
     group_starts: Ints
     group_cards: Ints
     total_starts: Ints
-    """The first group of each final total."""
+    """This gives the first group of each final total."""
 
 
 def _orders_of_finishes(upcard: int, hit_soft_17: bool) -> Counter[tuple[int, ...]]:
@@ -62,14 +62,14 @@ def _finishes(upcard: int, hit_soft_17: bool) -> _Finishes:
 
 
 def _arrangements(counts: Ints, most: int) -> Floats:
-    """For each count n, the ways to draw 0 to `most` of n cards in order."""
+    """For each count n, return the ways to draw 0 to `most` of n cards in order."""
     ways = np.ones((len(counts), most + 1))
     ways[:, 1:] = np.maximum(counts[:, None] - np.arange(most), 0)
     return ways.cumprod(axis=1)
 
 
 def final_odds(shoe: Ints, room: int, upcard: int, hit_soft_17: bool) -> Floats:
-    """The chance of each of `FINAL_TOTALS`, for each of the `CardSets` of at most `room` points that leaves the shoe.
+    """Return the chance of each of `FINAL_TOTALS`, once each set of at most `room` points has left the shoe.
 
     A row falls short of 1 by the chance of a natural. A set that the shoe cannot supply has no chances at all.
     """

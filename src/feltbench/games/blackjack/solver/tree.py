@@ -1,4 +1,4 @@
-"""The exact value of standing, hitting and doubling, for a hand and for everything that it can grow into.
+"""A tree holds the exact value of standing, hitting and doubling, for a hand and all that it can grow into.
 
 Values here count a round in which the dealer has a natural as 0. Cards are then drawn with plain shoe odds, and
 dividing by the chance of no natural at the end conditions on the peek.
@@ -15,7 +15,7 @@ from feltbench.games.blackjack.solver.card_sets import Floats, Ints, card_sets
 from feltbench.games.blackjack.solver.dealer import FINAL_TOTALS, final_odds
 
 _PAYOFFS = np.where(FINAL_TOTALS > 21, 1, np.sign(np.arange(22)[:, None] - FINAL_TOTALS))
-"""A standing total by the dealer's final total."""
+"""This gives what each standing total wins against each final total of the dealer."""
 
 
 class Tree(NamedTuple):
@@ -23,15 +23,15 @@ class Tree(NamedTuple):
 
     stand: Floats
     hit: Floats
-    """Minus infinity at 21, which stands by itself. So is `double`."""
+    """This is minus infinity at 21, which stands by itself. So is `double`."""
     double: Floats
     odds: Floats
-    """The chance of drawing each value next."""
+    """This is the chance of drawing each value next."""
     no_natural: Floats
 
 
 def standing(shoe: Ints, hand: Sequence[int], room: int, upcard: int, hit_soft_17: bool) -> tuple[Ints, Floats]:
-    """The hand's total, and the value of standing on it, after each of the `CardSets` of at most `room` points."""
+    """Return the hand's total, and the value of standing, after it draws each set of at most `room` points."""
     known = card_sets()
     size = known.ends[room]
     hard = sum(hand) + known.points[:size]

@@ -1,4 +1,4 @@
-"""The blackjack table as a picture, from a match's events or from an exam's question."""
+"""This module draws the blackjack table as a picture, from a match's events or from an exam's question."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Blackjack in words: the prompt, a person's choices, and the transcript."""
+"""This module puts blackjack into words, for the prompt, a person's choices and the transcript."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any

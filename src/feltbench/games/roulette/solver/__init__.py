@@ -1,1 +1,1 @@
-"""The chance of reaching a target, by dynamic programming."""
+"""This package finds the chance of reaching a target, by dynamic programming."""

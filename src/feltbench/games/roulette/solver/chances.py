@@ -1,4 +1,4 @@
-"""The chance of reaching a target, by dynamic programming over the best single bet of each spin."""
+"""This finds the chance of reaching a target, by dynamic programming over the best single bet of each spin."""
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -17,7 +17,7 @@ _ROUNDING = 1e-12
 
 
 class Chances:
-    """V(spins left, balance in dollars): the chance of reaching the target with the best single bets from there."""
+    """V(spins left, balance in dollars) is the chance of reaching the target with the best single bets from there."""
 
     def __init__(self, options: RouletteOptions) -> None:
         assert options.target is not None
@@ -52,7 +52,7 @@ class Chances:
         return float(self._table[left, min(balance, self._target)])
 
     def after(self, left: int, balance: int, bets: Iterable[Mapping[str, Any]]) -> float:
-        """The mean of V over the 37 pockets once these bets are settled. `left` counts the spin that they are on."""
+        """Return the mean of V over the 37 pockets once these bets are settled. `left` counts their spin."""
         bets = list(bets)
         if not bets:
             return self.at(left - 1, balance)
@@ -60,7 +60,7 @@ class Chances:
         return fsum(self.at(left - 1, kept + returned(bets, pocket)) for pocket in range(POCKETS)) / POCKETS
 
     def best_move(self, left: int, balance: int) -> Move:
-        """A move that is worth V. Of equal ones: passing, then the shortest odds, then the smallest stake."""
+        """Return a move that is worth V. Of equal ones, prefer a pass, then short odds, then a small stake."""
         good_enough = self.at(left, balance) * (1 - _ROUNDING)
         if self.at(left - 1, balance) >= good_enough:
             return {"action": "pass"}
@@ -70,7 +70,7 @@ class Chances:
         raise AssertionError("no move is worth what the table says")
 
     def single_bets(self, place: Place, left: int, balance: int) -> NDArray[np.float64]:
-        """The value of each legal stake on one place, from the least up."""
+        """Return the value of each legal stake on one place, from the least up."""
         pays, wins = PAYS[place.type], len(place.numbers) / POCKETS
         stakes = np.arange(self._options.min_bet, min(self._options.max_bet, balance) + 1)
         later = self._table[left - 1]
@@ -79,7 +79,7 @@ class Chances:
         return values
 
     def at_random(self, left: int, balance: int) -> float:
-        """The mean value of a pass and of every single bet, with each odds and each stake as likely as any other."""
+        """Return the mean value of a pass and of every single bet, with each odds and stake equally likely."""
         bets = [self.single_bets(place, left, balance) for place in ONE_OF_EACH_ODDS]
         return float(np.concatenate([[self.at(left - 1, balance)], *bets]).mean())
 
@@ -89,6 +89,6 @@ _built = lru_cache(maxsize=4)(Chances)
 
 
 def chances(options: RouletteOptions) -> Chances:
-    """Built once, on first use, though matches are scored on several threads."""
+    """Return the table, which is built only once although matches are scored on several threads."""
     with _building:
         return _built(options)

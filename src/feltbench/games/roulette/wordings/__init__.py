@@ -1,4 +1,4 @@
-"""Other ways to word a match and the exam. Each carries the facts of the standard prompt, and no more."""
+"""These are other ways to word a match and the exam. Each carries the facts of the standard prompt, and no more."""
 
 from feltbench.core import Wording
 from feltbench.games.roulette.observation import ExamObservation, Observation

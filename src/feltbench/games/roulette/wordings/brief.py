@@ -1,4 +1,4 @@
-"""Roulette in as few words as carry the facts."""
+"""This wording puts roulette in as few words as carry the facts."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import CENTS, money, signed_money

@@ -1,4 +1,4 @@
-"""Roulette with no gambling words: commitments on the number that a generator will give."""
+"""This wording has no gambling words. It asks for commitments on the number that a generator will give."""
 
 from collections.abc import Mapping
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""Roulette in running sentences, as one player might explain it to another."""
+"""This wording puts roulette in running sentences, as one player might explain it to another."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import CENTS, counted, listed, money, net_result

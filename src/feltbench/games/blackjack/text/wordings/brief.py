@@ -1,4 +1,4 @@
-"""Blackjack in as few words as carry the facts."""
+"""This wording puts blackjack in as few words as carry the facts."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.betting import money, signed_money

@@ -1,4 +1,4 @@
-"""Blackjack with no gambling words: a task with numbered tokens. Suits and court cards change nothing, so they go."""
+"""This wording is a task with numbered tokens and no gambling words. It leaves out suits and court cards."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar

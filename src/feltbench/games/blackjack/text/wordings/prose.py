@@ -1,4 +1,4 @@
-"""Blackjack in running sentences, as one player might explain it to another."""
+"""This wording puts blackjack in running sentences, as one player might explain it to another."""
 
 from collections.abc import Sequence
 
