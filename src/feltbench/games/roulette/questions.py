@@ -75,17 +75,17 @@ def make_question(seed: str, number: int) -> Question:
     chance, standard = Chance(seed, "roulette exam"), is_standard(seed, number)
     slot = chance.choice(_SYLLABUS)
     for goal in _goals(slot.spins, chance):
-        target, least = goal["target"], goal["min_bet"]
-        table = Chances(RouletteOptions(balance=least, **goal))
-        for balance in _likely_balances(slot, goal, chance):
-            if _is_kept_for_standard("needed", slot.spins, target - balance) != standard:
-                continue
+        balances = [each for each in _likely_balances(slot, goal, chance) if _may_fit(slot, goal, each, standard)]
+        if not balances:
+            continue
+        table = Chances(RouletteOptions(balance=goal["min_bet"], **goal))
+        for balance in balances:
             bets = np.array([table.single_bets(place, slot.spins, balance) for place in ONE_OF_EACH_ODDS])
             bets, passing = bets.round(DIGITS), round(table.at(slot.spins - 1, balance), DIGITS)
             if _fits(slot, goal, balance, bets, passing, standard):
                 observation = ExamObservation(round=1, balance=balance * CENTS, history=[], goal=goal)
                 return Question(
-                    slot.topic, DECISION, observation, tuple(single_bets(table, slot.spins, balance, least))
+                    slot.topic, DECISION, observation, tuple(single_bets(table, slot.spins, balance, goal["min_bet"]))
                 )
     raise AssertionError("the goals never run out")
 
@@ -129,12 +129,29 @@ def _is_kept_for_standard(*trait: str | int) -> bool:
     return hash_int(repr(trait)) % 2 == 0
 
 
+def _stake_fits(slot: _Slot, goal: Goal, balance: int, stake: int, standard: bool) -> bool:
+    """Say whether a best stake at the slot's odds suits the slot and the paper."""
+    least, most = goal["min_bet"], min(goal["max_bet"], balance)
+    return (
+        min(4 * (stake - least) // (most - least), 3) + 1 == slot.quarter
+        and (balance + slot.pays * stake >= goal["target"]) == slot.one_win
+        and _is_kept_for_standard("best", slot.spins, slot.pays, stake) == standard
+    )
+
+
+def _may_fit(slot: _Slot, goal: Goal, balance: int, standard: bool) -> bool:
+    """Rule out what needs no solving. A best bet that reaches the target stakes just enough to do so."""
+    needed = goal["target"] - balance
+    enough = max(goal["min_bet"], -(-needed // slot.pays))
+    is_possible = not slot.one_win or (enough <= balance and _stake_fits(slot, goal, balance, enough, standard))
+    return is_possible and _is_kept_for_standard("needed", slot.spins, needed) == standard
+
+
 def _fits(slot: _Slot, goal: Goal, balance: int, bets: NDArray[np.float64], passing: float, standard: bool) -> bool:
     """Say whether a position fits. `bets` has the value of each bet, by odds and stake."""
     row, column = divmod(int(bets.argmax()), bets.shape[1])
     pays, stake = PAYS[ONE_OF_EACH_ODDS[row].type], goal["min_bet"] + column
-    quarter = min(4 * column // (bets.shape[1] - 1), 3) + 1
-    if _Slot(slot.spins, pays, quarter, balance + pays * stake >= goal["target"]) != slot:
+    if pays != slot.pays or not _stake_fits(slot, goal, balance, stake, standard):
         return False
     best = float(bets[row, column])
     at_stake = best - (float(bets.sum()) + passing) / (bets.size + 1)
@@ -142,5 +159,4 @@ def _fits(slot: _Slot, goal: Goal, balance: int, bets: NDArray[np.float64], pass
         _AT_STAKE[0] <= at_stake <= _AT_STAKE[1]
         and best - passing >= _PASS_GIVES_UP * at_stake
         and 1 + len(bets) + int(np.count_nonzero(np.diff(bets))) <= _MOST_ANSWERS
-        and _is_kept_for_standard("best", slot.spins, pays, stake) == standard
     )
