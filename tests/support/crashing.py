@@ -1,4 +1,4 @@
-"""Kills a run just before and just after each commit in turn, and resumes it: python -m tests.support.crashing URL DIR
+"""Kills a run just before and just after each commit in turn, and resumes it: python -m tests.support.crashing URL DIR [TOOL]
 
 Each run is a fork of this process, which saves importing everything again.
 """
@@ -11,9 +11,12 @@ from itertools import count
 import feltbench
 from feltbench.store.writer import RunWriter
 
+TOOLS = sys.argv[3:]
 
-def play(root, folder, name):
-    feltbench.run("roulette", f"m@{root}/{name}/v1", out=f"{folder}/{name}", seed="s", seeds=2, options={"rounds": 2})
+
+def play(root, folder, name, tools=TOOLS):
+    size = {"seeds": 1, "options": {"rounds": 1}} if TOOLS else {"seeds": 2, "options": {"rounds": 2}}
+    feltbench.run("roulette", f"m@{root}/{name}/v1", out=f"{folder}/{name}", seed="s", tools=tools, **size)
 
 
 def killed_at(boundary, *arguments):
@@ -36,8 +39,9 @@ def killed_at(boundary, *arguments):
 
 
 if __name__ == "__main__":
-    root, folder = sys.argv[1:]
-    play(root, f"{folder}/..", "warm")
+    root, folder = sys.argv[1:3]
+    # The sandbox's threads would not survive a fork.
+    play(root, f"{folder}/..", "warm", tools=None)
     for boundary in count(1):
         if not killed_at(boundary, root, folder, boundary):
             break

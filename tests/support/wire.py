@@ -1,5 +1,6 @@
 """The bodies that providers send and receive, for the stand-in server."""
 
+import json
 from dataclasses import dataclass
 
 from feltbench.core.calls import Usage
@@ -35,6 +36,8 @@ class Answer:
     refusal: str | None = None
     host: str = ""
     """OpenRouter's name for who ran the model."""
+    tool: tuple = ("hit", {})
+    """With the ending `tool`, this is the name and the arguments of the call."""
 
 
 def dialect_of(path):
@@ -43,7 +46,9 @@ def dialect_of(path):
 
 def _text(content):
     if isinstance(content, dict):
-        return _text(content.get("parts") or content.get("content") or content.get("text", ""))
+        if "functionResponse" in content:
+            return "".join(content["functionResponse"]["response"].values())
+        return _text(content.get("parts") or content.get("content") or content.get("output") or content.get("text", ""))
     return content if isinstance(content, str) else "".join(map(_text, content))
 
 
@@ -51,7 +56,7 @@ def messages_of(dialect, body):
     system = body.get("system") or body.get("instructions") or body.get("systemInstruction")
     turns = body[{"responses": "input", "google": "contents"}.get(dialect, "messages")]
     roles = {"model": "assistant", "developer": "system"}
-    said = [(roles.get(turn["role"], turn["role"]), _text(turn)) for turn in turns]
+    said = [(roles.get(turn.get("role"), turn.get("role") or turn.get("type")), _text(turn)) for turn in turns]
     return [("system", _text(system)), *said] if system else said
 
 
@@ -87,6 +92,10 @@ def _openai_usage(usage, prompt, completion):
     }
 
 
+def _function(answer):
+    return {"name": answer.tool[0], "arguments": json.dumps(answer.tool[1])}
+
+
 def _chat(model, answer, ending, usage):
     message = {"role": "assistant", "content": answer.text}
     if answer.thinking and "mistral" in model:
@@ -98,7 +107,7 @@ def _chat(model, answer, ending, usage):
     if answer.refusal:
         message["refusal"] = answer.refusal
     if answer.ending == "tool":
-        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": {"name": "hit", "arguments": "{}"}}]
+        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": _function(answer)}]
     bill = {} if answer.cost is None else {"cost": answer.cost}
     return {
         "id": "chatcmpl-1",
@@ -116,7 +125,7 @@ def _responses(model, answer, ending, usage):
     content = [{"type": "output_text", "text": answer.text, "annotations": []}]
     content = [{"type": "refusal", "refusal": answer.refusal}] if answer.refusal else content
     message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
-    tool = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "hit", "arguments": "{}"}
+    tool = {"type": "function_call", "id": "fc_1", "call_id": "call_1", **_function(answer)}
     output = [thought] * bool(answer.thinking) + [message] * bool(answer.text or answer.refusal)
     return {
         "id": "resp_1",
@@ -136,7 +145,7 @@ def _responses(model, answer, ending, usage):
 
 def _anthropic(model, answer, ending, usage):
     thought = {"type": "thinking", "thinking": answer.thinking, "signature": "c2ln"}
-    tool = {"type": "tool_use", "id": "toolu_1", "name": "hit", "input": {}}
+    tool = {"type": "tool_use", "id": "toolu_1", "name": answer.tool[0], "input": answer.tool[1]}
     content = [thought] * bool(answer.thinking) + [{"type": "text", "text": answer.text}] * bool(answer.text)
     return {
         "id": "msg_1",
@@ -160,7 +169,9 @@ def _anthropic(model, answer, ending, usage):
 def _google(model, answer, ending, usage):
     parts = [{"text": answer.thinking, "thought": True}] * bool(answer.thinking)
     parts += [{"text": answer.text}] * bool(answer.text)
-    parts += [{"functionCall": {"name": "hit", "args": {}}}] * (answer.ending == "tool")
+    parts += [{"functionCall": {"name": answer.tool[0], "args": answer.tool[1]}, "thoughtSignature": "c2ln"}] * (
+        answer.ending == "tool"
+    )
     content = {"role": "model", "parts": parts} if parts else {"role": "model"}
     return {
         "candidates": [{"index": 0, "content": content, "finishReason": ending}],

@@ -18,6 +18,7 @@ from feltbench.core.exam.exam import AnyExam, Exam
 from feltbench.core.exam.paper import first_questions, shipped, solved
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.question import Question
+from feltbench.match import tools
 from feltbench.match.prompts import first_prompt
 from feltbench.players.models import Pricing, is_reasoning, reply_limit
 from feltbench.players.spec import PlayerSpec
@@ -55,6 +56,9 @@ ADVANCED_REASONING_TOKENS = {
 """A whole strategy takes far more thought than a move."""
 REPLY_SPREAD = 3
 """Models' replies are taken to be between this many times shorter and longer than is assumed."""
+TOOL_TURNS = 3
+TOOL_TOKENS = 1500
+"""A model with the tool is taken to need this many calls for a decision, each with this much more input."""
 
 _SAMPLED_MATCHES = 20
 _SAMPLED_DECISIONS = 300
@@ -151,6 +155,9 @@ def _reply_tokens(player: PlayerSpec, is_advanced: bool) -> int:
 
 def _costed(row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None) -> CostEstimate:
     limit = reply_limit(player)
+    if player.has_tools:
+        calls_and_prompt = load.calls * TOOL_TURNS, load.fewest_calls, load.most_calls * (tools.CALLS + 1)
+        load = _Load(*calls_and_prompt, load.prompt_tokens + TOOL_TOKENS, *load[4:])
     calls, fewest, most = (round(seats * each) for each in load[:3])
     usual, known = _reply_tokens(player, load.is_advanced), load.outgrown_tokens // max(1, calls)
     short, assumed, long = known + usual // REPLY_SPREAD, known + usual, (known + usual) * REPLY_SPREAD

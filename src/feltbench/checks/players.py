@@ -109,6 +109,9 @@ async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: 
             "OLLAMA_CONTEXT_LENGTH=32768 where it starts, since a request cannot raise it."
         )
         return "drops_input"
+    if reply.tool_calls:
+        found += [f"It called the tool for a prompt of {prompt.game.title}.", *_findings(player, reply)]
+        return None
     # A slip in the JSON is asked about again, as in a run. Any other failure lies in the set-up.
     while (rejection := _rejection(reply)) and rejection.failure == "unparsable":
         if prompt.attempt >= player.settings.retries:

@@ -86,6 +86,11 @@ def _replay_replies(match: Stepper, step: Step, same_prompts: bool) -> Step:
             sides = (attempt.messages, match.prompt.messages)
             asked = ([said for said in side if same_reader or said.role != "assistant"] for side in sides)
             _same(f"{where}, prompt", *asked)
+        if match.calls_tools(attempt.reply):
+            # Code can read the clock, so its results are taken as stored.
+            _same(f"{where}, tool results", len(attempt.tool_results), len(attempt.reply.tool_calls))
+            match.give_results(attempt.reply, attempt.tool_results)
+            continue
         if same_reader and same_prompts:
             played, rejection = match.answer(
                 attempt.reply, excused=bool(attempt.rejection and attempt.rejection.kind == EXCUSED)

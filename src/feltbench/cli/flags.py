@@ -117,6 +117,10 @@ SystemMessage = Annotated[
     ),
 ]
 Structured = Annotated[bool, typer.Option("--structured", help="Hold replies to a JSON schema.")]
+Tools = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TOOL", help="python lets models run code. Repeat it with none for a row of each."),
+]
 Retries = Annotated[
     int | None, typer.Option(parser=whole, metavar="N", help="Further tries after an unusable reply; 3 by default.")
 ]

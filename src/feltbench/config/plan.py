@@ -89,10 +89,15 @@ class Plan:
             raise InputError("Name at least one player with -p, such as -p bot:random or -p openai:gpt-6.1-sol.")
         if len(self.players) > MAX_PLAYERS:
             raise InputError(f"A run takes at most {MAX_PLAYERS} players.")
-        variants = Counter((one.name, one.settings.wording, one.settings.reasoning_effort) for one in self.everyone)
+        variants = Counter(
+            (one.name, one.settings.wording, one.settings.reasoning_effort, one.has_tools) for one in self.everyone
+        )
         for (name, *_), count in variants.items():
             if count > 1:
                 raise InputError(f"Two players are named {name!r}. Give each a label, as in -p first=PLAYER.")
+        for player in self.everyone:
+            if player.has_tools and player.kind == "sheet":
+                raise InputError(f"{player.name} is an answer sheet, so it cannot be offered a tool. Drop --tools.")
         if self.against and all(task.game.seats == 1 for task in self.tasks):
             raise InputError("--against needs a game with opponents. To compare at this game, add the player with -p.")
         if self.settings.batch and not all(task.questions for task in self.tasks):

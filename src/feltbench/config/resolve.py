@@ -64,6 +64,7 @@ class RunOptions(TypedDict, total=False):
     key_envs: Mapping[str, str] | None
     retries: int | None
     structured: bool | None
+    tools: str | Sequence[str] | None
     stream: bool | None
     system_message: bool | None
     temperature: float | None
@@ -176,14 +177,17 @@ def resolve_players(players: Sequence[PlayerLike], arguments: RunOptions, config
     return resolved
 
 
-def at_each_effort(players: Sequence[PlayerLike], arguments: RunOptions, config: Config) -> list[list[PlayerSpec]]:
-    """Resolve each player once for each reasoning effort that makes another player of it."""
-    asked = arguments.get("reasoning_effort") or ()
-    levels: list[str | None] = [
-        level.strip() for text in ([asked] if isinstance(asked, str) else asked) for level in text.split(",")
-    ]
+def _each(asked: str | Sequence[str] | None) -> Sequence[str | None]:
+    texts = [asked] if isinstance(asked, str) else asked or ()
+    return [word.strip() for text in texts for word in text.split(",")] or [None]
+
+
+def variants_of(players: Sequence[PlayerLike], arguments: RunOptions, config: Config) -> list[list[PlayerSpec]]:
+    """Resolve each player once for each reasoning effort and choice of tools that makes another player of it."""
     by_level = [
-        resolve_players(players, {**arguments, "reasoning_effort": level}, config) for level in levels or [None]
+        resolve_players(players, {**arguments, "reasoning_effort": effort, "tools": tools}, config)
+        for effort in _each(arguments.get("reasoning_effort"))
+        for tools in _each(arguments.get("tools"))
     ]
     return [list({spec.key: spec for spec in variants}.values()) for variants in zip(*by_level, strict=True)]
 
@@ -223,7 +227,7 @@ def make_trial(
     tasks = _tasks(named or (() if config.tasks else built_in_games()), config, arguments, None)
     settings = RunSettings.read({**config.run_settings, **_given(arguments, RunSettings.model_fields)}, "setting")
     wordings = wording_names(settings.wordings, [task.game for task in tasks])
-    specs = chain(*at_each_effort(with_config_players(listed(players), config), arguments, config))
+    specs = chain(*variants_of(with_config_players(listed(players), config), arguments, config))
     return (
         [each for spec in specs for each in under_each(spec, wordings)],
         [task.game for task in tasks],
@@ -280,11 +284,11 @@ def _plan(
     against = arguments.get("against") or (config.against if has_opponents else None)
     everyone = [*with_config_players(listed(players), config), *([against] if against else [])]
     variants = [
-        [within_budget(spec, settings.budget) for spec in each] for each in at_each_effort(everyone, arguments, config)
+        [within_budget(spec, settings.budget) for spec in each] for each in variants_of(everyone, arguments, config)
     ]
     opponent, *more = variants.pop() if against else (None,)
     if more:
-        raise InputError("The opponent must be one player. Give it a reasoning_effort of its own in a config.")
+        raise InputError("The opponent must be one player. Give it its own reasoning_effort and tools in a config.")
     specs = list(chain(*variants))
     # An opponent that was named with -p as well plays itself only if there is no one else.
     others = [spec for spec in specs if spec != opponent]

@@ -25,6 +25,14 @@ READER_VERSION = 3
 """Raise it when a reply can be read as another move than before. The moves that are already stored stand."""
 
 
+class Tool(NamedTuple):
+    """A tool is a function that a model may call. `parameters` is the JSON schema of its arguments."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
 @dataclass(frozen=True, slots=True)
 class ToolCall:
     """A model asks for a tool to be run. `arguments` is JSON text as the model wrote it, so it may be malformed."""
@@ -32,6 +40,8 @@ class ToolCall:
     id: str
     name: str
     arguments: str
+    turn: str = ""
+    """A reply's first call keeps, as its route's own JSON, any signed thinking that the provider needs sent back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +69,10 @@ class Message(NamedTuple):
     @property
     def parts(self) -> tuple[Part, ...]:
         return (self.content,) if isinstance(self.content, str) else self.content
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [part for part in self.parts if isinstance(part, ToolCall)]
 
     @property
     def text(self) -> str:
@@ -122,3 +136,4 @@ class Attempt:
     reply: Reply
     rejection: Rejection | None = None
     reader_version: int = READER_VERSION
+    tool_results: tuple[ToolResult, ...] = ()

@@ -16,6 +16,7 @@ from feltbench.core.grader import Grade
 from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import game_of
 from feltbench.core.text import printable
+from feltbench.match.tools import shown
 from feltbench.store.codec import to_json
 from feltbench.store.reader import RunReader
 
@@ -40,6 +41,7 @@ COLUMNS = {
     "best": "string",
     "values": "string",
     "attempts": "int64",
+    "tool_calls": "string",
     "failures": "string",
     "system_prompt": "string",
     "prompt": "string",
@@ -107,6 +109,11 @@ def _step_cells(game: AnyGame, step: Step, grade: Grade | None) -> Row:
     replies = [attempt.reply for attempt in step.attempts]
     asked = {said.role: said.text for said in step.attempts[0].messages} if step.attempts else {}
     number = step.observation.get(game.round_key)
+    ran = [
+        {"code": shown(call), "result": result.text, "is_error": result.is_error}
+        for attempt in step.attempts
+        for call, result in zip(attempt.reply.tool_calls, attempt.tool_results, strict=False)
+    ]
     return {
         "step": step.number,
         "round": number if isinstance(number, int) else None,
@@ -121,6 +128,7 @@ def _step_cells(game: AnyGame, step: Step, grade: Grade | None) -> Row:
         "best": grade and grade.best,
         "values": grade and to_json(grade.values),
         "attempts": len(replies),
+        "tool_calls": to_json(ran) if ran else None,
         "failures": to_json([attempt.rejection.kind for attempt in step.attempts if attempt.rejection]),
         "system_prompt": asked.get("system"),
         "prompt": asked.get("user"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from feltbench.core.calls import Message, Rejection, Reply
+from feltbench.core.calls import Message, Rejection, Reply, ToolResult
 from feltbench.core.game import AnyGame
 from feltbench.core.moves import Event, Result
 from feltbench.core.question import Question
@@ -37,6 +37,15 @@ class Rejected:
     step: int
     call: int
     rejection: Rejection
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRan:
+    match_id: str
+    step: int
+    call: int
+    place: int
+    result: ToolResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +125,7 @@ Fact: TypeAlias = (
     Started
     | Answered
     | Rejected
+    | ToolRan
     | Played
     | Finished
     | Scored

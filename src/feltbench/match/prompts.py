@@ -1,12 +1,12 @@
 """A player is sent the game's words in its own wording, the reply format, and the valid actions."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from feltbench.core.calls import Message, Rejection, Reply
+from feltbench.core.calls import Message, Rejection, Reply, ToolResult
 from feltbench.core.display.view import Wording
 from feltbench.core.errors import unknown_name
 from feltbench.core.exam.advanced import AdvancedExam
@@ -40,6 +40,8 @@ class Prompt:
     attempt: int = 0
     rejection: Rejection | None = None
     """This says why the last attempt gave no move."""
+    tool_calls: int = 0
+    """The player has called a tool this many times for the decision."""
 
 
 def wording_of(game: AnyGame, name: str) -> Wording[Any]:
@@ -111,3 +113,9 @@ def asked_again(prompt: Prompt, reply: Reply, rejection: Rejection) -> Prompt:
     again = f"That was not accepted. {reason}\nReply again with one JSON object.\n{actions}"
     messages = (*prompt.messages, Message("assistant", echo), Message("user", again))
     return replace(prompt, messages=messages, attempt=prompt.attempt + 1, rejection=rejection)
+
+
+def with_tool_results(prompt: Prompt, reply: Reply, results: Sequence[ToolResult]) -> Prompt:
+    called = Message("assistant", (*filter(None, [reply.text]), *reply.tool_calls))
+    messages = (*prompt.messages, called, Message("tool", tuple(results)))
+    return replace(prompt, messages=messages, tool_calls=prompt.tool_calls + len(results))

@@ -1,18 +1,19 @@
 """The stepper holds a match. It does no I/O, so runs, checks, self-play and training can all drive it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from feltbench.core.calls import EXCUSED, Rejection, Reply
+from feltbench.core.calls import EXCUSED, Rejection, Reply, ToolResult
 from feltbench.core.chance import Chance
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame, bot_turn
 from feltbench.core.moves import Decision, Move, Result
 from feltbench.core.records import Entrant, MatchRecord, MatchSpec, Step
-from feltbench.match.facts import Answered, Fact, Finished, Played, Rejected, Started
-from feltbench.match.prompts import Prompt, asked_again, first_prompt
+from feltbench.match.facts import Answered, Fact, Finished, Played, Rejected, Started, ToolRan
+from feltbench.match.prompts import Prompt, asked_again, first_prompt, with_tool_results
 from feltbench.match.replies.meaning import move_meant
 from feltbench.match.replies.stated import NoMove
+from feltbench.match.tools import CALLS, USED_UP
 
 DEFAULT_RETRIES = 3
 
@@ -105,12 +106,27 @@ class Stepper:
             self.spec.id, self.number, self._call, asked.decision.seat, self.player.key, asked.messages, reply
         )
 
+    def calls_tools(self, reply: Reply) -> bool:
+        """Say whether a reply is due tool results and not a verdict. A player gets one error for passing the limit."""
+        return bool(reply.tool_calls) and self.prompt.tool_calls <= CALLS
+
+    def tool_ran(self, place: int, result: ToolResult) -> ToolRan:
+        """Return the fact of a tool's result, to be stored before `give_results` uses it."""
+        return ToolRan(self.spec.id, self.number, self._call, place, result)
+
+    def give_results(self, reply: Reply, results: Sequence[ToolResult]) -> None:
+        """Ask again with the result of each of the reply's tool calls. This uses up no retry."""
+        self._prompt = with_tool_results(self.prompt, reply, results)
+        self._call += 1
+
     def answer(self, reply: Reply, excused: bool = False) -> Verdict:
         """Play the move that a reply states, or refuse it. An `excused` reply that is cut off uses up no retry."""
         wording, structured = self.prompt.wording, self.player.settings.get("structured", False)
         try:
             return Verdict(self.play(move_meant(self.game, self.state, reply, wording, structured)))
         except NoMove as error:
+            if reply.tool_calls:
+                return self.refuse(reply, Rejection("illegal", "tool_limit", USED_UP))
             kind = EXCUSED if excused and reply.truncated else error.failure
             return self.refuse(reply, Rejection(error.failure, kind, str(error)))
         except IllegalMove as error:

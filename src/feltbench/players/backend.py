@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias
 
-from feltbench.core.calls import Message, Reply
+from feltbench.core.calls import Message, Reply, Tool
 from feltbench.core.errors import FeltbenchError
 
 FaultKind: TypeAlias = Literal[
@@ -51,6 +51,7 @@ class Request:
     """A player with `structured` on must keep its reply to this JSON schema."""
     match_id: str = ""
     """A match has one call at a time, so its id finds the call again in a batch."""
+    tools: tuple[Tool, ...] = ()
 
 
 class Backend(Protocol):

@@ -31,6 +31,7 @@ _AFFECT_PLAY = {
     "max_tokens",
     "reasoning_effort",
     "structured",
+    "tools",
     "system_message",
     "extra_body",
 } | _AFFECT_ASKING
@@ -45,6 +46,8 @@ class PlayerSettings(Options):
     reasoning: bool | None = None
     """This says whether the model thinks before it answers, where its name does not tell."""
     structured: bool = False
+    tools: Literal["none", "python"] = "none"
+    """With `python`, a model may run code in a sandbox before it answers."""
     system_message: bool = True
     """Without it, the rules begin the user's turn, for a chat template that refuses a system message."""
     stream: bool | None = None
@@ -81,6 +84,11 @@ class PlayerSettings(Options):
         if min(price_in, price_out) < 0:
             raise ValueError("a price cannot be negative")
         return price_in, price_out
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _listed_tool(cls, value: Any) -> Any:
+        return (*value, "none")[0] if isinstance(value, list | tuple) and len(value) < 2 else value
 
     @field_validator("wording")
     @classmethod
@@ -149,6 +157,10 @@ class PlayerSpec:
     def is_called(self) -> bool:
         """Return whether the player is sent prompts, as all but bots and people are."""
         return self.kind not in ("bot", "human")
+
+    @property
+    def has_tools(self) -> bool:
+        return self.kind in ("model", "sheet") and self.settings.tools != "none"
 
     @cached_property
     def key(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
-from feltbench.core.calls import EXCUSED, Rejection, Reply
+from feltbench.core.calls import EXCUSED, Rejection, Reply, ToolResult
 from feltbench.core.errors import CheckFailed, IllegalMove, Paused, StorageError
 from feltbench.core.moves import Event
 from feltbench.core.records import MatchSpec, Step
@@ -15,6 +15,7 @@ from feltbench.core.registry import game_of
 from feltbench.match.stepper import Stepper
 from feltbench.runner.calls.asking import ask
 from feltbench.runner.calls.coordinator import Coordinator
+from feltbench.runner.calls.tool_use import run_tools
 from feltbench.runner.cut_offs import is_excused, wait_for_higher_limit
 from feltbench.runner.players import OpenPlayers
 from feltbench.store.reader import SavedPlay
@@ -44,13 +45,14 @@ class Match:
         stepper = self._stepper
         self._announce(stepper.opening)
         try:
-            self._resume()
+            await self._resume()
             breathed = time.perf_counter()
             while not stepper.is_over:
                 if stepper.player.kind == "bot":
                     self._played(stepper.play(stepper.bot_move()))
+                elif stepper.calls_tools(reply := await self._ask()):
+                    await self._run_tools(reply)
                 else:
-                    reply = await self._ask()
                     self._wait_if_excused(reply, self._judge(reply))
                 # Bots never wait, and must not hold up the calls of other matches.
                 if time.perf_counter() - breathed > _SECONDS_BETWEEN_BREATHS:
@@ -62,7 +64,7 @@ class Match:
             raise
         await self._coordinator.commit(stepper.take_facts())
 
-    def _resume(self) -> None:
+    async def _resume(self) -> None:
         stepper = self._stepper
         for move, fallback in self._saved.moves:
             stepper.take_facts()
@@ -76,10 +78,15 @@ class Match:
             reply, rejection = attempt.reply, attempt.rejection
             if rejection:
                 self._played(stepper.refuse(reply, rejection).step)
+            elif stepper.calls_tools(reply):
+                await self._run_tools(reply, attempt.tool_results)
             else:
                 rejection = self._judge(reply)
             if attempt is self._saved.attempts[-1]:
                 self._wait_if_excused(reply, rejection, is_resuming=True)
+
+    async def _run_tools(self, reply: Reply, stored: Sequence[ToolResult] = ()) -> None:
+        await run_tools(self._stepper, reply, self._players.sandbox, self._coordinator.commit, stored)
 
     def _judge(self, reply: Reply) -> Rejection | None:
         step, rejection = self._stepper.answer(reply, is_excused(reply, self._stepper.is_last_try))

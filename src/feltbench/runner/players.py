@@ -10,6 +10,7 @@ from feltbench.players.command import CommandBackend
 from feltbench.players.function import FunctionBackend
 from feltbench.players.models import open_backend
 from feltbench.players.person import Onlooker, Person
+from feltbench.players.sandbox import Sandbox, sandbox_for
 from feltbench.players.spec import PlayerSpec
 
 
@@ -25,6 +26,8 @@ class OpenPlayers:
     backends: dict[str, Backend]
     person: Person | None
     onlooker: Onlooker | None
+    sandbox: Sandbox | None = None
+    """There is one if any player is offered the tool."""
     batched: Collection[str] = ()
     """These are the keys of the players whose calls go in batches."""
 
@@ -59,4 +62,5 @@ async def open_players(
             if player.is_called:
                 backends[key] = backend_for(player)
                 stack.push_async_callback(backends[key].aclose)
-        yield OpenPlayers(by_key(players), backends, person, onlooker)
+        sandbox = await sandbox_for(players, stack)
+        yield OpenPlayers(by_key(players), backends, person, onlooker, sandbox)

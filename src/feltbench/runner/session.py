@@ -16,6 +16,7 @@ from feltbench.grading.matches import Grading, grade_run
 from feltbench.grading.workers import Workers, local_workers
 from feltbench.players.models import Pricing, cost_of
 from feltbench.players.person import Onlooker, Person
+from feltbench.players.sandbox import sandbox_for
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.batches.coordinator import BatchCoordinator
 from feltbench.runner.batches.opening import goes_in_batches, hosted_providers, open_queues
@@ -188,6 +189,7 @@ async def open_session(
             workers = stack.enter_context(local_workers())
             venue = _played_here(await stack.enter_async_context(open_players(direct, person, onlooker)))
 
+        sandbox = await sandbox_for(batched, stack)
         writer = stack.enter_context(write_run(folder))
         check_pending(writer, games, [player.entrant() for player in players], reporter.warn)
         for sheet in {player.sheet: None for player in batched if player.kind == "sheet"}:
@@ -203,7 +205,7 @@ async def open_session(
                 ledger.standings[key].dearest = dearest
         batches = BatchCoordinator(ledger, by_key(batched).keys())
         queues = open_queues(labelled, hosted, journal, batches, reporter, stack)
-        in_batches = _played_here(OpenPlayers(by_key(batched), queues, None, None, batches.players))
+        in_batches = _played_here(OpenPlayers(by_key(batched), queues, None, None, sandbox, batches.players))
         yield Session(journal, ledger, batches, venue, in_batches, workers, by_key(players), reporter)
 
 

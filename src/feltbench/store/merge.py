@@ -9,7 +9,7 @@ from feltbench.store.reader import read_run
 from feltbench.store.writer import RunWriter
 
 _SHARED_TABLES = ("seeds", "commitments", "watched", "players", "texts", "faults", "holds")
-_FACT_TABLES = ("steps", "attempts", "rejections", "results")
+_FACT_TABLES = ("steps", "attempts", "rejections", "tool_results", "results")
 DERIVED_TABLES = ("grades", "scores", "reviews")
 MATCH_TABLES = (*_FACT_TABLES, *DERIVED_TABLES)
 

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Attempt, Message, Rejection, Reply, Usage
+from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Attempt, Message, Rejection, Reply, ToolResult, Usage
 from feltbench.core.errors import InputError, brief
 from feltbench.core.moves import Move, Result
 from feltbench.core.question import Question
@@ -214,19 +214,30 @@ class RunReader:
         """Yield each attempt, with its messages left as hashes."""
         rows = self._query(
             f"""SELECT step, messages, reply, thinking, truncated, latency_ms, cost_usd, sent, failure, kind, reason,
-                reader_version, tool_calls, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
+                reader_version, tool_calls, call, {_REPLY_COLUMNS}, {USAGE_COLUMNS}
                 FROM {table} LEFT JOIN rejections USING (match_id, step, call)
                 WHERE match_id = ? AND step >= ? ORDER BY step, call""",
             (match_id, from_step),
         )
         for step, messages, text, thinking, cut, latency, cost, sent, failure, kind, reason, *rest in rows.fetchall():
-            reader_version, called, served, usage = rest[0], rest[1], rest[2:8], _usage(rest[8:])
+            (reader_version, called, call), served, usage = rest[:3], rest[3:9], _usage(rest[9:])
             tool_calls = parts_from_json(self._text(called)) if called else ()
             texts = self._text(text), self._text(thinking)
             reply = Reply(*texts, bool(cut), usage, latency, cost, json.loads(sent), *served)
             reply = replace(reply, tool_calls=tool_calls) if tool_calls else reply
             rejection = failure and Rejection(failure, kind, reason)
-            yield step, tuple(map(tuple, json.loads(messages))), Attempt((), reply, rejection, reader_version)
+            results = self._tool_results(match_id, step, call) if called else ()
+            yield step, tuple(map(tuple, json.loads(messages))), Attempt((), reply, rejection, reader_version, results)
+
+    def _tool_results(self, match_id: str, step: int, call: int) -> tuple[ToolResult, ...]:
+        rows = self._query(
+            """SELECT call_id, result, is_error FROM tool_results
+               WHERE (match_id, step, call) = (?, ?, ?) ORDER BY place""",
+            (match_id, step, call),
+        )
+        return tuple(
+            ToolResult(call_id, self._text(result), bool(failed)) for call_id, result, failed in rows.fetchall()
+        )
 
     def _message(self, role: Any, digest: str, has_parts: str = "") -> Message:
         return Message(role, parts_from_json(self._text(digest)) if has_parts else self._text(digest))

@@ -54,6 +54,8 @@ def _table_of(row: Sequence[Any]) -> tuple[str, Sequence[Any]] | None:
             return "steps", row
         case (str(), int(), int(), int(), str(), str(), str(), str(), int(), *_):
             return "attempts", row
+        case (str(), int(), int(), int(), str(), 0 | 1, str()):
+            return "tool_results", row
         case (str(), int(), int(), str(failure), str(), str()) if failure.isalpha():
             return "rejections", row
         case (str(), str(payoffs), str(), *_) if payoffs.startswith("["):

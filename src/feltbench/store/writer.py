@@ -31,6 +31,7 @@ from feltbench.match.facts import (
     Scored,
     Solved,
     Started,
+    ToolRan,
 )
 from feltbench.store.codec import (
     events_to_json,
@@ -96,6 +97,9 @@ class RunWriter:
                     self._add_step(fact)
                 case Answered():
                     self._add_attempt(fact)
+                case ToolRan(match_id, step, call, place, result):
+                    given = result.call_id, result.is_error, self._add_text(result.text)
+                    self._insert("tool_results", match_id, step, call, place, *given)
                 case Started():
                     self._add_match(fact)
                 case Finished(match_id, result):

@@ -16,6 +16,7 @@ from feltbench.match.stepper import Stepper
 from feltbench.players.backend import Fault
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.asking import Unrecorded, ask
+from feltbench.runner.calls.tool_use import run_tools
 from feltbench.runner.players import open_players
 
 
@@ -56,6 +57,8 @@ class Opponents:
             return match.play(match.bot_move())
         backend, gate = self._open.backends[player.key], Unrecorded(player, player.settings.fault_retries)
         try:
-            return match.answer(self._portal.call(ask, player, backend, match.prompt, gate)).step
+            while match.calls_tools(reply := self._portal.call(ask, player, backend, match.prompt, gate)):
+                self._portal.call(run_tools, match, reply, self._open.sandbox)
+            return match.answer(reply).step
         except Fault as fault:
             raise Fault(fault.kind, f"{player.name}: {fault}", fault.retry_after) from None

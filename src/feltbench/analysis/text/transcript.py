@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from textwrap import indent
 
 from feltbench.analysis.boards.labels import display_label, setting_text
@@ -14,6 +15,7 @@ from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchRecord, Step
 from feltbench.core.scoring import MatchScore, Scale
 from feltbench.core.text import printable
+from feltbench.match.tools import shown
 
 
 def _quoted(label: str, text: str) -> str:
@@ -23,12 +25,16 @@ def _quoted(label: str, text: str) -> str:
 
 def _step_lines(step: Step, name: str, prompts: bool) -> Iterator[str]:
     for number, attempt in enumerate(step.attempts):
-        if prompts and attempt.messages:
+        if prompts and attempt.messages and attempt.messages[-1].text:
             yield _quoted(f"{name} was asked", attempt.messages[-1].text)
         if attempt.reply.thinking and attempt.reply.thinking not in attempt.reply.text:
             yield _quoted(f"{name} thought", attempt.reply.thinking)
         if attempt.reply.text or attempt.rejection:
             yield _quoted(f"{name} replied{' again' if number else ''}", attempt.reply.text)
+        for call, result in zip_longest(attempt.reply.tool_calls, attempt.tool_results):
+            yield _quoted(f"{name} ran" if result else f"{name} asked to run", shown(call))
+            if result:
+                yield _quoted("It failed" if result.is_error else "It printed", result.text)
         if attempt.rejection:
             yield f"    Refused ({attempt.rejection.failure}): {attempt.rejection.reason}"
 

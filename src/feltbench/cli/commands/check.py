@@ -17,6 +17,7 @@ def command(
     config: flags.ConfigFile = None,
     wordings: flags.Wordings = None,
     structured: flags.Structured = False,
+    tools: flags.Tools = None,
     stream: flags.Stream = None,
     system_message: flags.SystemMessage = None,
     temperature: flags.Temperature = None,

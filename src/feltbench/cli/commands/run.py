@@ -30,6 +30,7 @@ def command(
     template: flags.Template = None,
     retries: flags.Retries = None,
     structured: flags.Structured = False,
+    tools: flags.Tools = None,
     stream: flags.Stream = None,
     system_message: flags.SystemMessage = None,
     temperature: flags.Temperature = None,

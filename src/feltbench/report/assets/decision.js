@@ -9,7 +9,10 @@
     imported: "The imported file holds no prompt or reply.",
   };
   // A reader who opens the prompt wants it open at the next decision too.
-  const opened = new Map([["Thinking", true], ["Request", true], ["The answer, as it was read", true]]);
+  const opened = new Map(
+    ["Thinking", "Request", "The answer, as it was read", "Code that it ran", "What the code printed", "The error that it got"]
+      .map((title) => [title, true]),
+  );
 
   function folding(title, ...content) {
     const summary = el("summary", { onclick: () => opened.set(title, !details.open) }, title);
@@ -58,14 +61,18 @@
 
   Felt.drawFolded = (title, text) => folding(title, reading("pre", text));
 
-  function drawAttempt({ messages, reply, explanation, thinking, facts, rejected }, number, attempts, { texts }) {
+  function drawAttempt({ messages, reply, explanation, thinking, facts, rejected, ran }, number, attempts, { texts }) {
     const asSent = reading("pre.reply", texts[reply].trim() || "(empty)");
     return el(
       ".attempt",
       el("h3", attempts.length > 1 ? `Reply ${number + 1} of ${attempts.length}` : "Reply", el("small", facts)),
-      number > 0 && messages.length > 0 && folding("What it was told", reading("pre", texts[messages.at(-1)[1]])),
+      attempts[number - 1]?.rejected && messages.length > 0 && folding("What it was told", reading("pre", texts[messages.at(-1)[1]])),
       explanation > 0 && reading("p.explanation", texts[explanation]),
-      explanation > 0 ? folding("The reply as sent", asSent) : asSent,
+      explanation > 0 ? folding("The reply as sent", asSent) : (!ran || texts[reply].trim()) && asSent,
+      ran?.map(([code, result, failed]) => [
+        folding("Code that it ran", reading("pre.code", texts[code])),
+        result > 0 && folding(failed ? "The error that it got" : "What the code printed", reading("pre.result", texts[result])),
+      ]).flat(),
       rejected && el("p.verdict.bad", el("b", `Rejected: ${texts[rejected[0]]}. `), texts[rejected[1]]),
       thinking > 0 && folding("Thinking", reading("pre.thinking", texts[thinking])),
     );

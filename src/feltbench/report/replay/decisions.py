@@ -1,6 +1,7 @@
 """One decision as the data that decision.js draws: the move, its grade, and the prompts and replies behind it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from feltbench.analysis.formatting import dollars, duration, figure
@@ -10,6 +11,7 @@ from feltbench.core.records import Step
 from feltbench.core.scoring import Scale
 from feltbench.match.replies.stated import NoMove, parse_reply
 from feltbench.match.replies.thinking import split_thinking
+from feltbench.match.tools import shown
 from feltbench.report.display import amount, spoken
 from feltbench.report.replay.frames import Lexicon
 
@@ -44,7 +46,12 @@ def _attempt(attempt: Attempt, lexicon: Lexicon) -> dict[str, Any]:
         reply.cost_usd and dollars(reply.cost_usd),
         reply.truncated and "cut off at the token limit",
     ]
+    ran = [
+        (lexicon.text(shown(call)), lexicon.text(result.text if result else ""), bool(result and result.is_error))
+        for call, result in zip_longest(reply.tool_calls, attempt.tool_results)
+    ]
     return {
+        **({"ran": ran} if ran else {}),
         "messages": messages_data(attempt.messages, lexicon),
         "reply": lexicon.text(answer if answer.strip() else reply.refusal or ""),
         "explanation": lexicon.text(_explanation(reply)),

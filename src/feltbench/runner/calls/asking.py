@@ -7,6 +7,7 @@ from typing import Protocol
 
 from feltbench.core.calls import Message, Reply
 from feltbench.match.prompts import Prompt
+from feltbench.match.tools import PYTHON
 from feltbench.players.backend import Backend, Fault, Request
 from feltbench.players.models import reply_schema
 from feltbench.players.spec import PlayerSpec
@@ -16,6 +17,8 @@ LONGEST_BACKOFF = 30.0
 LONGEST_RETRY_AFTER = 900.0
 
 _FRAMING_TOKENS = 16
+# Providers put their own instructions on tools before the prompt.
+_TOOL_PREAMBLE_TOKENS = 800
 
 
 class Gate(Protocol):
@@ -52,16 +55,16 @@ async def _within(seconds: float | None, backend: Backend, request: Request) -> 
 
 def request_for(player: PlayerSpec, prompt: Prompt, match_id: str = "") -> Request:
     """Return what is sent to the player for this prompt."""
-    messages = prompt.messages
+    messages, tools = prompt.messages, (PYTHON,) if player.has_tools else ()
     if player.kind != "function" and not player.settings.system_message:
         rules, first, *rest = messages
         messages = (Message("user", f"{rules.text}\n\n{first.text}"), *rest)
     if not player.settings.structured:
-        return Request(messages, None, match_id)
+        return Request(messages, None, match_id, tools)
     # Each change of schema empties Anthropic's prompt cache.
     has_one_schema = re.search("(?i)claude|anthropic", player.source)
     schema = reply_schema(prompt.game, None if has_one_schema else prompt.decision, prompt.wording)
-    return Request(messages, schema, match_id)
+    return Request(messages, schema, match_id, tools)
 
 
 def most_input_tokens(request: Request) -> int:
@@ -69,7 +72,8 @@ def most_input_tokens(request: Request) -> int:
     texts = [str(part) for message in request.messages for part in message.parts] + (
         [json.dumps(request.schema)] if request.schema else []
     )
-    return sum(len(text.encode(errors="replace")) + _FRAMING_TOKENS for text in texts)
+    offered = sum(len(json.dumps(tool)) + _TOOL_PREAMBLE_TOKENS for tool in request.tools)
+    return offered + sum(len(text.encode(errors="replace")) + _FRAMING_TOKENS for text in texts)
 
 
 def backoff(fault: Fault, retries: int, jitter: float = 0.0) -> float:

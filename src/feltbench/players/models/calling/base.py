@@ -4,10 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from urllib.parse import urlsplit
 
-from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, GARBLED, Message, Reply
+from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, GARBLED, Message, Reply, ToolCall
 from feltbench.core.errors import InputError
 from feltbench.core.text import printable
 from feltbench.match.replies.thinking import split_thinking
@@ -58,6 +58,8 @@ class BaseBackend(ABC):
         if ours := reserved_field(self._extra_body):
             instead = "Use the setting stream" if ours == "stream" else "For the reply limit, use max_tokens"
             raise InputError(f"{player.name}: extra_body cannot set {ours}. {instead}.")
+        if player.has_tools and "tools" in self._extra_body:
+            raise InputError(f"{player.name}: extra_body cannot set tools beside --tools.")
         host = urlsplit(url).netloc.rpartition("@")[2] if url else player.source
         proxy = proxy_for(url) if url else None
         self._scrub = Scrubber([*access.secrets, urlsplit(proxy).password if proxy else None])
@@ -165,6 +167,7 @@ class BaseBackend(ABC):
             notes.append(f"Temperature {call.sent['temperature']} has no effect at DeepSeek while the model thinks.")
         sent = {**call.sent, "adjusted": " ".join(notes)} if notes else call.sent
         self._has_answered = True
+        may_call = bool(call.request.tools) and not (reply.truncated or reply.refusal)
         text, thinking = self._clean(reply.text), self._clean(reply.thinking)
         return replace(
             reply,
@@ -175,6 +178,7 @@ class BaseBackend(ABC):
             host=self._quoted(reply.host) if reply.host else None,
             response_id=reply.response_id and self._clean(reply.response_id[:_QUOTED_CHARS]),
             refusal=reply.refusal and self._quoted(reply.refusal),
+            tool_calls=tuple(ToolCall(*map(self._clean, astuple(each))) for each in reply.tool_calls if may_call),
         )
 
     def _limit_to_blame(self, call: Call) -> dict[str, int]:

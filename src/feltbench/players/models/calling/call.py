@@ -80,6 +80,8 @@ class Call:
             raise ProviderError("bad_request", "the library would not keep to the reply limit, so nothing was sent")
         if self.request.schema is not None and "structured" not in self.sent:
             raise ProviderError("bad_request", "this model takes no schema")
+        if self.request.tools and not body.get("tools"):
+            raise ProviderError("bad_request", "this model takes no tools", advice="Drop --tools.")
         return json.dumps(body, default=str).encode()
 
     def _fill_in(self, body: Json) -> None:
@@ -116,6 +118,8 @@ class Call:
         self.sent = {name: value for name, value in leaving.items() if value not in (None, [], {})}
         if self.request.schema is not None and (fields := _SCHEMA_FIELDS & self.sent.keys()):
             self.sent = {name: value for name, value in self.sent.items() if name not in fields} | {"structured": True}
+        if self.request.tools:
+            self.sent["tools"] = [tool.name for tool in self.request.tools]
         asked = self.settings
         if asked.stream:
             self.sent["stream"] = True

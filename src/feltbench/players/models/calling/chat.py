@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from feltbench.core.calls import Reply, Usage
 from feltbench.players.models.calling.call import Json
+from feltbench.players.models.calling.chat_tools import tool_calls_in
 from feltbench.players.models.calling.faults import ProviderError, body_failure
 from feltbench.players.models.calling.finish_reasons import concluded
 
@@ -29,15 +30,15 @@ def read_completion(text: str) -> Reply:
         message = {}
     if not isinstance(message, dict):
         raise ProviderError("broken_reply", "the response has no message")
-    return concluded(_reply(body, choice, *_said(message)), streamed=False, calls_tool=bool(message.get("tool_calls")))
+    return concluded(_reply(body, choice, [message]), streamed=False)
 
 
 async def read_stream(events: AsyncIterator[str]) -> Reply:
     """`events` gives the data of each server-sent event."""
     body: Json = {}
     ending: Json = {}
-    pieces: list[tuple[str, str, str]] = []
-    size, calls_tool, is_done = 0, False, False
+    pieces: list[Json] = []
+    size, is_done = 0, False
     try:
         async for data in events:
             if is_done := data == "[DONE]":
@@ -47,17 +48,15 @@ async def read_stream(events: AsyncIterator[str]) -> Reply:
             choice = _choice(chunk) or {}
             ending = choice if choice.get("finish_reason") else ending
             if isinstance(delta := choice.get("delta"), dict):
-                pieces.append(_said(delta))
-                size += 1 + sum(map(len, pieces[-1]))
-                calls_tool = calls_tool or bool(delta.get("tool_calls"))
+                pieces.append(delta)
+                size += 1 + sum(map(len, _said(delta))) + len(str(delta.get("tool_calls") or ""))
             if size > MAX_STREAMED_CHARS:
                 raise ProviderError("broken_reply", f"the reply is over {MAX_STREAMED_CHARS:,} characters")
     except ProviderError as failure:
-        failure.may_be_billed |= any(map(any, pieces))
+        failure.may_be_billed |= any(any(_said(piece)) or piece.get("tool_calls") for piece in pieces)
         raise
-    reply = _reply(body, ending, *("".join(piece[part] for piece in pieces) for part in range(3)))
     # A stream that was closed in due form lacks no more than a whole response would.
-    return concluded(reply, streamed=not is_done, calls_tool=calls_tool)
+    return concluded(_reply(body, ending, pieces), streamed=not is_done)
 
 
 def _parsed(text: str) -> Json:
@@ -85,7 +84,9 @@ def _said(message: Json) -> tuple[str, str, str]:
     return _text(content), thinking, _text(message.get("refusal"))
 
 
-def _reply(body: Json, choice: Json, text: str, thinking: str, refusal: str) -> Reply:
+def _reply(body: Json, choice: Json, pieces: list[Json]) -> Reply:
+    said = list(map(_said, pieces))
+    text, thinking, refusal = ("".join(piece[part] for piece in said) for part in range(3))
     # Groq's streams keep their counts under a name of its own.
     usage = body.get("usage") or _at(body, "x_groq", "usage")
     return Reply(
@@ -100,6 +101,7 @@ def _reply(body: Json, choice: Json, text: str, thinking: str, refusal: str) -> 
             _at(usage, "cost"), _at(usage, "is_byok"), _at(usage, "cost_details", "upstream_inference_cost")
         ),
         refusal=refusal or None,
+        tool_calls=tool_calls_in(pieces),
     )
 
 

@@ -27,7 +27,7 @@ _LOOP = re.compile(r"\s{20}|\s*(\S.{0,23}?)(?:\s*\1){19}", re.DOTALL)
 _LOOP_CHARS = 1_000
 
 
-def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library_says: Finish | None = None) -> Reply:
+def concluded(reply: Reply, *, streamed: bool, library_says: Finish | None = None) -> Reply:
     """Return the reply, marked as cut off or refused where it was. An unknown ending raises `ProviderError`."""
     word = (reply.finish_reason or "").lower()
     if word == _LIMITED_ACCOUNT:
@@ -39,7 +39,7 @@ def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library
         return replace(reply, finish_reason=GARBLED)
     if not word and streamed:
         raise ProviderError("broken_reply", "the stream ended before the reply did", dropped=True)
-    if not word and not ((reply.usage and (reply.text or reply.thinking)) or _states_a_move(reply)):
+    if not word and not ((reply.usage and (reply.text or reply.thinking)) or reply.tool_calls or _states_a_move(reply)):
         raise Unfinished(reply)
     # OpenRouter may call it a plain stop where the provider's own word says more, or the reverse.
     readings = [finish for finish in (library_says, _FINISH_OF.get(word)) if finish] if word else ["stop"]
@@ -48,7 +48,7 @@ def concluded(reply: Reply, *, streamed: bool, calls_tool: bool = False, library
         raise ProviderError("broken_reply", f"the reply ended with {reply.finish_reason}")
     if finish == "content_filter":
         return replace(reply, refusal=reply.finish_reason)
-    if finish != "length" and (calls_tool or finish == "tool_call") and not reply.text.strip():
+    if finish != "length" and (reply.tool_calls or finish == "tool_call") and not reply.text.strip():
         return replace(reply, finish_reason=TOOL_CALL)
     return replace(reply, truncated=True) if finish == "length" else reply
 

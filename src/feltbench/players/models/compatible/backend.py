@@ -6,6 +6,7 @@ from feltbench.core.calls import Reply
 from feltbench.players.models.calling.base import BaseBackend
 from feltbench.players.models.calling.call import Call, Json
 from feltbench.players.models.calling.chat import read_completion, read_stream
+from feltbench.players.models.calling.chat_tools import chat_messages, chat_tool
 from feltbench.players.models.compatible.connection import Connection, events_of, text_of
 from feltbench.players.models.keys import Access
 from feltbench.players.spec import PlayerSpec
@@ -22,10 +23,12 @@ class CompatibleBackend(BaseBackend):
         self._connection = Connection(f"{url.rstrip('/')}/chat/completions", headers)
 
     async def send(self, call: Call) -> Reply:
-        messages = [{"role": said.role, "content": said.text} for said in call.request.messages]
+        messages = list(chat_messages(call.request.messages))
         body: Json = {"model": self._model, "messages": messages, "stream": call.settings.stream}
         if call.settings.stream and "stream_options" not in call.settings.refused:
             body["stream_options"] = {"include_usage": True}
+        if call.request.tools:
+            body["tools"] = list(map(chat_tool, call.request.tools))
         if call.settings.temperature is not None:
             body["temperature"] = call.settings.temperature
         async with self._connection.post(call.outgoing("chat", body)) as response:

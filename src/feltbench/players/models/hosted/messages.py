@@ -1,5 +1,6 @@
 """This module puts requests into Pydantic AI's terms, and its responses and errors into ours."""
 
+import json
 from collections.abc import Sequence
 from typing import cast
 
@@ -8,8 +9,9 @@ from pydantic_ai import messages as parts
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings, ThinkingLevel
+from pydantic_ai.tools import ToolDefinition
 
-from feltbench.core.calls import Message, Reply, Usage
+from feltbench.core.calls import Message, Part, Reply, ToolCall, ToolResult, Usage
 from feltbench.players.backend import FaultKind, Request
 from feltbench.players.models.calling.chat import billed
 from feltbench.players.models.calling.faults import ProviderError, body_failure, causes, http_failure, unreachable
@@ -28,13 +30,43 @@ _KINDS: dict[type[Exception], FaultKind] = {
 def conversation(messages: Sequence[Message]) -> list[parts.ModelMessage]:
     """The system prompt becomes each request's instructions."""
     rules = "\n\n".join(said.text for said in messages if said.role == "system") or None
+    names = {call.id: call.name for said in messages for call in said.tool_calls}
+
+    def part_of(part: Part) -> parts.ModelRequestPart:
+        if isinstance(part, ToolResult):
+            return parts.ToolReturnPart(names[part.call_id], part.text, part.call_id)
+        return parts.UserPromptPart(str(part))
+
     return [
-        parts.ModelResponse([parts.TextPart(said.text)])
+        _response_of(said)
         if said.role == "assistant"
-        else parts.ModelRequest([parts.UserPromptPart(said.text)], instructions=rules)
+        else parts.ModelRequest(list(map(part_of, said.parts)), instructions=rules)
         for said in messages
         if said.role != "system"
     ]
+
+
+def _response_of(said: Message) -> parts.ModelMessage:
+    if said.tool_calls:
+        return parts.ModelMessagesTypeAdapter.validate_python(json.loads(said.tool_calls[0].turn))[0]
+    return parts.ModelResponse([parts.TextPart(said.text)])
+
+
+def _tool_calls(response: parts.ModelResponse) -> tuple[ToolCall, ...]:
+    if not response.tool_calls:
+        return ()
+    # The rest of a response is left out, since it names the server's address.
+    kept = parts.ModelResponse(response.parts, model_name=response.model_name, provider_name=response.provider_name)
+    turn = json.dumps(parts.ModelMessagesTypeAdapter.dump_python([kept], mode="json"))
+    return tuple(
+        ToolCall(
+            call.tool_call_id,
+            call.tool_name,
+            call.args if isinstance(call.args, str) else json.dumps(call.args),
+            "" if place else turn,
+        )
+        for place, call in enumerate(response.tool_calls)
+    )
 
 
 def model_settings(settings: RequestSettings) -> ModelSettings:
@@ -53,14 +85,22 @@ def model_settings(settings: RequestSettings) -> ModelSettings:
 
 
 def parameters(request: Request, model: Model) -> ModelRequestParameters:
-    """Return the rules, and the schema if there is one."""
+    """Return the rules, any tools, and the schema if there is one."""
     rules = [parts.InstructionPart(said.text) for said in request.messages if said.role == "system"] or None
+    tools = [
+        ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.parameters)
+        for tool in request.tools
+    ]
     if request.schema is None or not model.profile.get("supports_json_schema_output"):
-        return ModelRequestParameters(instruction_parts=rules)
+        return ModelRequestParameters(instruction_parts=rules, function_tools=tools)
     move = OutputObjectDefinition(dict(request.schema), name="move", strict=True)
     # No template, or the library would add the schema to some models' prompts, and all must get the same.
     return ModelRequestParameters(
-        instruction_parts=rules, output_mode="native", output_object=move, prompted_output_template=False
+        instruction_parts=rules,
+        function_tools=tools,
+        output_mode="native",
+        output_object=move,
+        prompted_output_template=False,
     )
 
 
@@ -86,10 +126,9 @@ def reply_in(response: parts.ModelResponse, *, streamed: bool) -> Reply:
         finish_reason=details.get("finish_reason"),
         billed_usd=billed(details.get("cost"), details.get("is_byok"), details.get("upstream_inference_cost")),
         refusal=(": ".join(map(str, filter(None, reasons))) or None) if is_refused else None,
+        tool_calls=_tool_calls(response),
     )
-    return concluded(
-        reply, streamed=streamed, calls_tool=bool(response.tool_calls), library_says=response.finish_reason
-    )
+    return concluded(reply, streamed=streamed, library_says=response.finish_reason)
 
 
 def failure_in(error: Exception, *, was_sent: bool) -> ProviderError:

@@ -1,14 +1,15 @@
 """A model of an `llm` plugin is called on a thread because `llm` and its plugins block."""
 
 import copy
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import llm
 from pydantic import ValidationError
 
-from feltbench.core.calls import Reply, Usage
+from feltbench.core.calls import Message, Reply, ToolCall, ToolResult, Usage
 from feltbench.core.errors import InputError
 from feltbench.players.models.calling.base import BaseBackend
 from feltbench.players.models.calling.call import EFFORT_OPTIONS, LIMIT_FIELDS, Call
@@ -34,6 +35,8 @@ class PluginBackend(BaseBackend):
         self._limit_option = next((name for name in LIMIT_FIELDS if name in model.Options.model_fields), None)
         if player.settings.structured and not model.supports_schema:
             raise InputError(f"{player.name} takes no schema through llm. Drop --structured.")
+        if player.has_tools and not (model.supports_tools and model.supports_conversation):
+            raise InputError(f"{player.name} takes no tools through llm. Drop --tools.")
         if self._limit_option is None and (price := pricing_of(player)) and price.worst_case(0, 1) > 0:
             raise InputError(
                 f"{player.name}: its llm plugin has no option for a reply limit, so the cost of a call has no bound. "
@@ -56,7 +59,7 @@ class PluginBackend(BaseBackend):
                 return Reply("", usage=_usage(response), finish_reason="refusal", refusal=reason)
             raise plugin_failure(error) from None
         if reply.finish_reason or (streamed and not reply.usage):
-            return concluded(reply, streamed=streamed, calls_tool=bool(response.tool_calls()))
+            return concluded(reply, streamed=streamed)
         # Many plugins pass on no finish reason.
         at_limit = self._limit_option is not None and (response.output_tokens or 0) >= call.settings.max_tokens
         return replace(reply, truncated=at_limit)
@@ -77,8 +80,11 @@ class PluginBackend(BaseBackend):
             transcript,
             self._model,
             system="\n\n".join(text for role, text in messages if role == "system") or None,
-            messages=[_WRITERS[role](text) for role, text in messages] if self._model.supports_conversation else None,
+            messages=_conversation(call.request.messages) if self._model.supports_conversation else None,
             options=chosen,
+            tools=[
+                llm.Tool(tool.name, tool.description, copy.deepcopy(tool.parameters)) for tool in call.request.tools
+            ],
             schema=schema and copy.deepcopy(dict(schema)),
         )
 
@@ -92,6 +98,32 @@ class PluginBackend(BaseBackend):
         }
         options = {name: value for name, value in wanted.items() if name and name in offered and value is not None}
         return options | dict(self._extra_body)
+
+
+def _conversation(messages: Sequence[Message]) -> list[llm.parts.Message]:
+    names = {call.id: call.name for said in messages for call in said.tool_calls}
+    written = []
+    for said in messages:
+        if said.tool_calls:
+            written += map(llm.parts.Message.from_dict, json.loads(said.tool_calls[0].turn))
+        elif results := [part for part in said.parts if isinstance(part, ToolResult)]:
+            given = (
+                llm.parts.ToolResultPart(name=names[each.call_id], output=each.text, tool_call_id=each.call_id)
+                for each in results
+            )
+            written.append(llm.tool_message(*given))
+        else:
+            written.append(_WRITERS[said.role](said.text))
+    return written
+
+
+def _tool_calls(response: llm.Response) -> tuple[ToolCall, ...]:
+    calls = response.tool_calls()
+    turn = json.dumps([message.to_dict() for message in response.messages()], default=str) if calls else ""
+    return tuple(
+        ToolCall(call.tool_call_id or f"call_{place}", call.name, json.dumps(call.arguments), "" if place else turn)
+        for place, call in enumerate(calls)
+    )
 
 
 def _values(tree: object, names: tuple[str, ...]) -> Iterator[Any]:
@@ -144,4 +176,5 @@ def _reply(response: llm.Response) -> Reply:
         finish_reason=finish,
         billed_usd=billed(*(_first(body, name) for name in ("cost", "is_byok", "upstream_inference_cost"))),
         refusal=_refusal_in(response) or _first(body, "blockReason"),
+        tool_calls=_tool_calls(response),
     )
