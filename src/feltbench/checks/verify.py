@@ -1,4 +1,4 @@
-"""Proves a stored run: the seeds are the committed ones, and every fact follows from them and from the replies."""
+"""A stored run is sound if its seeds are the committed ones, and every fact follows from them and the replies."""
 
 import json
 import math
@@ -26,15 +26,15 @@ _SHOWN_CHARS = 240
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """What was checked, and found to be as stored."""
+    """This counts what was checked and found to be as stored."""
 
     commitments: tuple[str, ...]
     matches: int
     decisions: int
     unplayed_seeds: int
-    """Seeds that were committed to and have no finished match, as after an early stop."""
+    """These seeds were committed to and have no finished match, as after an early stop."""
     imported: int
-    """Matches that cannot be verified, since they have no seed."""
+    """These matches cannot be verified, since they have no seed."""
     other_versions: int
     """These matches were played under rules that this release no longer has, so they cannot be replayed."""
     earlier_prompts: int = 0
@@ -53,7 +53,7 @@ def _shown(value: Any) -> str:
 
 
 def _same(what: str, stored: Any, replayed: Any) -> None:
-    """Narrows a difference down to the first value that shows it."""
+    """Raise `Differs` with the first value that shows a difference."""
     if stored == replayed:
         return
     if isinstance(stored, Mapping) and isinstance(replayed, Mapping):

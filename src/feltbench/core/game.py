@@ -1,4 +1,4 @@
-"""The protocol that every game follows: an explicit state machine on plain dataclasses."""
+"""Every game follows this protocol, which is an explicit state machine on plain dataclasses."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -25,13 +25,13 @@ StateT = TypeVar("StateT")
 
 @dataclass(frozen=True, slots=True)
 class Turn(Generic[ObservationT]):
-    """All that a bot gets. `chance` is its own stream for this decision, so a bot needs no memory to resume."""
+    """A turn is all that a bot gets. `chance` is its own stream for this decision, so it needs no memory."""
 
     observation: ObservationT
     decision: Decision
     chance: Chance
     imagine: Callable[[], Any]
-    """A fresh copy of the state, with all that this seat cannot see redrawn."""
+    """This returns a fresh copy of the state, with all that the seat cannot see redrawn."""
 
 
 Bot: TypeAlias = Callable[[Turn[ObservationT]], Move]
@@ -44,7 +44,7 @@ def _bare_form(action: str) -> MoveForm:
 
 
 class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
-    """A game with its options chosen. One instance serves many matches, so all that changes lives in the state."""
+    """An instance is a game with its options chosen. It serves many matches, so all that changes is in the state."""
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -55,28 +55,28 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
     """Raise a bot's here, from 1, when its play changes. Matches without that bot are not affected."""
     options_type: ClassVar[type[Options]] = Options
     forms: ClassVar[Mapping[str, type[MoveForm]]]
-    """Every action of the game, with the form of its fields."""
+    """This gives every action of the game the form of its fields."""
     synonyms: ClassVar[Mapping[str, str]] = {}
-    """Other common names of actions, in lower case with underscores."""
+    """These are other common names of actions, in lower case with underscores."""
     secret_kinds: ClassVar[tuple[str, ...]] = ()
-    """Kinds of decision that no other seat may learn were asked, such as whether to use a card that is held."""
+    """No other seat may learn that a decision of these kinds was asked, such as whether to use a held card."""
     unannounced_kinds: ClassVar[tuple[str, ...]] = ()
-    """Kinds that may follow a secret one at once. To say who is awaited at these would give the secret ones away."""
+    """These kinds may follow a secret one at once, so to say who is awaited would give that one away."""
     round_key: ClassVar[str] = "round"
-    """The key of an observation that counts the rounds, hands or turns. Exports give it a column."""
+    """This key of an observation counts the rounds, hands or turns. Exports give it a column."""
     is_exam: ClassVar[bool] = False
 
     seats: int = 1
     view: View[ObservationT]
     wordings: Mapping[str, Wording[ObservationT]] = {}
-    """By name, other ways to word what `view` says."""
+    """These are other ways to word what `view` says, by name."""
     scoring: Scoring
     grader: Grader | None = None
     """A game whose moves cannot be graded has none."""
     bots: Mapping[str, Bot[ObservationT]]
-    """By name. The first should play sensibly: it fills empty seats, and stands in for models in estimates."""
+    """The first of these should play sensibly, since it fills empty seats and stands in for models in estimates."""
     slow_bots: ClassVar[tuple[str, ...]] = ()
-    """Those that think too long for a dry run to play them."""
+    """These bots think too long for a dry run to play them."""
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
@@ -107,15 +107,15 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
 
     @abstractmethod
     def start(self, seed: str) -> tuple[StateT, list[Event]]:
-        """The state at the first decision, and the events that led to it."""
+        """Return the state at the first decision, and the events that led to it."""
 
     @abstractmethod
     def pending(self, state: StateT) -> Decision | None:
-        """The next decision, or None once the match is over."""
+        """Return the next decision, or None once the match is over."""
 
     @abstractmethod
     def observe(self, state: StateT, seat: int) -> ObservationT:
-        """What a seat may know, as plain JSON that shares nothing mutable with the state."""
+        """Return what a seat may know, as plain JSON that shares nothing mutable with the state."""
 
     @abstractmethod
     def transition(self, state: StateT, move: MoveForm) -> list[Event]:
@@ -126,18 +126,18 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
 
     @abstractmethod
     def default_move(self, state: StateT) -> Move:
-        """The legal move that is played when a player gives no usable answer."""
+        """Return the legal move that is played when a player gives no usable answer."""
 
     @abstractmethod
     def result(self, state: StateT) -> Result:
-        """How a finished match ended."""
+        """Say how a finished match ended."""
 
     @abstractmethod
     def redraw(self, state: StateT, seat: int, chance: Chance) -> StateT:
-        """A copy that looks the same to `seat`, with its unseen cards and the seed drawn afresh."""
+        """Return a copy that looks the same to `seat`, with its unseen cards and the seed drawn afresh."""
 
     def exam(self) -> "AnyGame | None":
-        """The game's `Exam`, if it has one."""
+        """Return the game's `Exam`, if it has one."""
         return None
 
     def advanced_exam(self) -> "AnyGame | None":
@@ -145,11 +145,11 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
         return None
 
     def start_match(self, spec: MatchSpec) -> tuple[StateT, list[Event]]:
-        """As `start`. An exam takes its question from the specification."""
+        """Start a match as `start` does. An exam takes its question from the specification."""
         return self.start(spec.seed)
 
     def decision_key(self, state: StateT) -> tuple[str | int, ...] | None:
-        """What names the pending decision within its match, such as its hand, street and place in the betting.
+        """Name the pending decision within its match, such as by its hand, street and place in the betting.
 
         A bot's dice follow it, so two players who differed in one hand still meet the same bot in the next. No two
         decisions of one seat may share a key. None stands for the step number.
@@ -157,18 +157,18 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
         return None
 
     def units(self, opening: Sequence[Event]) -> Mapping[str, str]:
-        """For exports: what amounts are counted in, in a match's `observation`, `move`, `payoff` and `outcome`."""
+        """Tell exports what the amounts in a match's `observation`, `move`, `payoff` and `outcome` are counted in."""
         return {}
 
     def audit(self, state: StateT) -> None:
         """Raise `AssertionError` if cards or chips were made or lost."""
 
     def name_action(self, decision: Decision, word: str) -> str:
-        """The action that a word means at this decision."""
+        """Return the action that a word means at this decision."""
         return self.synonyms.get(word, word)
 
     def refusal(self, state: StateT, move: Mapping[str, Any]) -> IllegalMove:
-        """Why an action of this game is not open now. The move's other fields have not been validated."""
+        """Say why an action of this game is not open now. The move's other fields have not been validated."""
         return IllegalMove(f"You cannot {move['action']} now.", "action_not_open")
 
     def read_move(self, state: StateT, move: Mapping[str, Any]) -> MoveForm:
@@ -198,7 +198,7 @@ class Game(ABC, Generic[OptionsT, StateT, ObservationT]):
             raise IllegalMove(f"Bad {subject} for {action}: {explain(first)}.", "malformed") from None
 
     def apply(self, state: StateT, move: Mapping[str, Any]) -> tuple[Move, list[Event]]:
-        """The only judge. Returns the move in its standard form, and what followed; or raises `IllegalMove`."""
+        """Judge and play a move. Return its standard form and the events that followed, or raise `IllegalMove`."""
         form = self.read_move(state, move)
         events = self.transition(state, form)
         if type(form) is MoveForm:

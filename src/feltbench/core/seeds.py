@@ -1,4 +1,4 @@
-"""The kinds of series that a run's seeds come in, and the commitment to one."""
+"""A run's seeds come in a series, and the run commits to them before play."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,9 @@ STANDARD_SEED = "feltbench standard exam"
 TEXT_SERIES = "text:"
 RANDOM_SERIES = "random:"
 LIST_SERIES = "list:"
-"""Taken from a file or from another run, so it cannot grow."""
+"""Such a series is taken from a file or from another run, so it cannot grow by itself."""
 TABLE_SERIES = "table:"
-"""One seed for one sitting. No benchmark is played on it, so no replay can show a person their cards."""
+"""Such a series is one seed for one sitting. No benchmark uses it, so no replay shows a person their cards."""
 
 
 def is_for_benchmarks(series: str) -> bool:
@@ -20,7 +20,7 @@ def is_for_benchmarks(series: str) -> bool:
 
 
 def commitment(seeds: Sequence[str]) -> str:
-    """The SHA-256 of the seeds, one to a line."""
+    """Return the SHA-256 of the seeds, one to a line."""
     return hash_hex("".join(f"{seed}\n" for seed in seeds))
 
 

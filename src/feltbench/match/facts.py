@@ -1,4 +1,4 @@
-"""What can be added to a run. Adding the same fact twice changes nothing."""
+"""These facts can be added to a run. Adding the same fact twice changes nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,7 +66,7 @@ class Scored:
     version: int
     score: MatchScore
     counts: Sequence[Mapping[str, tuple[int, int | None]]]
-    """By seat and kind of decision: how many there were, and how many fell back, if that is known."""
+    """By seat and kind of decision, this says how many there were, and how many fell back if that is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class Reviewed:
 
 @dataclass(frozen=True, slots=True)
 class Solved:
-    """The questions of one seed of an exam."""
+    """One seed of an exam has been given its questions."""
 
     setup: str
     seed: str
@@ -177,7 +177,7 @@ def reviewed(record: MatchRecord, game: AnyGame, seat: int) -> Reviewed:
 
 
 def facts_of(record: MatchRecord, game: AnyGame) -> Iterator[Fact]:
-    """All the facts of a finished match that was played elsewhere."""
+    """Yield all the facts of a finished match that was played elsewhere."""
     spec = record.spec
     assert record.result is not None
     yield Started(spec, record.opening)

@@ -1,4 +1,4 @@
-"""The one writer of a run."""
+"""A run has one writer at a time."""
 
 import sqlite3
 import time
