@@ -1,4 +1,6 @@
-"""Kills a run just before and just after each commit in turn, and resumes it: python -m tests.support.crashing URL DIR [TOOL]
+"""This kills a run just before and just after each commit in turn, and resumes it.
+
+python -m tests.support.crashing URL DIR [TOOL]
 
 Each run is a fork of this process, which saves importing everything again.
 """
