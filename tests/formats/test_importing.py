@@ -49,7 +49,7 @@ def test_unreadable_hands_are_skipped_on_request_and_counted_by_reason(tmp_path)
 
 def test_a_long_file_is_refused_without_being_read_to_its_end(tmp_path):
     path = write(tmp_path / "hands.phhs", sections(["variant = 'PO'", *[HISTORY] * 200, "variant = 'FT'"]))
-    with pytest.raises(feltbench.InputError, match=r"'PO'.*\nAny later hands were not checked"):
+    with pytest.raises(feltbench.InputError, match=r"'PO'.*\nAny later matches were not checked"):
         feltbench.import_file(path, tmp_path / "run")
 
 

@@ -9,6 +9,7 @@ from benchmarks.pokerstars_text import hand_text
 from feltbench.core.errors import InputError
 from feltbench.core.formats import Unreadable
 from feltbench.core.registry import load_format
+from feltbench.formats import encoding as encoding_module
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
 from feltbench.match.selfplay import play_bots
 from tests.formats.test_phh import export, read, use
@@ -325,3 +326,16 @@ def test_a_fault_in_a_zip_file_names_its_member_and_a_broken_one_is_refused(tmp_
         (tmp_path / "hands.zip").write_bytes(broken)
         with pytest.raises(InputError, match="Cannot read the zip file"):
             feltbench.import_file(tmp_path / "hands.zip", tmp_path / "other")
+
+
+@pytest.mark.slow
+def test_other_processes_store_the_same_matches_in_the_same_order(tmp_path, monkeypatch):
+    text = "".join(hand.replace("#700", f"#{number}") for number in range(9) for hand in (CASH, TOURNAMENT))
+    (tmp_path / "hands.txt").write_text(text + CASH.replace("[3s]", "[As]"), encoding="utf-8")
+    alone = feltbench.import_file(tmp_path / "hands.txt", tmp_path / "alone", skip_unreadable=True)
+    for name, value in {"_PIECES_A_BATCH": 2, "_PIECES_BEFORE_PROCESSES": 2}.items():
+        monkeypatch.setattr(encoding_module, name, value)
+    shared = feltbench.import_file(tmp_path / "hands.txt", tmp_path / "shared", skip_unreadable=True)
+    assert (shared.imported, shared.skipped) == (18, {"a card that is dealt twice": 1})
+    assert list(map(shared.match, shared.match_ids())) == list(map(alone.match, alone.match_ids()))
+    assert shared.leaderboard() == alone.leaderboard()

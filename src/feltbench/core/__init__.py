@@ -17,7 +17,7 @@ from feltbench.core.options import Options
 from feltbench.core.parsing import Whole, read_number, read_whole, read_word
 from feltbench.core.question import Answer, Question
 from feltbench.core.records import MatchRecord, MatchSpec, Step
-from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Shortfall, Stat
+from feltbench.core.scoring import Habit, Leak, Leaks, MatchScore, Metric, Scale, Scoring, SeatScore, Shortfall, Stat
 from feltbench.core.seeds import is_standard
 
 __all__ = [
@@ -49,6 +49,8 @@ __all__ = [
     "Habit",
     "IllegalMove",
     "InputError",
+    "Leak",
+    "Leaks",
     "Listing",
     "MatchRecord",
     "MatchScore",

@@ -1,12 +1,17 @@
 """The protocol of a file format that games bring for export and import."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from feltbench.core.errors import InputError
 from feltbench.core.records import MatchRecord, MatchSpec
+
+T = TypeVar("T")
+
+_MOST_FAULTS = 10
+_MATCHES_PAST_A_FAULT = 200
 
 
 class Unreadable(InputError):
@@ -17,12 +22,25 @@ class Unreadable(InputError):
         self.reason = reason
 
 
-def without_faults(found: Iterator[MatchRecord | Unreadable]) -> Iterator[MatchRecord]:
-    """Raises the first fault."""
-    for record in found:
-        if isinstance(record, Unreadable):
-            raise record
-        yield record
+Piece: TypeAlias = Callable[[], MatchRecord | Unreadable]
+"""A piece reads one match from a part of a file that it holds. It can be pickled."""
+
+
+def without_faults(found: Iterable[T | Unreadable]) -> Iterator[T]:
+    """Yield matches up to the first fault. Then read a little further, and raise an error that names each fault."""
+    faults: list[Unreadable] = []
+    since_the_first = 0
+    for each in found:
+        since_the_first += bool(faults)
+        if isinstance(each, Unreadable):
+            faults.append(each)
+        elif not faults:
+            yield each
+        if len(faults) == _MOST_FAULTS or since_the_first == _MATCHES_PAST_A_FAULT:
+            faults.append(Unreadable("Any later matches were not checked."))
+            break
+    if faults:
+        raise Unreadable("\n".join(map(str, faults)), faults[0].reason)
 
 
 class Format(ABC):
@@ -58,3 +76,7 @@ class Format(ABC):
     ) -> Iterator[MatchRecord | Unreadable]:
         """As `read`, but giving an `Unreadable` for each faulty match. Unless overridden, a fault costs the file."""
         return self.read(path, options)
+
+    def pieces(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[Piece] | None:
+        """Cut a file into pieces if that is quicker than reading it, so that an import can use every core."""
+        return None

@@ -37,8 +37,8 @@ class Stat:
     format: str = "{:.1%}"
     headline: bool = False
     """Shown in the leaderboard itself, which has room for about three."""
-    counted: bool = False
-    """It is a share of chances that may be few, so its counts are shown with it."""
+    stage: str = ""
+    """Shares that have a stage of play, such as a street, are shown with their counts in a table of label by stage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +86,8 @@ class Leaks:
     parts: tuple[Leak, ...]
     per: str
     unit: str
+    stage: str
+    """This is the game's word for a stage, such as "street"."""
     meaning: str
     """A sentence or two says how the parts are measured."""
 

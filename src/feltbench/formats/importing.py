@@ -3,23 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Unreadable
+from feltbench.core.formats import Format, Unreadable, without_faults
 from feltbench.core.gc_tuning import collecting_seldom
-from feltbench.core.records import MatchRecord
-from feltbench.core.registry import game_of
+from feltbench.formats.encoding import Encoder, Statements, encode
 from feltbench.formats.sources import Opener, find_sources
-from feltbench.match.facts import facts_of
 from feltbench.runner.progress import Reporter
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import LOCK_NAME, RunWriter, write_run
 
 _WHOLE_FILE = "a whole file that cannot be read"
+_CACHE_KB = 100_000
 
 
 @dataclass
@@ -31,6 +30,15 @@ class ImportCounts:
     """What was skipped is counted by reason."""
     first_skipped: dict[str, str] = field(default_factory=dict)
     """For each reason, this says what was wrong with the first, and where."""
+
+    def store(self, match: Statements | Unreadable, writer: RunWriter) -> None:
+        """Add a match to the run, or count it as skipped."""
+        if isinstance(match, Unreadable):
+            self.skip(match.reason, match)
+            return
+        for sql, values in match:
+            writer.connection.execute(sql, values)
+        self.matches += 1
 
     def skip(self, reason: str, error: InputError) -> None:
         self.skipped[reason] += 1
@@ -49,6 +57,8 @@ def _run_kept_only_on_success(folder: Path) -> Iterator[RunWriter]:
     try:
         with write_run(folder) as writer:
             opened = True
+            # Ids are hashes, so inserts land all over each index. A small cache would write its pages again and again.
+            writer.connection.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
             writer.connection.execute("BEGIN IMMEDIATE")
             yield writer
             writer.commit()
@@ -61,20 +71,14 @@ def _run_kept_only_on_success(folder: Path) -> Iterator[RunWriter]:
         raise
 
 
-def _store(found: Iterator[MatchRecord | Unreadable], writer: RunWriter, counts: ImportCounts) -> Iterator[None]:
-    """Store one file's matches, numbered on from those of the files before it, and yield after each."""
-    before, game, setup = counts.matches, None, None
-    for record in found:
-        if isinstance(record, Unreadable):
-            counts.skip(record.reason, record)
-            continue
-        if before:
-            record = replace(record, spec=replace(record.spec, seed_number=record.spec.seed_number + before))
-        if game is None or setup != (record.spec.game, record.spec.options):
-            game, setup = game_of(record.spec), (record.spec.game, record.spec.options)
-        writer.add(facts_of(record, game))
-        counts.matches += 1
-        yield
+def _read(
+    source: Format, path: Path, options: Mapping[str, Mapping[str, Any]], lenient: bool, encoder: Encoder, before: int
+) -> Iterator[Statements | Unreadable]:
+    """Yield one file's matches, ready to store, and numbered on from the `before` that earlier files gave."""
+    if (pieces := source.pieces(path, options)) is None:
+        return encode((source.read_leniently if lenient else source.read)(path, options), before)
+    found = encoder.encode_pieces(pieces, before)
+    return found if lenient else without_faults(found)
 
 
 def import_into(
@@ -83,15 +87,15 @@ def import_into(
     files = find_sources(paths)
     by_game = options_by_game(list(dict.fromkeys(game for each in files for game in each.format.games)), options)
     counts = ImportCounts()
-    with _run_kept_only_on_success(folder) as writer, Opener() as opener, collecting_seldom():
+    with _run_kept_only_on_success(folder) as writer, Opener() as opener, Encoder() as encoder, collecting_seldom():
         stored_before = _stored(writer)
         for done, (file, file_format, member) in enumerate(files):
-            read = file_format.read_leniently if skip_unreadable else file_format.read
-            before = counts.matches
+            before, own_options = counts.matches, {game: by_game[game] for game in file_format.games}
             writer.connection.execute("SAVEPOINT file")
             try:
                 with opener.opened(file, member) as path:
-                    for _ in _store(read(path, {game: by_game[game] for game in file_format.games}), writer, counts):
+                    for match in _read(file_format, path, own_options, skip_unreadable, encoder, before):
+                        counts.store(match, writer)
                         reporter.working(f"Imported {counts.matches:,} matches. Files done", done, len(files))
             except InputError as error:
                 if skip_unreadable and len(files) > 1:

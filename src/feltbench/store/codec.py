@@ -13,7 +13,8 @@ from feltbench.core.calls import Message, Part, ToolCall, ToolResult
 from feltbench.core.grader import Grade
 from feltbench.core.moves import Event
 
-_SHORT_TEXT = 200
+_SHORT_TEXT = 500
+"""Up to this many bytes, compressing takes longer than all else that storing a step does, and saves little."""
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

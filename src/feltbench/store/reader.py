@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple, TypeAlias
 
 from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Attempt, Message, Rejection, Reply, ToolResult, Usage
@@ -26,6 +27,7 @@ from feltbench.store.codec import (
     unpack_json,
 )
 from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
+from feltbench.store.tallies import PackedTallies
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
     request_version, question, bot_versions, sample"""
@@ -179,7 +181,17 @@ class RunReader:
         request, asked, bots, sample = later
         seated = tuple(map(self._entrant, json.loads(players)))
         return MatchSpec(
-            *(match_id, game, rules, prompt, self._parse_options(options), seed, number, seated, rotations),
+            *(
+                intern(match_id),
+                intern(game),
+                rules,
+                prompt,
+                self._parse_options(options),
+                seed,
+                number,
+                seated,
+                rotations,
+            ),
             *(bool(imported), request, asked and self._question(asked, seed), self._parse_options(bots), sample),
         )
 
@@ -189,7 +201,7 @@ class RunReader:
         return [self._spec(row) for row in self._query(f"SELECT {_SPEC_COLUMNS} FROM matches ORDER BY {order}")]
 
     def finished_ids(self) -> set[str]:
-        return {match_id for (match_id,) in self._query("SELECT match_id FROM results")}
+        return {intern(match_id) for (match_id,) in self._query("SELECT match_id FROM results")}
 
     def ids_by_age(self) -> list[str]:
         """Return the id of every match, the one that was begun last first."""
@@ -310,13 +322,18 @@ class RunReader:
         return set(self._query("SELECT match_id, version FROM grades"))
 
     def seat_summaries(self) -> dict[tuple[str, int], list[SeatSummary]]:
-        """Return the seats of every scored match, by match id and scoring version."""
-        by_match = defaultdict(list)
-        for match_id, version, score, raw, weight, tallies, counts in self._query(
+        """Return the seats of every scored match, by match id and scoring version. Equal seats are one object."""
+        by_match, no_detail, shared = defaultdict(list), dict[str, Any](), lru_cache(maxsize=1024)(float)
+
+        @lru_cache(maxsize=8192)
+        def summary(score: float, raw: float, weight: float, tallies: str, counts: str) -> SeatSummary:
+            seat = SeatScore(score, shared(raw), shared(weight), PackedTallies(tallies), no_detail)
+            return SeatSummary(seat, self._parse_counts(counts))
+
+        for match_id, version, *figures in self._query(
             "SELECT match_id, version, score, raw, weight, tallies, counts FROM scores ORDER BY match_id, version, seat"
         ):
-            seat = SeatScore(score, raw, weight, json.loads(tallies))
-            by_match[match_id, version].append(SeatSummary(seat, self._parse_counts(counts)))
+            by_match[intern(match_id), version].append(summary(*figures))
         return dict(by_match)
 
     def reviews(self, match_id: str, version: int) -> dict[int, Review]:

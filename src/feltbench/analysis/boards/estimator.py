@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from statistics import fmean
 from typing import TypeAlias
@@ -23,7 +23,27 @@ from feltbench.core.exam.exam import AnyExam, Exam
 from feltbench.core.scoring import Metric, Scale
 from feltbench.store.reader import SeatSummary
 
-Seats: TypeAlias = list[tuple[ScoredMatch, SeatSummary]]
+MOST_PLAYERS_PAIRED = 100
+"""Imported hands may name thousands, and pairs grow as the square of that."""
+
+Seats: TypeAlias = Iterable[tuple[ScoredMatch, SeatSummary]]
+
+
+class _SeatList:
+    """This holds pairs of a match and a seat in two lists, which takes a quarter of the memory of a list of pairs."""
+
+    __slots__ = ("_matches", "_seats")
+
+    def __init__(self) -> None:
+        self._matches: list[ScoredMatch] = []
+        self._seats: list[SeatSummary] = []
+
+    def add(self, match: ScoredMatch, seat: SeatSummary) -> None:
+        self._matches.append(match)
+        self._seats.append(seat)
+
+    def __iter__(self) -> Iterator[tuple[ScoredMatch, SeatSummary]]:
+        return zip(self._matches, self._seats, strict=True)
 
 
 class Estimator(ABC):
@@ -121,13 +141,13 @@ class GameEstimator(Estimator):
         self.completion = defaultdict(Completion, completion or {})
         self.suspicions: dict[str, str] = {}
         """Another board has given these reasons to doubt the scores of players on this one."""
-        seats: dict[str, Seats] = defaultdict(list)
+        seats: dict[str, _SeatList] = defaultdict(_SeatList)
         for match in pool.matches:
             for player, seat in zip(match.spec.players, match.seats, strict=True):
-                seats[player.key].append((match, seat))
+                seats[player.key].add(match, seat)
         self.seats = seats
         self.series = {player: Series(self._samples(played)) for player, played in seats.items()}
-        self.players = [player for player in pool.players if self.series[player].units]
+        self.players = [player for player in pool.players if self.series[player].unit_count]
         self._doubts: dict[str, str | None] = {}
 
     @abstractmethod
@@ -154,7 +174,7 @@ class GameEstimator(Estimator):
         return self._doubts[player] or self.suspicions.get(player)
 
     def _length(self, player: str) -> int:
-        return self.questions(player) or len(self.series[player].units)
+        return self.questions(player) or self.series[player].unit_count
 
     @cached_property
     def _lengths_asked(self) -> dict[str, float]:
@@ -219,14 +239,12 @@ class MatchEstimator(GameEstimator):
             if seat.score.weight > 0
         ]
 
-    @cached_property
-    def _meetings(self) -> dict[str, dict[str, Seats]]:
-        """The seats are keyed by player, and then by opponent."""
-        meetings: dict[str, dict[str, Seats]] = defaultdict(lambda: defaultdict(list))
-        for player, seats in self.seats.items():
-            for played in seats:
-                for opponent in {other.key for other in played[0].spec.players} - {player}:
-                    meetings[player][opponent].append(played)
+    def _meetings(self, player: str) -> dict[str, _SeatList]:
+        """Return the player's seats by opponent."""
+        meetings: dict[str, _SeatList] = defaultdict(_SeatList)
+        for match, seat in self.seats[player]:
+            for opponent in {other.key for other in match.spec.players} - {player}:
+                meetings[opponent].add(match, seat)
         return meetings
 
     @cached_property
@@ -262,22 +280,24 @@ class MatchEstimator(GameEstimator):
         if self.metric.rating:
             return self._ratings.difference(first, second)
         if self.pool.common_opponent in (first, second):
-            ours, theirs = self._meetings[first][second], self._meetings[second][first]
+            ours, theirs = self._meetings(first)[second], self._meetings(second)[first]
             return difference_of(self._samples(ours), self._samples(theirs), scale)
         a, b = self.series[first].beside(self.series[second])
         return a.less(b, scale)
 
     def head_to_head(self, player: str) -> dict[str, Estimate]:
+        if len(self.players) > MOST_PLAYERS_PAIRED:
+            return {}
         return {
             opponent: mean_of(samples, self.head_to_head_scale)
-            for opponent, seats in self._meetings[player].items()
+            for opponent, seats in self._meetings(player).items()
             if (samples := self._samples(seats, raw=self.metric.rating))
         }
 
 
-def _by_question(seats: Seats) -> list[Seats]:
+def _by_question(seats: Seats) -> list[list[tuple[ScoredMatch, SeatSummary]]]:
     """Gather the samples of each scored question."""
-    samples: dict[tuple[str, str], Seats] = defaultdict(list)
+    samples = defaultdict(list)
     for match, seat in seats:
         if match.spec.question and seat.score.weight > 0:
             samples[match.spec.seed, match.spec.question.id].append((match, seat))
@@ -312,7 +332,7 @@ class ExamEstimator(GameEstimator):
         return skill_gap([self.series[first].beside(self.series[second])], self.metric.score)
 
     def topics(self, player: str) -> dict[str, tuple[Estimate, int]]:
-        by_topic: dict[str, Seats] = defaultdict(list)
+        by_topic = defaultdict(list)
         for match, seat in self.seats[player]:
             if match.spec.question and seat.score.weight > 0:
                 by_topic[match.spec.question.topic].append((match, seat))

@@ -96,8 +96,10 @@ class MatchPool:
     @cached_property
     def common_opponent(self) -> str | None:
         """This is the key of the one player whom all the others met, if they never met each other."""
+        if any(len({player.key for player in spec.players}) != 2 for spec in self.specs):
+            return None
         tables = {frozenset(player.key for player in spec.players) for spec in self.specs}
-        if len(tables) < 2 or any(len(table) != 2 for table in tables):
+        if len(tables) < 2:
             return None
         common = next(iter(frozenset.intersection(*tables)), None)
         # Where everyone was to meet everyone, a stop may leave only one player's tables begun.
@@ -171,5 +173,5 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[M
         pool.scored[spec.id] = seats
         pool.matches.append(ScoredMatch(spec, seats))
     for pool in pools.values():
-        pool.matches = whole_rotations(pool.matches)
+        pool.matches = pool.matches if pool.imported else whole_rotations(pool.matches)
     return sorted(pools.values(), key=lambda pool: (game_names().index(pool.game.name), pool.title))

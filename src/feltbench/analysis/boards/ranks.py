@@ -7,11 +7,8 @@ from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
-from feltbench.analysis.boards.estimator import Estimator, GameEstimator
+from feltbench.analysis.boards.estimator import MOST_PLAYERS_PAIRED, Estimator, GameEstimator
 from feltbench.analysis.statistics.intervals import ALPHA, MIN_SEEDS_TO_STOP
-
-MOST_PLAYERS_PAIRED = 100
-"""Imported hands may name thousands, and pairs grow as the square of that."""
 
 
 class Rank(NamedTuple):

@@ -1,6 +1,7 @@
 """A row is one player's line on a board."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -14,6 +15,7 @@ from feltbench.analysis.boards.ranks import Rank
 from feltbench.analysis.boards.spending import Spending
 from feltbench.analysis.formatting import NOT_APPLICABLE, cost_text
 from feltbench.analysis.statistics.habits import HabitRate, habit_rates
+from feltbench.analysis.statistics.leaks import LeakSize, leak_sizes
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.scoring import Stat
 from feltbench.store.reader import SeatSummary
@@ -72,6 +74,10 @@ class Row:
     """These are keyed by the kind of decision."""
     stats: Mapping[str, float | None]
     """These are the game's own figures, such as `accuracy`."""
+    stat_counts: Mapping[str, tuple[int, int]]
+    """For each of the `stats` that has a stage, this gives the times that a play was made, and the chances to."""
+    leaks: Mapping[str, LeakSize]
+    """These parts add up to the score in graded matches. They are keyed by part, stage, kind of move and `total`."""
     topics: Mapping[str, TopicSkill]
     mistakes: Sequence[Mistake]
     """In one game's basic exam, these say what was played, what was best and what that cost."""
@@ -138,13 +144,19 @@ class Entry(NamedTuple):
         return display_label(self.player, self.label)
 
 
-def _stat(stat: Stat, seats: Sequence[SeatSummary]) -> float | None:
-    def total(tally: str) -> float:
-        return math.fsum(seat.score.tallies.get(tally, 0) for seat in seats)
+def _totals(seats: Sequence[SeatSummary]) -> dict[str, float]:
+    """Add up each tally exactly, so that the order of the matches does not show."""
+    amounts = defaultdict(list)
+    for seat in seats:
+        for name, amount in seat.score.tallies.items():
+            amounts[name].append(amount)
+    return defaultdict(float, {name: math.fsum(each) for name, each in amounts.items()})
 
+
+def _stat(stat: Stat, totals: Mapping[str, float]) -> float | None:
     if stat.per is None:
-        return total(stat.of)
-    return total(stat.of) / total(stat.per) if total(stat.per) else None
+        return totals[stat.of]
+    return totals[stat.of] / totals[stat.per] if totals[stat.per] else None
 
 
 def _head_to_head(
@@ -166,7 +178,7 @@ def make_row(
         len({match.spec.id for match, _ in estimator.seats[key]}),
         sum(seat.decisions for seat in seats),
     )
-    by_kind = estimator.fallbacks(key)
+    by_kind, totals, tallies = estimator.fallbacks(key), _totals(seats), estimator.tallies(key)
     tokens = None if spec.imported or spent.unmeasured_calls else spent.tokens
     cost = spent.cost_usd
     return Row(
@@ -196,13 +208,19 @@ def make_row(
         decisions=decisions,
         fallback_rate=None if by_kind is None else sum(failed for failed, _ in by_kind.values()) / max(1, decisions),
         fallback_rates={kind: failed / made for kind, (failed, made) in (by_kind or {}).items()},
-        stats={stat.name: _stat(stat, seats) for stat in estimator.metric.stats},
+        stats={stat.name: _stat(stat, totals) for stat in estimator.metric.stats},
+        stat_counts={
+            stat.name: (round(totals[stat.of]), round(totals[stat.per]))
+            for stat in estimator.metric.stats
+            if stat.stage and stat.per and totals[stat.per]
+        },
+        leaks=leak_sizes(estimator.metric, tallies, watched),
         topics={
             topic: TopicSkill(skill.value, *skill.interval(anytime=watched), questions)
             for topic, (skill, questions) in estimator.topics(key).items()
         },
         mistakes=estimator.mistakes(key),
-        habits=habit_rates(estimator.metric.habits, estimator.tallies(key), watched),
+        habits=habit_rates(estimator.metric.habits, tallies, watched),
         head_to_head=_head_to_head(estimator, key, entries),
         calls=spent.calls,
         failures=dict(sorted(spent.failures.items())),

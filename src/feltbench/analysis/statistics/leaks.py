@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from feltbench.analysis.statistics.habits import Tallies
 from feltbench.analysis.statistics.intervals import ALPHA
@@ -44,14 +44,17 @@ def leak_sizes(metric: Metric, played: Tallies, watched: bool = False) -> dict[s
         return {}
     graded = [(seed, tallies, weight) for seed, tallies in played if (weight := tallies.get(leaks.per, 0)) > 0]
     sums, sizes = _sums(leaks) if graded else {}, {}
+    counts = {part: sum(tallies.get(part.moves, 0) for _, tallies, _ in graded) for part in leaks.parts}
     for name, (label, parts) in sums.items():
-        counted, won = [part.moves for part in parts], [part.won for part in parts]
-        if moves := round(sum(tallies.get(tally, 0) for _, tallies, _ in graded for tally in counted)):
+        won = [part.won for part in parts]
+        if moves := round(sum(counts[part] for part in parts)):
             samples = [
                 Sample(seed, sum(tallies.get(tally, 0) for tally in won) / weight, weight)
                 for seed, tallies, weight in graded
             ]
-            found = mean_of(samples, metric.score)
+            # The score's allowance for a rare result not yet seen is shared out as variance is, by the share of moves.
+            loss, gain = (shock * (moves / sum(counts.values())) ** 0.5 for shock in metric.score.shocks)
+            found = mean_of(samples, replace(metric.score, shocks=(loss, gain)))
             low, high = found.interval(anytime=watched)
             flagged = found.sign(ALPHA / len(leaks.parts), watched) < 0
             sizes[name] = LeakSize(label=label, value=found.value, low=low, high=high, moves=moves, flagged=flagged)

@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, starmap
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +13,8 @@ import numpy as np
 from feltbench.analysis.statistics.intervals import Estimate
 from feltbench.analysis.statistics.likelihood import Floats
 from feltbench.core.scoring import Scale
+
+_PARTS_KEPT = 4
 
 
 class Sample(NamedTuple):
@@ -89,19 +93,34 @@ class Mean:
 
 
 class Series:
-    """A series holds one player's samples. It keeps each mean, since a board compares it with every other player."""
+    """A series holds one player's samples, by column to save memory, and keeps the means that are asked for again."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
-        self.samples = samples
-        self.units = frozenset(sample.unit for sample in samples)
-        self._means: dict[frozenset[str], Mean] = {}
+        self._columns = tuple(zip(*samples, strict=True))
+        self.unit_count = len({sample.unit for sample in samples})
+        self._whole: Mean | None = None
+        self._parts: dict[frozenset[str], Mean] = {}
+
+    @property
+    def samples(self) -> list[Sample]:
+        return list(map(Sample, *self._columns)) if self._columns else []
+
+    @cached_property
+    def units(self) -> frozenset[str]:
+        return frozenset(self._columns[0] if self._columns else ())
 
     def mean(self, units: frozenset[str] = frozenset()) -> Mean:
         """Return the mean on these units, or on all if none is given."""
-        units = self.units if len(units) in (0, len(self.units)) else units
-        if units not in self._means:
-            self._means[units] = Mean.of([sample for sample in self.samples if sample.unit in units])
-        return self._means[units]
+        if len(units) in (0, self.unit_count):
+            self._whole = self._whole or Mean.of(self.samples)
+            return self._whole
+        if units not in self._parts:
+            # In imported hands each pair of players shares other units, and those are never asked for again.
+            if len(self._parts) == _PARTS_KEPT:
+                del self._parts[next(iter(self._parts))]
+            rows = compress(zip(*self._columns, strict=True), map(units.__contains__, self._columns[0]))
+            self._parts[units] = Mean.of(list(starmap(Sample, rows)))
+        return self._parts[units]
 
     def shared_units(self, other: Self) -> frozenset[str]:
         """Return the units to pair on, or none if they are too few to show any spread while others go unused."""

@@ -28,7 +28,9 @@ def stat_columns(board: Board, headline: bool) -> Columns[Row]:
     return {
         Heading(f"stat:{stat.name}", text.capital(stat.label)): column(stat)
         for stat in board.metric.stats
-        if stat.headline == headline and any(row.stats[stat.name] is not None for row in board.rows.values())
+        if stat.headline == headline
+        and not stat.stage
+        and any(row.stats[stat.name] is not None for row in board.rows.values())
     }
 
 

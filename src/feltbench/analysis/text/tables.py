@@ -5,10 +5,9 @@ from collections.abc import Callable
 from feltbench.analysis import formatting as text
 from feltbench.analysis.boards.answers import Mistake
 from feltbench.analysis.boards.leaderboard import Board, GameBoard, Row
-from feltbench.analysis.boards.ranks import MOST_PLAYERS_PAIRED
 from feltbench.analysis.comparisons.wordings import Ordering, WordingEffect, WordingStudy, wording_study
 from feltbench.analysis.statistics.habits import HabitRate
-from feltbench.analysis.text import calls
+from feltbench.analysis.text import calls, stages
 from feltbench.analysis.text.standings import named_rows, stat_columns
 from feltbench.analysis.text.table import Cell, Columns, Heading, TextTable, tabulate
 
@@ -131,8 +130,6 @@ def head_to_head(board: GameBoard) -> TextTable | None:
     """Return each player's result against each other player."""
     scale = board.estimator.head_to_head_scale
     met = {key: row for key, row in board.rows.items() if row.head_to_head}
-    if len(met) > MOST_PLAYERS_PAIRED:
-        return None
 
     def column(opponent: str) -> Callable[[str], Cell]:
         def meeting(key: str) -> Cell:
@@ -162,7 +159,10 @@ def details(board: Board) -> dict[str, TextTable | None]:
         "orderings": orderings(board, study) if study else None,
         "topics": topics(board),
         "mistakes": mistakes(board),
+        "leaks": stages.leaks(board),
+        "sure_leaks": stages.sure_leaks(board),
         "style": style(board),
+        "plays": stages.plays(board),
         "habits": habits(board),
         "head_to_head": head_to_head(board) if isinstance(board, GameBoard) else None,
         "spending": calls.spending(board),

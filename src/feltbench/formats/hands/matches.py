@@ -1,25 +1,20 @@
 """Replayed hands become finished matches of one hand each."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Format, Unreadable
+from feltbench.core.formats import Format, Unreadable, without_faults
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import load_game
 from feltbench.formats.hands.replay import Replay
 
-T = TypeVar("T")
-
 LONGEST_HAND = 1_000_000
 """A hand may have this many characters."""
-
-_MOST_FAULTS = 10
-_HANDS_PAST_A_FAULT = 200
 
 
 class HandFormat(Format):
@@ -33,31 +28,18 @@ class HandFormat(Format):
         """Yield each hand of a file, or the reason why it cannot be read."""
 
     def read(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
-        return refusing_faults(self.read_leniently(path, options))
+        return without_faults(self.read_leniently(path, options))
 
     def read_leniently(
         self, path: Path, options: Mapping[str, Mapping[str, Any]]
     ) -> Iterator[MatchRecord | Unreadable]:
-        if options.get("holdem"):
-            raise InputError("A hand history takes no options: each hand states its own seats, stacks and blinds.")
+        refuse_options(options)
         return self.read_hands(path)
 
 
-def refusing_faults(hands: Iterable[T | Unreadable]) -> Iterator[T]:
-    """Yield hands up to the first fault. Then read a little further, and raise an error that names the faults found."""
-    faults: list[str] = []
-    since_the_first = 0
-    for hand in hands:
-        since_the_first += bool(faults)
-        if isinstance(hand, Unreadable):
-            faults.append(str(hand))
-        elif not faults:
-            yield hand
-        if len(faults) == _MOST_FAULTS or since_the_first == _HANDS_PAST_A_FAULT:
-            faults.append("Any later hands were not checked.")
-            break
-    if faults:
-        raise Unreadable("\n".join(faults), "faulty hands")
+def refuse_options(options: Mapping[str, Mapping[str, Any]]) -> None:
+    if options.get("holdem"):
+        raise InputError("A hand history takes no options: each hand states its own seats, stacks and blinds.")
 
 
 def located(where: str, error: Exception, reason: str) -> Unreadable:

@@ -9,9 +9,9 @@ from pathlib import Path
 from feltbench.core import Event, IllegalMove
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable
+from feltbench.core.formats import Unreadable, without_faults
 from feltbench.core.records import MatchRecord
-from feltbench.formats.hands.matches import as_match, located, refusing_faults
+from feltbench.formats.hands.matches import as_match, located
 from feltbench.formats.hands.notation import read_cards
 from feltbench.formats.hands.replay import IMPOSSIBLE, MALFORMED, Replay
 from feltbench.formats.phh.fields import History, action_words, in_units, read_amount, read_history
@@ -25,7 +25,7 @@ _FIRST_HANDS = 200
 def check_first_hands(path: Path) -> None:
     """Refuse a file that begins badly, without the wait for `read_hands` to hash the whole of it."""
     replays = (_replayed(path, section, place) for place, section in enumerate(read_sections(path)))
-    for _ in islice(refusing_faults(replays), _FIRST_HANDS):
+    for _ in islice(without_faults(replays), _FIRST_HANDS):
         pass
 
 

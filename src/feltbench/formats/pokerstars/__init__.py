@@ -1,14 +1,15 @@
 """PokerStars' text is how most people keep their hands, and how Kaggle's Game Arena publishes those of models."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Unreadable
+from feltbench.core.formats import Piece, Unreadable
 from feltbench.core.records import MatchRecord
-from feltbench.formats.hands.matches import LONGEST_HAND, HandFormat, as_match, located, read_lines
+from feltbench.formats.hands.matches import LONGEST_HAND, HandFormat, as_match, located, read_lines, refuse_options
 from feltbench.formats.hands.replay import MALFORMED
 from feltbench.formats.pokerstars.lines import HEADING, HOLE_CARDS, HandText
 from feltbench.formats.pokerstars.playing import replay_of
@@ -33,17 +34,25 @@ class PokerStarsFormat(HandFormat):
             return bool(_SIGN_OF_HANDS.search(file.read(LONGEST_HAND).replace(b"\0", b"")))
 
     def read_hands(self, path: Path) -> Iterator[MatchRecord | Unreadable]:
-        place = -1
-        for place, (label, first_line, lines) in enumerate(_parts(path)):
-            try:
-                text = HandText(lines, first_line)
-                yield as_match(replay_of(text), text.identity(label), place)
-            except InputError as error:
-                heading = HEADING.match(lines[0])
-                name = f"hand #{heading[1]}" if heading else "the hand"
-                yield located(f"{path}, {name} on line {first_line}", error, MALFORMED)
+        return (piece() for piece in self.pieces(path, {}))
+
+    def pieces(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[Piece]:
+        refuse_options(options)
+        place, name = -1, str(path)
+        for place, part in enumerate(_parts(path)):
+            yield partial(_read_hand, name, place, part)
         if place < 0:
             raise InputError(f"{path} holds no hands. Each starts with a line such as `PokerStars Hand #1: Hold'em`.")
+
+
+def _read_hand(file: str, place: int, part: _Part) -> MatchRecord | Unreadable:
+    try:
+        text = HandText(part.lines, part.first_line)
+        return as_match(replay_of(text), text.identity(part.label), place)
+    except InputError as error:
+        heading = HEADING.match(part.lines[0])
+        name = f"hand #{heading[1]}" if heading else "the hand"
+        return located(f"{file}, {name} on line {part.first_line}", error, MALFORMED)
 
 
 def _parts(path: Path) -> Iterator[_Part]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from feltbench.core.scoring import Leak, Leaks
+from feltbench.core import Leak, Leaks
 from feltbench.games.holdem.engine.rules import STREETS
 
 GRADED_HANDS = "graded_hands"
@@ -20,7 +20,8 @@ LEAKS = Leaks(
     tuple(_LEAKS.values()),
     GRADED_HANDS,
     "bb/100",
-    "Each move's value, less that of the house's own mix of moves in its place. The parts add up to the win rate "
+    "street",
+    "A move counts for its value less that of the house's own mix in its place. The parts add up to the win rate "
     "against bot:house, which is far from equilibrium, so a leak against it need not be one against others.",
 )
 

@@ -84,7 +84,7 @@ class _Showdowns:
 
     def _find_shares(self, dealt: int, seats: tuple[int, ...]) -> list[float]:
         # Numba is imported only once there is luck to measure.
-        from feltbench.games.holdem.grading.rollouts.equity import pot_shares, runout_values
+        from feltbench.games.holdem.grading.rollouts.equity import add_pot_shares, runout_values
 
         ledger = self._ledger
         if dealt not in self._values:
@@ -92,5 +92,5 @@ class _Showdowns:
             dice = self._dice.random((5 - dealt, _RUNOUTS)) if dealt < 4 else _NO_DICE
             self._values[dealt] = runout_values(unsuited_table(7), flush_table(), holes, card_mask(ledger.board), dice)
         rows = np.array([ledger.setup.order.index(seat) for seat in seats])
-        shares: list[float] = pot_shares(self._values[dealt], rows).tolist()
-        return shares
+        add_pot_shares(self._values[dealt], rows, shares := np.zeros(len(seats)))
+        return list(map(float, shares))

@@ -7,6 +7,10 @@ from feltbench.games.holdem.engine.ledger import Ledger
 from feltbench.games.holdem.engine.rules import STREETS
 
 _AFTER_FLOP = ("flop", "turn", "river")
+_FOLDING = (
+    "on this and each later street, folds to a bet or raise with two players left. Expected is the rate at which those "
+    "bets break even as pure bluffs. Above it, any two cards profit."
+)
 _PLAYS = (
     ("three_bet", "3-bet", tuple(STREETS.values())),
     ("cbet", "continuation bet", _AFTER_FLOP),
@@ -19,7 +23,7 @@ def _play_stats() -> Iterator[Stat]:
         for name, label in ((play, words.capitalize()), (f"fold_to_{play}", f"Fold to {words}")):
             for street in streets:
                 tally = f"{name}_{street}"
-                yield Stat(tally, f"{label}, {street}", tally, f"{tally}_chances", counted=True)
+                yield Stat(tally, label, tally, f"{tally}_chances", stage=street)
 
 
 STYLE_STATS = (
@@ -38,8 +42,7 @@ OVERFOLDING = {
         f"folds_{street}",
         f"bets_faced_{street}",
         f"break_even_{street}",
-        "folds to a bet or raise, where only the two players were in the hand. Expected is the rate at which those "
-        "bets break even as pure bluffs. Above it, any two cards profit.",
+        _FOLDING if street == "preflop" else "",
     )
     for street in STREETS.values()
 }

@@ -56,9 +56,8 @@ def runout_values(unsuited: Values, flushes: Values, holes: Ints, board: int, di
 
 
 @compiled
-def pot_shares(values: Values, rows: Ints) -> Floats:
-    """Return the mean share of a pot that goes to each of these rows of `values`."""
-    shares = np.zeros(len(rows))
+def add_pot_shares(values: Values, rows: Ints, shares: Floats) -> None:
+    """Add to `shares` the mean share of a pot that goes to each of these rows of `values`."""
     for runout in range(values.shape[1]):
         best = winners = 0
         for row in rows:
@@ -68,7 +67,6 @@ def pot_shares(values: Values, rows: Ints) -> Floats:
         part = 1 / (winners * values.shape[1])
         for place, row in enumerate(rows):
             shares[place] += part * (values[row, runout] == best)
-    return shares
 
 
 announce_compiling(runout_values, "Hold'em's measure of luck")
