@@ -31,7 +31,7 @@ def test_leaks_add_up_to_the_score_in_every_direction(run):
 @pytest.mark.slow
 def test_leaks_and_counts_reach_the_terminal_the_json_and_the_report(run, tmp_path):
     site = run.report(tmp_path / "site").parent
-    pages = "".join(page.read_text(encoding="utf-8") for page in site.glob("*.html"))
+    pages = "".join(page.read_text(encoding="utf-8") for page in site.rglob("*.html"))
     for shown in (cli.feltbench("leaderboard", run.folder).out, pages):
         assert "Sure leaks" in shown and "Folding preflop" in shown and "0% (0 of " in shown
     assert '"preflop_fold"' in cli.feltbench("leaderboard", run.folder, "--json").out
