@@ -29,7 +29,7 @@ class Sat:
 
     def __init__(self, server, folder):
         self.server = server
-        run = feltbench.exam(GAMES, f"m@{server.url}", questions=QUESTIONS, retries=1, out=folder)
+        run = feltbench.exam(GAMES, f"m@{server.url}", questions=QUESTIONS, retries=1, max_tokens=64_000, out=folder)
         self.rows = {row.game: row for row in run.leaderboard()}
         self.overall = self.rows["overall"]
         self.requests = self.take_requests()
