@@ -3,6 +3,7 @@ from functools import cache
 
 import pytest
 
+import feltbench
 from benchmarks.roulette_target import FIGURES, exact_chances
 from feltbench.core.chance import hash_hex
 from feltbench.core.display.exhibits import Moment
@@ -137,3 +138,16 @@ def test_a_player_that_never_answers_has_no_chance():
     record = play_bots(game, SEED, ["pass"])
     failed = replace(record, steps=[replace(step, fallback=True) for step in record.steps])
     assert game.scoring.score(failed).seats[0].score == 0
+
+
+def test_no_chance_is_shown_below_zero_when_a_lucky_win_is_thrown_away(tmp_path):
+    def lucky_then_idle(system, request):
+        lucky = {"action": "bet", "bets": [{"type": "straight", "value": 31, "amount": 25}]}
+        return lucky if "Spin 1 of" in request else {"action": "pass"}
+
+    options = {"target": 2000, "rounds": 5}
+    run = feltbench.run("roulette", lucky_then_idle, options=options, seeds=1, seed="example", out=tmp_path)
+    (row,), (match,) = run.leaderboard(), run.match_ids()
+    assert feltbench.load_game("roulette", options).scoring.score(run.match(match)).seats[0].score < -0.4
+    assert (row.score, row.low) == (0, 0)
+    assert "chance of reaching $2,000 0.00%" in run.transcript(match)
