@@ -30,6 +30,8 @@ def test_counts(text, combinations):
         ("AA: 50%", "AA:.5"),
         ("AA:0.25,KK+", "KK,AA:0.25"),
         ("KK+,AA:0", "KK"),
+        ("T8s+", "T8s,T9s"),
+        ("KK+:0.2,KK-QQ:0.5", "AA:0.2,KK:0.5,QQ:0.5"),
         ("QQ+,[40]JJ,TT[/40],[12.5]A5s-A4s, AhKh[/12.5]", "QQ+,JJ-TT:0.4,A5s-A4s:0.125,AhKh:0.125"),
         ("[50.00]JJ[/50.00][1]TT[/1]", "JJ:0.5,TT:0.01"),
         ("JJ@0.4,QQ@1,TT @ 25%", "JJ:0.4,QQ,TT:0.25"),
