@@ -79,7 +79,7 @@ def _in_folder(folder: Path, formats: Mapping[str, Format]) -> Iterator[Source]:
         if suffix not in (*formats, _ZIP) or not file.is_file() or _is_hidden(file.relative_to(folder)):
             continue
         if suffix not in formats:
-            yield from _members(file, formats)
+            yield from _members(file, {ending: each for ending, each in formats.items() if each.reads_zipped})
         elif formats[suffix].recognises(file):
             yield Source(file, formats[suffix])
 

@@ -20,7 +20,8 @@ class PackedTallies(Mapping[str, float]):
     def __init__(self, stored: str) -> None:
         tallies = json.loads(stored)
         names = tuple(sorted(tallies))
-        self._places, self._amounts = _places(names), array("d", [tallies[name] for name in names])
+        self._places = _places(names)
+        self._amounts: array[float] = array("d", [tallies[name] for name in names])
 
     def __getitem__(self, name: str) -> float:
         return self._amounts[self._places[name]]

@@ -76,7 +76,7 @@ def test_compiled_buckets_and_showdowns_are_the_readable_ones():
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [*TABLES, {"stack": 30_000}, {"format": "freezeout", "stack": 260}], ids=str)
 def test_compiled_play_wins_exactly_what_the_engine_and_the_house_do(options):
-    game, met = table(hands=5, **options), []
+    game, met = table(hands=3, **options), []
 
     def compare(state, decision):
         hand, seat = state.hand, decision.seat

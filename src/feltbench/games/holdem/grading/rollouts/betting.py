@@ -53,7 +53,7 @@ class Strategy(NamedTuple):
 @cache
 def strategy() -> Strategy:
     situations, weights = trained_table()
-    by_bucket = sum(weights[:, move].astype(np.int64) << 8 * move for move in MOVES)
+    by_bucket = np.bitwise_or.reduce([weights[:, move].astype(np.int64) << 8 * move for move in MOVES])
     return Strategy(situations, by_bucket, np.full(prod(SITUATION_SHAPE), -1, np.int16))
 
 
@@ -189,7 +189,7 @@ def _mix(stakes: Stakes, spot: Spot, bucket: int, reading: _Reading, first: int,
 @compiled
 def _share(stakes: Stakes, spot: Spot, move: int) -> float:
     if move < ALL_IN:
-        return _SHARES[move]
+        return float(_SHARES[move])
     depth = (stakes.stack - spot.level) / (2 * spot.level)
     return depth if depth < DEEPEST_ALL_IN else SHARES[-1]
 

@@ -165,7 +165,7 @@ def showdown_edge(tables: Ranking, holding: int, weights: Floats, boards: Ints) 
         own = _value(unsuited, flushes, board, holding)
         for rival in held:
             if not (mask >> HOLE_CARDS[rival, 0] | mask >> HOLE_CARDS[rival, 1]) & 1:
-                value = _value(unsuited, flushes, board, rival)
+                value = _value(unsuited, flushes, board, int(rival))
                 edge += weights[rival] * ((own > value) - (own < value))
                 met += weights[rival]
     return edge / met
