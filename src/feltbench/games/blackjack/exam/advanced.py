@@ -103,7 +103,7 @@ class EdgeExam(AdvancedExam[ShoeObservation]):
     habits = (
         Habit(
             "optimism",
-            "puts the edge too high",
+            "share of estimates too high",
             "too_high",
             "misses",
             "high_by_chance",

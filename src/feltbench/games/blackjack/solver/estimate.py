@@ -26,7 +26,8 @@ _MOST_HITS = 5
 def _draws() -> Floats:
     """Return a table by value, state and next state, which holds 1 where drawing that value leads there."""
     after = (_STATES + 2 * _VALUES[:, None]) | (_VALUES[:, None] == ACE)
-    return np.eye(_BUST + 1)[np.minimum(after, _BUST)]
+    draws: Floats = np.eye(_BUST + 1)[np.minimum(after, _BUST)]
+    return draws
 
 
 def _standing(odds: Floats, draw: Floats, hit_soft_17: bool) -> Floats:

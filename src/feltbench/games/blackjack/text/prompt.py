@@ -70,7 +70,10 @@ exact edge, the more you score: halving your error earns about as much at any si
 
 You get two cards, and the dealer gets one face up and one face down. Your blackjack pays 3:2, or ties with a dealer's \
 blackjack. Against any other hand, a dealer's blackjack takes the opening bet, before you can double, split or \
-surrender. There is no insurance. No card is burned, and the shoe never runs out.
+surrender. There is no insurance. No card is burned or put back, and there are always enough to finish the round.
+
+You do not play the round. Your only move is "estimate", with the edge as a number, in quotes or not. The rules and \
+actions below say how the round would be played.
 
 {_EVERY_TABLE}"""
 

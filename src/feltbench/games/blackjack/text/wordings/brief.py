@@ -111,7 +111,7 @@ class BriefEdge(Wording[ShoeObservation]):
                 "per $100; -1.5: lose it), with perfect play for this shoe and the cards seen.",
                 "Score: closer is better; halving the error earns about the same at any size, down to about 0.02.",
                 "Deal: two cards to you; one up, one down to the dealer. Random order, no burn, shuffle or refill; "
-                "never runs out. No insurance.",
+                "always enough cards. No insurance. You only estimate; the actions below are the round's.",
                 "Your blackjack pays 3:2; both: push. Dealer blackjack takes the opening bet, before any action.",
                 _PLAY,
                 _ONE_SPLIT,

@@ -189,7 +189,8 @@ class NeutralEdge(Wording[ShoeObservation]):
                 "about 0.02.",
                 "",
                 "Rules for every question:",
-                "- The tokens are in random order. None is set aside, mixed or added, and the pool never runs out.",
+                "- The tokens are in random order. None is set aside or put back, and there are always enough.",
+                "- You only estimate. The actions below say how the round would go.",
                 "- Your instant 21 gains in the ratio 3:2 to the commitment, which is returned if the machine has one "
                 "too. Otherwise the machine's instant 21 forfeits your starting commitment, before you can act.",
                 _DRAWING,

@@ -147,9 +147,10 @@ class ProseEdge(Wording[ShoeObservation]):
         )
         deal = (
             "You are dealt two cards, and the dealer one face up and one face down. The cards lie in random order, "
-            "none is burned, shuffled or added, and the shoe never runs out. Your blackjack pays 3:2 unless the dealer "
-            "has one too, which is a tie. Otherwise a dealer's blackjack takes your opening bet before you can act, "
-            "and there is no insurance."
+            "none is burned or put back, and there are always enough to finish the round. Your blackjack pays 3:2 "
+            "unless the dealer has one too, which is a tie. Otherwise a dealer's blackjack takes your opening bet "
+            "before you can act, and there is no insurance. You only estimate, so what follows tells how the round "
+            "would be played."
         )
         return "\n\n".join([aim, deal, _COUNTING, f"{_DRAWING} {_SPLITTING} {_ONE_SPLIT} {_SURRENDER}"])
 
