@@ -2,6 +2,8 @@
 "use strict";
 {
   const { el } = Felt;
+  /** A move with a name past this length, such as a whole turn, gets a smaller heading. */
+  const LONG_NAME = 40;
 
   /** An exhibit comes as markup from the report's own templates, which have escaped all its text. */
   const drawExhibit = (markup) => document.createRange().createContextualFragment(markup);
@@ -63,7 +65,7 @@
       ? Felt.drawPrompt("Prompt", answer.attempts[0].messages, lexicon)
       : Felt.drawPrompt("The prompt that a model gets", question.prompt, lexicon);
     const table = felt && el(".table", felt);
-    const heading = [above, el("h2", el("small", Felt.answerer(answer, lexicon)), Felt.capital(texts[answer.move]))];
+    const heading = [above, el(texts[answer.move].length > LONG_NAME ? "h2.long" : "h2", el("small", Felt.answerer(answer, lexicon)), Felt.capital(texts[answer.move]))];
     const texted = [Felt.drawReplies(answer.attempts, answer.kind, lexicon), prompt];
     const exhibits = [
       drawExhibits(".panel.exhibits.explained", answer.explained, lexicon),

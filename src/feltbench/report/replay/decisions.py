@@ -1,4 +1,4 @@
-"""One decision as the data that decision.js draws: the move, its grade, and the prompts and replies behind it."""
+"""This module gives decision.js a decision's move and grade, and the prompts and replies behind it."""
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
@@ -23,7 +23,7 @@ def messages_data(messages: Sequence[Message], lexicon: Lexicon) -> list[tuple[s
 
 
 def _explanation(reply: Reply) -> str:
-    """What the reply's JSON gives as its reasons, with the escapes undone."""
+    """Return what the reply's JSON gives as its reasons, with the escapes undone."""
     try:
         move = parse_reply(reply)
     except NoMove:
@@ -62,7 +62,7 @@ def _attempt(attempt: Attempt, lexicon: Lexicon) -> dict[str, Any]:
 
 
 def values_data(values: Mapping[str, float], scale: Scale, lexicon: Lexicon) -> list[tuple[int, str, int]]:
-    """Best first: each move, its value, and that as a percentage of the way from the worst to the best."""
+    """List the moves from the best down, each with its value and its place from the worst (0) to the best (100)."""
     ordered = sorted(values.items(), key=lambda item: -item[1])
     worst, best = min(values.values(), default=0), max(values.values(), default=0)
     return [
