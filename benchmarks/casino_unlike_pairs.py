@@ -10,7 +10,6 @@ from benchmarks.populations import exam_population, exam_questions, mean_skill
 from feltbench.analysis.statistics.skill import skill_gap
 from feltbench.core.registry import load_exam
 from feltbench.games.betting import CENTS
-from feltbench.games.blackjack.engine.hands import count, points
 from feltbench.games.blackjack.grading.grader import stated_values
 from feltbench.games.roulette.layout import ONE_OF_EACH_ODDS, PAYS
 from feltbench.games.roulette.observation import options_of
@@ -19,13 +18,6 @@ QUESTIONS = 1000
 EXPERIMENTS = 200
 POWER = 0.8
 GROWTH = 1.25
-
-
-def never_busts(turn):
-    best, soft = count(points(turn.observation["cards"]))
-    if turn.decision.kind == "insurance":
-        return {"action": "no_insurance"}
-    return {"action": "hit" if best < (18 if soft else 12) else "stand"}
 
 
 def _calculating(recall, turn):
@@ -57,7 +49,6 @@ def _reaching(places, wins_allowed, turn):
 
 BOTS = {
     "blackjack": {
-        "never busts": never_busts,
         "counts tens": partial(_calculating, _tens_only),
         "counts high and low": partial(_calculating, _high_and_low),
     },
@@ -69,7 +60,6 @@ BOTS = {
     },
 }
 PAIRS = [
-    ("blackjack", "never busts", "dealer"),
     ("blackjack", "counts high and low", "counts tens"),
     ("roulette", "six lines only", "dozens only"),
     ("roulette", "in two wins", "dozens only"),
