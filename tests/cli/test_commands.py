@@ -23,15 +23,15 @@ def demo(tmp_path_factory):
 def test_the_demo_sets_the_exam_and_plays_every_game(demo):
     folder, ended = demo
     assert ended.status == 0 and (folder / "report" / "index.html").is_file()
-    assert len((ended.out + ended.err).splitlines()) <= 20 and "bot:careless" in ended.out
+    assert len((ended.out + ended.err).splitlines()) <= 45 and "Mastery" in ended.out and "Skill" in ended.out
     rows = feltbench("leaderboard", folder, "--json").json
     games = {"blackjack", "roulette", "holdem", "deal"}
-    assert {row["game"] for row in rows if row["metric"] != "skill"} == games
+    assert {row["game"] for row in rows if row["metric"] not in ("skill", "mastery")} == games
     assert {row["game"] for row in rows if row["player"] == "bot:simple"} == {*games, "overall"}
     for row in rows:
         assert row.keys() >= CONTRACT
         assert row["low"] <= row["score"] <= row["high"] and row["raw_low"] <= row["raw"] <= row["raw_high"]
-        assert (row["rank"] is None) == (row["game"] == "roulette" and row["metric"] != "skill")
+        assert (row["rank"] is None) == (row["game"] == "roulette" and row["metric"] not in ("skill", "mastery"))
 
 
 def test_compare_says_in_plain_words_whether_it_is_settled(demo):

@@ -17,9 +17,11 @@ _TABLES: dict[str, tuple[list[str], RunOptions]] = {
 
 
 async def demo_async(out: PathLike | None = None, *, progress: bool = False) -> Run:
-    """Have four bots sit the start of the standard exam, and others play matches of every game."""
+    """Have four bots sit the start of both standard exams, and others play matches of every game."""
     folder = folder_for(out, "demo")
     plans = [make_plan((), _SITTERS, {"questions": _QUESTIONS}, folder, exam=True)]
+    # The other games' advanced exams would keep the user waiting while their solvers compile.
+    plans.append(make_plan("blackjack", _SITTERS, {"advanced": True}, folder, exam=True))
     for game, (bots, arguments) in _TABLES.items():
         plans.append(make_plan(game, [f"bot:{bot}" for bot in bots], {**arguments, "seed": _SEED}, folder))
     with reporter_for(progress, noun=("question or match", "questions and matches")) as reporter:

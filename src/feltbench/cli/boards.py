@@ -54,10 +54,13 @@ def print_board(board: Board, brief: bool = False) -> None:
     print_line()
 
 
-def print_overall(folder: Path) -> None:
+def print_headlines(folder: Path) -> None:
+    """Print one board for each score that exams give: the overall one, where there is one."""
     with read_run(folder) as reader:
-        for board in load_results(reader).overall_boards:
-            print_board(board, brief=True)
+        results = load_results(reader)
+    by_metric = {board.metric.name: board for board in (*results.game_boards, *results.overall_boards) if board.is_exam}
+    for board in by_metric.values():
+        print_board(board, brief=True)
 
 
 def print_boards(folder: Path, brief: bool = False) -> None:

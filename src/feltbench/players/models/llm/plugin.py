@@ -102,7 +102,7 @@ class PluginBackend(BaseBackend):
 
 def _conversation(messages: Sequence[Message]) -> list[llm.parts.Message]:
     names = {call.id: call.name for said in messages for call in said.tool_calls}
-    written = []
+    written: list[llm.parts.Message] = []
     for said in messages:
         if said.tool_calls:
             written += map(llm.parts.Message.from_dict, json.loads(said.tool_calls[0].turn))
