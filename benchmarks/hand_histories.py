@@ -1,4 +1,4 @@
-"""This measures the processor time and peak memory of importing PokerStars text, and of ranking what was imported.
+"""This measures the time and peak memory of importing PokerStars text, and of ranking what was imported.
 
 Usage: python -m benchmarks.hand_histories [HANDS]
 """
@@ -35,9 +35,10 @@ def write_history(path, hands, seats, names, hero):
 
 
 def cost(*command):
+    """Return a command's seconds on the clock, its processor seconds over all cores, and its peak megabytes."""
     before = sum(os.times()[2:4])
-    megabytes = measure(*command).megabytes
-    return sum(os.times()[2:4]) - before, megabytes
+    seconds, megabytes = measure(*command)
+    return seconds, sum(os.times()[2:4]) - before, megabytes
 
 
 def pokerkit_speed(path):
@@ -58,10 +59,11 @@ def main():
         with TemporaryDirectory() as scratch:
             path, run = Path(scratch, "hands.txt"), Path(scratch, "run")
             write_history(path, hands, *table)
-            (seconds, megabytes), (ranking, peak) = cost("import", path, "-o", run), cost("leaderboard", run)
+            (seconds, work, megabytes), (_, ranking, peak) = cost("import", path, "-o", run), cost("leaderboard", run)
             print(
-                f"{hands:,} hands, {case}: {hands / seconds:,.0f} a second in {megabytes:.0f} MB "
-                f"(PokerKit converts {pokerkit_speed(path):,.0f}); leaderboard {ranking:.1f} s, {peak:.0f} MB",
+                f"{hands:,} hands, {case}: {hands / seconds:,.0f} a second in {megabytes:.0f} MB, "
+                f"or {hands / work:,.0f} a processor second (PokerKit {pokerkit_speed(path):,.0f}); "
+                f"leaderboard {ranking:.1f} s, {peak:.0f} MB",
                 flush=True,
             )
         missed |= hands / seconds < LEAST_SPEED or peak > MOST_MEGABYTES
