@@ -44,7 +44,8 @@ def _by_rule(exam, question):
 def _basic_item(exam, question):
     losses = sorted(loss for answer in question.answers if (loss := question.loss_of(answer)))
     near, worst = (100 * (1 - loss / question.random_regret) for loss in (losses[0], losses[-1]))
-    return Item(question.random_regret, {"near miss": [near], "blunder": [worst], "rule": [_by_rule(exam, question)]})
+    slips = {"near miss": [near], "blunder": [worst], "either": [near, worst], "rule": [_by_rule(exam, question)]}
+    return Item(question.random_regret, slips)
 
 
 def _advanced_item(exam, question):

@@ -1,7 +1,7 @@
 """How often does the gate pass an equal player, and how often one that is just over its margin worse?
 
 Each figure comes from sittings of the default length, drawn from the shipped questions. Name `basic` or `advanced` to
-measure only that exam.
+measure only that exam. Equal players must pass the default exam, which has all the games, four times in five.
 """
 
 import random
@@ -17,7 +17,7 @@ EXPERIMENTS = 1000
 JUST_OVER = 1.01
 # The old player's style, and its true score in every game.
 OLD_PLAYERS = {
-    "basic": [("near miss", 80), ("blunder", 95), ("blunder", 85), ("rule", 90), ("rule", 75)],
+    "basic": [("blunder", 90), ("rule", 85), ("either", 75), ("near miss", 60)],
     "advanced": [("rough", 75), ("unusable", 90), ("rule", 85), ("rule", 50)],
 }
 LEAST_EQUAL, MOST_WORSE = 0.8, 0.05
@@ -64,7 +64,7 @@ def main(chosen):
             rates = [error_rates(sat, *player) for player in OLD_PLAYERS[kind]]
             cells = (" /".join("      –" if rate is None else f"{rate:7.1%}" for rate in pair) for pair in rates)
             print(f"  {name:10}", *cells, sep="  ", flush=True)
-            met &= all(equal >= LEAST_EQUAL for equal, _ in rates if equal is not None)
+            met &= name != "all" or all(equal >= LEAST_EQUAL for equal, _ in rates if equal is not None)
             met &= all(worse <= MOST_WORSE for _, worse in rates if worse is not None)
     return 0 if met else 1
 
