@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean
 from typing import TypeAlias
 
@@ -148,7 +148,8 @@ class GameEstimator(Estimator):
         self.seats = seats
         self.series = {player: Series(self._samples(played)) for player, played in seats.items()}
         self.players = [player for player in pool.players if self.series[player].unit_count]
-        self._doubts: dict[str, str | None] = {}
+        # A board asks these of each player once for every other player.
+        self._own_doubt, self._shortfall = cache(self._find_doubt), cache(self._find_shortfall)
 
     @abstractmethod
     def _samples(self, seats: Seats) -> list[Sample]:
@@ -167,11 +168,12 @@ class GameEstimator(Estimator):
     def paired(self, first: str, second: str) -> bool:
         return bool(self.series[first].shared_units(self.series[second]))
 
+    def _find_doubt(self, player: str) -> str | None:
+        missing = why_incomplete(self.completion[player], self.metric.words)
+        return missing or why_too_many_fallbacks(self.fallbacks(player, scored_only=True) or {})
+
     def doubt(self, player: str) -> str | None:
-        if player not in self._doubts:
-            missing = why_incomplete(self.completion[player], self.metric.words)
-            self._doubts[player] = missing or why_too_many_fallbacks(self.fallbacks(player, scored_only=True) or {})
-        return self._doubts[player] or self.suspicions.get(player)
+        return self._own_doubt(player) or self.suspicions.get(player)
 
     def _length(self, player: str) -> int:
         return self.questions(player) or self.series[player].unit_count
@@ -195,6 +197,9 @@ class GameEstimator(Estimator):
         return f"it has only {plural(self._length(player), noun)}, where others have {self._longest:,}"
 
     def too_little_play(self, player: str) -> str | None:
+        return self._shortfall(player)
+
+    def _find_shortfall(self, player: str) -> str | None:
         length = self._length(player)
         if length >= self._longest:
             return None
@@ -365,9 +370,9 @@ class ExamEstimator(GameEstimator):
     def mistakes(self, player: str) -> list[Mistake]:
         return [] if self.exam.is_advanced else answers.mistakes(self.exam, self._given(player))
 
-    def too_little_play(self, player: str) -> str | None:
+    def _find_shortfall(self, player: str) -> str | None:
         if self.watched:
-            return super().too_little_play(player)
+            return super()._find_shortfall(player)
         # The default paper always earns a rank, so that one longer sitting does not take away everyone else's.
         return (
             self._short_of(player) if self._length(player) < min(self._longest, self.exam.default_questions) else None

@@ -80,7 +80,7 @@ def _evidence(board: Board) -> Columns[Row]:
         columns[Heading("samples", "Samples")] = lambda row: text.count(row.samples)
         columns[Heading("agreement", "Agreement")] = lambda row: text.figure("{:.1%}", row.agreement)
     if any(_conditions(row) != text.NOT_APPLICABLE for row in rows):
-        columns[Heading("conditions", "Own prompt", in_words=True)] = _conditions
+        columns[Heading("conditions", "Own prompt")] = _conditions
     return columns
 
 
