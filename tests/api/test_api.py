@@ -78,7 +78,7 @@ def test_an_environment_gives_the_prompts_and_the_score_of_a_run(tmp_path, game,
     def policy(system, request):
         return {"action": request.rpartition("Valid actions: ")[2].split(",")[0]}
 
-    against = "bot:tight" if game == "holdem" else None
+    against = "bot:house" if game == "holdem" else None
     run = feltbench.run(game, policy, out=tmp_path, seeds=1, seed="s", options=options, against=against)
     rewards = []
     for match in map(run.match, run.match_ids()):
