@@ -33,9 +33,6 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
         if stored.match("format-1/blackjack") and figures["fallback_rate"]:
             # That release gave a fallback the default move's value, where it now earns at most a random move's.
             assert rows[player].score < figures.pop("score")
-        if stored.match("format-[12]/holdem"):
-            # Those releases took luck out by AIVAT. A sum of advantages has the same mean, and other noise.
-            assert rows[player].low < figures.pop("score") < rows[player].high
         assert {name: getattr(rows[player], name) for name in figures} == pytest.approx(figures)
 
     attempts = [attempt for match in run.match_ids() for step in run.match(match).steps for attempt in step.attempts]
@@ -46,10 +43,12 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     exported = (tmp_path / "decisions.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(exported) == sum(figures["decisions"] for figures in expected.values())
     assert run.report(tmp_path / "site").is_file()
-    # A merge makes an exam's keys again, so the scores of an exam may move.
+    # A merge grades everything again, so a score may move where a grader has improved.
     merged, kept = feltbench.merge([run.folder], tmp_path / "merged"), attrgetter("game", "player", "matches", "calls")
     assert sorted(map(kept, merged.leaderboard())) == sorted(map(kept, run.leaderboard()))
-    assert stored.name == "exam" or merged.leaderboard() == run.leaderboard()
+    if stored.name == "holdem":
+        assert all(row.low < expected[row.player]["score"] < row.high for row in merged.leaderboard())
+    assert stored.name in ("exam", "holdem") or merged.leaderboard() == run.leaderboard()
 
     # If a rules version rises, this fails. Decide then what the release can still prove of the runs before it.
     checked = run.verify()

@@ -1,4 +1,4 @@
-"""What a game is written against. The names here are public; the modules behind them are not."""
+"""A game is written against these names. They are public, and the modules behind them are not."""
 
 from feltbench.core.cards import DECK, SUITS, card_face
 from feltbench.core.chance import Chance, hash_int

@@ -1,4 +1,4 @@
-"""The protocol of a file format that games bring for export and import."""
+"""A file format for export and import follows this protocol."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ _MATCHES_PAST_A_FAULT = 200
 
 
 class Unreadable(InputError):
-    """A match that cannot be read. `reason` groups it with others, in a few words such as "another variant"."""
+    """A match cannot be read. `reason` groups it with others, in a few words such as "another variant"."""
 
     def __init__(self, message: str, reason: str = "a fault") -> None:
         super().__init__(message)
@@ -44,12 +44,12 @@ def without_faults(found: Iterable[T | Unreadable]) -> Iterator[T]:
 
 
 class Format(ABC):
-    """A kind of file that `export` writes and `import` reads."""
+    """A format is a kind of file that `export` writes and `import` reads."""
 
     name: ClassVar[str]
     games: ClassVar[tuple[str, ...]]
     suffixes: ClassVar[tuple[str, ...]]
-    """File endings that `import` hands to this format, in lower case."""
+    """`import` hands files with these endings, in lower case, to this format."""
     reads_zipped: ClassVar[bool] = False
     """A format that only opens and names its `path` can say so, and is then given the members of zip files too."""
 
@@ -66,7 +66,7 @@ class Format(ABC):
 
     @abstractmethod
     def read(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[MatchRecord]:
-        """The file's matches, finished and marked as imported. `options` has the user's settings by game name.
+        """Return the file's matches, finished and marked as imported. `options` has the user's settings by game name.
 
         Raise `InputError` for a fault in the file; nothing is then stored.
         """
@@ -74,7 +74,7 @@ class Format(ABC):
     def read_leniently(
         self, path: Path, options: Mapping[str, Mapping[str, Any]]
     ) -> Iterator[MatchRecord | Unreadable]:
-        """As `read`, but giving an `Unreadable` for each faulty match. Unless overridden, a fault costs the file."""
+        """Read as `read` does, but give an `Unreadable` for each faulty match. By default a fault costs the file."""
         return self.read(path, options)
 
     def pieces(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[Piece] | None:

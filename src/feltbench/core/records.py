@@ -49,6 +49,8 @@ class Entrant:
 
 @dataclass(frozen=True, slots=True)
 class MatchSpec:
+    """A specification says which match this is: the game and its versions, the seed, and who sits where."""
+
     id: str
     game: str
     rules_version: int

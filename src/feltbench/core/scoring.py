@@ -1,4 +1,4 @@
-"""How a game turns a finished match into figures. It reads the record alone."""
+"""A game turns a finished match into figures from its record alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,14 +12,14 @@ from feltbench.core.words import Words
 
 @dataclass(frozen=True, slots=True)
 class Scale:
-    """One headline figure, where higher is better."""
+    """A scale describes one headline figure."""
 
     label: str
     bounds: tuple[float, float]
-    """The range that the true mean must lie in. With a single seed, this is the interval."""
+    """The true mean must lie in this range. With a single seed, it is the interval."""
     format: str = "{:+.3f}"
     shocks: tuple[float, float] = (0.0, 0.0)
-    """The size of a rare loss, and of a rare gain, in one unit of weight. Intervals allow for ones not yet seen."""
+    """These size a rare loss and a rare gain in one unit of weight. Intervals allow for ones not yet seen."""
 
     def within(self, value: float) -> float:
         """Return the nearest possible value. Taking the luck out of one match can carry its score past the bounds."""
@@ -28,7 +28,7 @@ class Scale:
 
 @dataclass(frozen=True, slots=True)
 class Stat:
-    """A further column: the sum of the tally `of` over a player's matches, divided by the sum of `per` if given."""
+    """A stat is a further column: the tally `of`, summed over a player's matches, and divided by `per` if given."""
 
     name: str
     label: str
@@ -36,14 +36,14 @@ class Stat:
     per: str | None = None
     format: str = "{:.1%}"
     headline: bool = False
-    """Shown in the leaderboard itself, which has room for about three."""
+    """A headline is shown in the leaderboard itself, which has room for about three."""
     stage: str = ""
     """Shares that have a stage of play, such as a street, are shown with their counts in a table of label by stage."""
 
 
 @dataclass(frozen=True, slots=True)
 class Habit:
-    """A leaning that is tested: of `per` chances, the player took `of`, where one without it would take `expected`.
+    """A habit is a tested leaning. Of `per` chances the player took `of`, where others would take `expected`.
 
     Each of the three names a tally.
     """
@@ -54,7 +54,7 @@ class Habit:
     per: str
     expected: str
     meaning: str = ""
-    """A sentence on what is counted, and on where the expected figure comes from."""
+    """This sentence says what is counted, and where the expected figure comes from."""
     two_sided: bool = False
     """Too little of it is a fault as well."""
 
@@ -94,24 +94,24 @@ class Leaks:
 
 @dataclass(frozen=True, slots=True)
 class Metric:
-    """What a game's board shows."""
+    """A metric says what a game's board shows."""
 
     name: str
     score: Scale
     raw: Scale
     method: str
-    """A few plain sentences for the report."""
+    """These few plain sentences explain the score in the report."""
     stats: tuple[Stat, ...] = ()
     ranked: bool = True
     rating: bool = False
     """Seat scores are shares of one win, and a player's score is a Bradley-Terry rating fitted to them."""
     anchor: str | None = None
-    """The source of the player whose rating is held fixed when it takes part, such as `bot:house`."""
+    """When a player with this source, such as `bot:house`, takes part, its rating is held fixed."""
     margin: float = 0.0
-    """The default for `--margin`: a difference in score too small to matter."""
+    """A difference in score below this is too small to matter. It is the default for `--margin`."""
     habits: tuple[Habit, ...] = ()
     grades: Scale | None = None
-    """What a `Grade` is counted in, where that is not the score's unit."""
+    """A `Grade` is counted on this scale, where that is not the score's."""
 
     words: Words = field(default_factory=Words)
     gate_margin: float | None = None
@@ -120,21 +120,21 @@ class Metric:
 
     @property
     def grade_scale(self) -> Scale:
-        """That of a `Grade`'s regret and values."""
+        """Return the scale of a `Grade`'s regret and values."""
         return self.grades or self.score
 
 
 @dataclass(frozen=True, slots=True)
 class SeatScore:
-    """One seat's match. `score` and `raw` are means over `weight` units, such as rounds or hands."""
+    """This is one seat's match. `score` and `raw` are means over `weight` units, such as rounds or hands."""
 
     score: float
     raw: float
     weight: float = 1.0
     tallies: Mapping[str, float] = field(default_factory=dict)
-    """Figures that add up over matches, for `Metric.stats`."""
+    """These figures add up over matches, for `Metric.stats`."""
     detail: Mapping[str, Any] = field(default_factory=dict)
-    """Any JSON that `Scoring.exhibits` needs."""
+    """This holds any JSON that `Scoring.exhibits` needs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,21 +142,21 @@ class Review:
     """A review holds a slow grader's grades of one seat. They join the match's score, and never change its figures."""
 
     grades: Mapping[int, Grade]
-    """By step number."""
+    """The grades are keyed by step number."""
     tallies: Mapping[str, float] = field(default_factory=dict)
     chances: Mapping[int, Sequence[float]] = field(default_factory=dict)
-    """By step number: each seat's chance to win once that move is made."""
+    """For each step number, this gives each seat's chance to win once that move is made."""
 
 
 @dataclass(frozen=True, slots=True)
 class MatchScore:
-    """A finished match's figures, by seat."""
+    """These are a finished match's figures, by seat."""
 
     seats: tuple[SeatScore, ...]
     grades: Mapping[int, Grade] = field(default_factory=dict)
-    """By step number, for the decisions that can be graded."""
+    """Each decision that can be graded is here under its step number."""
     chances: Mapping[int, Sequence[float]] = field(default_factory=dict)
-    """Those of the seats' reviews, where there are any."""
+    """These come from the seats' reviews, where there are any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,22 +170,24 @@ class Shortfall:
 
 
 class Scoring:
-    """Scores each seat by its payoff. Override `score` to take the luck out."""
+    """This scores each seat by its payoff. Override `score` to take the luck out."""
 
     version: ClassVar[int] = 1
     """Raise it when `score` changes: stored matches are then scored afresh from their facts."""
+    keeps_stored_scores: ClassVar[bool] = False
+    """Set it if earlier versions were not wrong, only noisier. A run then shows its scores until it is graded again."""
 
     def __init__(self, metric: Metric) -> None:
         self.metric = metric
         lowest, highest = (metric.raw if metric.rating else metric.score).bounds
         self.most_at_stake = highest - lowest
-        """The most that one move can take off a seat's score, or give up by its grade. It sizes a penalty."""
+        """One move can take at most this much off a seat's score, or give it up by its grade. It sizes a penalty."""
 
     def prepare(self) -> None:
         """Build any slow tables. The grading stage calls it once in each process, before it scores."""
 
     def score(self, record: MatchRecord) -> MatchScore:
-        """A finished match's figures. Keep it quick: a reader calls it for any match that has not been graded."""
+        """Return a finished match's figures. Keep it quick, since a reader calls it for any ungraded match."""
         assert record.result is not None
         return MatchScore(tuple(SeatScore(payoff, payoff) for payoff in record.result.payoffs))
 
@@ -200,5 +202,5 @@ class Scoring:
         return {}
 
     def exhibits(self, details: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Exhibit]:
-        """Figures about one player, from the match id and `SeatScore.detail` of each of its matches."""
+        """Return figures about one player, from the match id and `SeatScore.detail` of each of its matches."""
         return []

@@ -24,7 +24,7 @@ def score_version(reader: RunReader, game: AnyGame, spec: MatchSpec) -> int:
     An answer keeps its stored score until it is graded again, since its new key may be slow to make. A match against an
     earlier bot keeps its score for good, since a new one could need that bot's play.
     """
-    if outdated_bots(game, spec) or spec.question:
+    if outdated_bots(game, spec) or spec.question or game.scoring.keeps_stored_scores:
         return reader.newest_score_version(spec.id) or game.score_version
     return game.score_version
 

@@ -89,7 +89,7 @@ def _left_out(estimator: GameEstimator, whole: Completion, entries: Collection[E
     if waits := [f"{entry.display_name} in {held:,}" for entry in entries if (held := entry.completion.held_up)]:
         yield f"Play waits for {listed(waits)}."
     if pool.ungraded:
-        yield f"The scores of {words.count(pool.ungraded)} are not stored yet. `feltbench grade` stores them."
+        yield f"The latest scores of {words.count(pool.ungraded)} are not stored yet. `feltbench grade` stores them."
 
 
 def _calls(entry: Entry) -> Iterator[str]:

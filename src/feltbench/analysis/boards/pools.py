@@ -165,7 +165,7 @@ def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[M
                 pool.grader_failures[spec.id] = str(error)
                 continue
             seats, pool.ungraded = list(map(SeatSummary, fresh.score.seats, fresh.counts)), pool.ungraded + 1
-        elif spec.question and (spec.id, game.score_version) not in summaries:
+        elif (spec.id, game.score_version) not in summaries and not outdated_bots(game, spec):
             pool.ungraded += 1
         for number, (score, counts) in enumerate(seats):
             if tallies := reviews.get((spec.id, game.review_version, number)):

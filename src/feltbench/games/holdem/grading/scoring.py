@@ -32,6 +32,7 @@ _HANDS_A_SAMPLE = 8
 
 class HoldemScoring(Scoring):
     version = 2
+    keeps_stored_scores = True
 
     def __init__(self, options: HoldemOptions, grader: HouseGrader) -> None:
         stack = 100 * options.stack / options.big_blind
