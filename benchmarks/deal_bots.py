@@ -23,7 +23,7 @@ PAIRINGS = (
     ("house", "greedy", 3, 40, 1 / 3),
     ("house", "greedy", 5, 20, 1 / 5),
     ("greedy", "careless", 2, 200, 0.5),
-    ("expert", "house", 2, 400, 0.60),
+    ("expert", "house", 2, 400, 0.65),
 )
 
 

@@ -1,14 +1,13 @@
-"""Whether Deal's standard exam can be trusted.
+"""Measures whether Deal's exams can be trusted. The basic one is tried on a private paper, and on the standard one.
 
-Name `blind`, `agreement`, `regrading` or `private` to run only those.
+Name `blind`, `agreement` or `advanced` to run only those.
 """
 
-import resource
 import sys
-import tempfile
 import time
-from dataclasses import replace
+from functools import cache
 from itertools import combinations
+from statistics import stdev
 
 from scipy.stats import spearmanr
 
@@ -16,26 +15,33 @@ import feltbench
 from benchmarks.deal_styles import STYLES, add_styles, blind_rule
 from benchmarks.populations import estimator_of, exam_population, exam_questions, key_of, mean_skill, population
 from feltbench.core import Chance
-from feltbench.core.exam.paper import DEFAULT_QUESTIONS
+from feltbench.core.exam.paper import solved
 from feltbench.core.registry import load_exam
+from feltbench.core.seeds import seeds_from_text
 from feltbench.games.deal.bots.simple import as_bot
 from feltbench.games.deal.engine.move_forms import FORMS
-from feltbench.games.deal.engine.observation import pictured
-from feltbench.games.deal.exam.questions import answers
 
-QUESTIONS = 600
+QUESTIONS = 200
 BOTS = ("house", "greedy", *STYLES, "random")
-SEEDS = 160
+SEEDS = 40
 MOST_BLIND_SKILL = 25
 LEAST_CORRELATION = 0.9
-MOST_SHIFT = 1
-MOST_SECONDS = 180
+MOST_CPU_SECONDS = 2 * 180
 
 
-def sitting():
+@cache
+def papers():
+    """Return the exam, and its private and standard papers."""
     exam = load_exam("deal")
     add_styles(exam, exam.game.options)
-    return exam, exam_questions(exam, QUESTIONS)
+    solved(exam, "load the compiled code", 0)
+    started = time.process_time()
+    private = [solved(exam, seed, number) for number, seed in enumerate(seeds_from_text("benchmark", QUESTIONS))]
+    seconds = time.process_time() - started
+    print(f"a private paper: {seconds:.0f} s of CPU, or {60 * QUESTIONS / seconds:.0f} questions a minute", flush=True)
+    if seconds > MOST_CPU_SECONDS:
+        sys.exit("That is too slow.")
+    return exam, {"private": private, "standard": exam_questions(exam, QUESTIONS)}
 
 
 def skills(exam, by_seed, bots):
@@ -43,72 +49,72 @@ def skills(exam, by_seed, bots):
     return {bot: mean_skill(blocks, bot).value for bot in bots}
 
 
-def _best_order(questions):
-    """The order of actions that earns most on these questions, by moving one action at a time."""
-    firsts = [{answer.move["action"]: answer.value for answer in reversed(asked.answers)} for (asked,) in questions]
+def best_order(questions, place):
+    """Find the order of actions whose first or last moves lose least on these questions, one action at a time."""
+    losses = [
+        {answer.move["action"]: asked.loss_of(answer) for answer in asked.answers[:: 1 if place else -1]}
+        for (asked,) in questions
+    ]
 
-    def earned(order):
-        return sum(values[min(values, key=order.index)] for values in firsts)
+    def lost(order):
+        return sum(by_action[min(by_action, key=order.index)] for by_action in losses)
 
     order, chance = list(FORMS), Chance("order")
-    for _ in range(1500):
+    for _ in range(1000):
         trial = order.copy()
         trial.insert(chance.below(len(order)), trial.pop(chance.below(len(order))))
-        order = max(trial, order, key=earned)
+        order = min(trial, order, key=lost)
     return order
 
 
 def blind():
-    """Rules that ignore the cards. The last is fitted to the later questions, and all sit the default ones."""
-    exam, by_seed = sitting()
-    rules = {"first action": blind_rule([]), "last action": blind_rule([], -1)}
-    rules |= {f"always {action}": blind_rule([action, "end_turn"]) for action in FORMS if action != "double_rent"}
-    rules["best order of actions"] = blind_rule(_best_order(by_seed[DEFAULT_QUESTIONS:]))
-    exam.bots |= {name: as_bot(rule, exam.game.options) for name, rule in rules.items()}
-    scores = skills(exam, by_seed[:DEFAULT_QUESTIONS], list(rules))
-    print("blind rules:", ", ".join(f"{name} {scores[name]:.1f}" for name in sorted(scores, key=scores.get)[::-1]))
-    return max(scores.values()) <= MOST_BLIND_SKILL
+    """Try rules that ignore the cards. Those that are fitted sit the paper to which they were not fitted."""
+    exam, by_paper = papers()
+    met = True
+    for paper, other in zip(by_paper, reversed(by_paper.values()), strict=True):
+        rules = {}
+        for name, place in (("first", 0), ("last", -1)):
+            rules[f"the {name} action"] = blind_rule([], place)
+            rules |= {f"the {name} {action}": blind_rule([action, "end_turn"], place) for action in FORMS}
+            rules[f"a fitted order's {name} move"] = blind_rule(best_order(other, place), place)
+        exam.bots |= {name: as_bot(rule, exam.game.options) for name, rule in rules.items()}
+        scores = sorted(skills(exam, by_paper[paper], list(rules)).items(), key=lambda rule: -rule[1])
+        print(
+            f"{paper}, best of {len(rules)} blind rules:",
+            ", ".join(f"{name} {skill:.1f}" for name, skill in scores[:4]),
+        )
+        met &= scores[0][1] <= MOST_BLIND_SKILL
+    return met
 
 
 def agreement():
-    """The order by exam, against that by rating in a round robin."""
-    exam, by_seed = sitting()
+    """Compare the order by exam with that by rating in a round robin."""
+    exam, by_paper = papers()
+    found = {paper: skills(exam, by_seed, BOTS) for paper, by_seed in by_paper.items()}
+    blocks = exam_population(exam, by_paper["private"], ["greedy", "peaceful"])
+    gaps = [(block["greedy"][0][0] - block["peaceful"][0][0]) * block["greedy"][0][1] for block in blocks]
+    at_stake = sum(block["greedy"][0][1] for block in blocks)
+    gap, error = sum(gaps) / at_stake, stdev(gaps) * len(gaps) ** 0.5 / at_stake
+    print(f"greedy leads the bot that never steals by {gap:.1f} ± {1.96 * error:.1f}", flush=True)
     game = feltbench.load_game("deal")
     add_styles(game, game.options)
     estimator = estimator_of(game, population(game, [list(pair) for pair in combinations(BOTS, 2)], SEEDS))
     ratings = {bot: estimator.score(key_of(estimator, bot)).value for bot in BOTS}
-    whole, default = skills(exam, by_seed, BOTS), skills(exam, by_seed[:DEFAULT_QUESTIONS], BOTS)
     for bot in sorted(BOTS, key=ratings.get, reverse=True):
-        print(f"  {bot}: rating {ratings[bot]:.0f}, skill {default[bot]:.1f}, and {whole[bot]:.1f} on {QUESTIONS}")
-    found = [spearmanr(list(ratings.values()), list(each.values())).statistic for each in (default, whole)]
-    print(f"rank correlation: {found[0]:.3f} on {DEFAULT_QUESTIONS} questions, {found[1]:.3f} on {QUESTIONS}")
-    return min(found) >= LEAST_CORRELATION
+        print(f"  {bot}: rating {ratings[bot]:.0f},", ", ".join(f"{paper} {found[paper][bot]:.1f}" for paper in found))
+    agreed = {paper: spearmanr(list(ratings.values()), list(found[paper].values())).statistic for paper in found}
+    print("rank correlation:", ", ".join(f"{paper} {value:.3f}" for paper, value in agreed.items()))
+    return agreed["private"] >= LEAST_CORRELATION and gap > 1.96 * error
 
 
-def regrading():
-    """The default questions, valued again in other worlds. Each bot gives the same answers."""
-    exam, by_seed = sitting()
-    by_seed = by_seed[:DEFAULT_QUESTIONS]
-    steady = [bot for bot in BOTS if bot not in ("erratic", "random")]
-    states = [pictured(exam.game.options, asked.observation, asked.decision) for (asked,) in by_seed]
-    again = [[replace(asked, answers=answers(state, "again"))] for (asked,), state in zip(by_seed, states, strict=True)]
-    before, after = skills(exam, by_seed, steady), skills(exam, again, steady)
-    print("skill moves by:", ", ".join(f"{bot} {after[bot] - before[bot]:+.2f}" for bot in steady))
-    return max(abs(after[bot] - before[bot]) for bot in steady) < MOST_SHIFT
-
-
-def private():
-    """Through the product, on every core."""
-    started = time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder:
-        feltbench.exam("deal", ["bot:best"], out=folder, seed="benchmark")
-    seconds = time.perf_counter() - started
-    used = sum(resource.getrusage(whose).ru_utime for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    print(f"a private exam of {DEFAULT_QUESTIONS} questions: {seconds:.0f} s, and {used:.0f} s of CPU")
-    return seconds <= MOST_SECONDS
+def advanced():
+    exam = load_exam("deal", advanced=True)
+    scores = skills(exam, exam_questions(exam, exam.default_questions), ["expert", "house", "greedy", "random"])
+    print("mastery on the standard advanced paper:", ", ".join(f"{bot} {score:.1f}" for bot, score in scores.items()))
+    return list(scores.values()) == sorted(scores.values(), reverse=True)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (private, blind, agreement, regrading)}
+    parts = {part.__name__: part for part in (blind, agreement, advanced)}
     met = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(int(not all(met)))

@@ -1,11 +1,10 @@
-"""Fits the weights of the policy that plays Deal's rollouts, by seeded self-play.
+"""Fits the weights of the quick policy that guides Deal's search, by seeded self-play.
 
     python -m scripts.train_deal_policy [--games N] [-o FILE]
 
 It is an actor-critic policy gradient, from weights of zero. Every seat picks its moves by a softmax of their appeal.
 The critic is a logistic guess at each seat's chance to win, which sees all hands; it serves only to cut the noise.
-New weights change `bot:expert`, the grades and the exam: raise `DealScoring.review_version` and
-`DealExam.rules_version` with them, and make the standard exam again.
+The network is fitted on games that this policy helps to play, so run scripts/train_deal_network.py afterwards.
 """
 
 import argparse
@@ -20,12 +19,12 @@ from feltbench.games.deal.engine.cards import DECK, UNSEEN
 from feltbench.games.deal.engine.state import OPENING_HAND
 from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.outlook import FACT_COUNT, FACT_VALUES, MIND, look
-from feltbench.games.deal.grading.rollouts.piles import deal_unseen, roll
+from feltbench.games.deal.grading.rollouts.piles import draw, roll, shuffle
 from feltbench.games.deal.grading.rollouts.policy import LOGIT, appeal, consider, is_pointless, is_whole
 from feltbench.games.deal.grading.rollouts.rules import next_turn, perform
 from feltbench.games.deal.grading.rollouts.table import compiled
 from feltbench.games.deal.grading.rollouts.traits import WEIGHT_COUNT
-from feltbench.games.deal.grading.rollouts.worlds import WEIGHTS_FILE
+from feltbench.games.deal.grading.search.kernels import POLICY_FILE
 from feltbench.games.deal.options import DealOptions
 
 GAMES = 2_500_000
@@ -49,6 +48,15 @@ def undealt(seats):
         player.hand = (UNSEEN,) * OPENING_HAND
     state.deck = (UNSEEN,) * (len(DECK) - OPENING_HAND * seats)
     return t.table_of(state)
+
+
+@compiled
+def deal(table):
+    table.lanes = 2 * table.seat_count
+    shuffle(table, table.unseen)
+    for number in range(table.seat_count):
+        table.seats[number].hand_size = 0
+        draw(table, table.seats[number], OPENING_HAND, table.seat_count + number)
 
 
 @compiled
@@ -88,7 +96,7 @@ def play_games(starts, tables, minds, first_game, weights, critic, entropy, slop
         tables[0] = starts[game % len(starts)]
         table, rows, noted = tables[0], 0, 0
         table.dice = game << 20
-        deal_unseen(table)
+        deal(table)
         next_turn(table)
         while table.phase != t.OVER and rows < len(odds) - len(options):
             if table.turn > noted:
@@ -164,7 +172,7 @@ def train(games):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--games", type=int, default=GAMES)
-    parser.add_argument("-o", "--output", type=Path, default=WEIGHTS_FILE)
+    parser.add_argument("-o", "--output", type=Path, default=POLICY_FILE)
     arguments = parser.parse_args()
     for weights in train(arguments.games):
         np.save(arguments.output, weights)

@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from feltbench.core import Game, Grader, registry
 from feltbench.games.deal import Deal
-from feltbench.games.deal.grading.review import DealGrader
+from feltbench.games.deal.grading.grader import DealGrader
 from feltbench.runner.calls import asking
 from tests.support.server import StandIn
 

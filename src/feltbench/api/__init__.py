@@ -4,7 +4,7 @@ from feltbench.analysis.boards.leaderboard import Row
 from feltbench.analysis.comparisons.comparison import Comparison
 from feltbench.analysis.comparisons.gate import Gate
 from feltbench.analysis.comparisons.wordings import WordingStudy
-from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_holdem, advise_push_fold, advise_shoe
+from feltbench.api.advice import Advice, HoldemAdvice, advise, advise_deal, advise_holdem, advise_push_fold, advise_shoe
 from feltbench.api.demonstration import demo, demo_async
 from feltbench.api.environment import Environment
 from feltbench.api.merging import merge, merge_async
@@ -58,6 +58,7 @@ __all__ = [
     "Verification",
     "WordingStudy",
     "advise",
+    "advise_deal",
     "advise_holdem",
     "advise_push_fold",
     "advise_shoe",

@@ -8,9 +8,10 @@ from feltbench.core.registry import load_game
 from feltbench.games.blackjack import Blackjack, advice
 from feltbench.games.blackjack.advice import Advice, ShoeLike
 from feltbench.games.blackjack.options import BlackjackOptions
+from feltbench.games.deal.advice import advise_deal
 from feltbench.games.holdem.advice import HoldemAdvice, advise_holdem, advise_push_fold
 
-__all__ = ["Advice", "HoldemAdvice", "advise", "advise_holdem", "advise_push_fold", "advise_shoe"]
+__all__ = ["Advice", "HoldemAdvice", "advise", "advise_deal", "advise_holdem", "advise_push_fold", "advise_shoe"]
 
 
 def advise(hand: str, upcard: str, *, shoe: ShoeLike | None = None, options: Mapping[str, Any] | None = None) -> Advice:

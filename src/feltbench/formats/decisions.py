@@ -1,6 +1,7 @@
 """The `decisions` export has one row for each decision of any game, with its grade."""
 
 import csv
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -15,7 +16,7 @@ from feltbench.core.game import AnyGame
 from feltbench.core.grader import Grade
 from feltbench.core.records import MatchRecord, Step
 from feltbench.core.registry import game_of
-from feltbench.core.text import printable
+from feltbench.core.text import printable, read_text_file
 from feltbench.match.tools import shown
 from feltbench.store.codec import to_json
 from feltbench.store.reader import RunReader
@@ -69,6 +70,7 @@ COLUMNS = {
 }
 
 _ROWS_AT_ONCE = 5000
+_LARGEST_ROW_FILE = 5_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
@@ -203,3 +205,29 @@ def write_decisions(reader: RunReader, path: Path) -> None:
     if write is None:
         raise InputError(f"The file's ending chooses the type: name it {', '.join(_WRITERS)}, not {path.name}.")
     write(_rows(reader), path)
+
+
+def _rows_in(path: Path) -> list[Any]:
+    if path.suffix.lower() == ".parquet":
+        import pyarrow.parquet
+
+        return list(pyarrow.parquet.ParquetFile(path).read_row_group(0).slice(0, 2).to_pylist())
+    text = read_text_file(path, _LARGEST_ROW_FILE).strip()
+    if path.suffix.lower() == ".csv":
+        return list(csv.DictReader(io.StringIO(text)))
+    if not text:
+        return []
+    found, end = json.JSONDecoder().raw_decode(text)
+    return [*(found if isinstance(found, list) else [found]), *filter(None, [text[end:]])]
+
+
+def read_decision(path: Path) -> Row:
+    """Read a file that holds one row of this export. It is JSON, unless its name ends in .csv or .parquet."""
+    try:
+        rows = _rows_in(path)
+    except (OSError, ValueError, RecursionError, csv.Error) as error:
+        raise InputError(f"Cannot read a decision from {path}: {error}") from None
+    if len(rows) != 1 or not isinstance(rows[0], dict):
+        found = "more than one" if len(rows) > 1 else "none"
+        raise InputError(f"{path} must hold exactly one row of `export --format decisions`, and it holds {found}.")
+    return rows[0]

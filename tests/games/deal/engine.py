@@ -4,13 +4,15 @@ import numpy as np
 from numba import njit
 
 from feltbench.games.deal.engine.cards import in_order
-from feltbench.games.deal.engine.sets import PropertySet
 from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.moves import list_moves
 from feltbench.games.deal.grading.rollouts.outlook import MIND
-from feltbench.games.deal.grading.rollouts.piles import deal_unseen, shuffle
+from feltbench.games.deal.grading.rollouts.piles import shuffle
 from feltbench.games.deal.grading.rollouts.rules import perform
-from feltbench.games.deal.grading.rollouts.sets import recount
+from feltbench.games.deal.grading.search.hands import deal_unseen, note_refusals
+from feltbench.games.deal.grading.search.kernels import fitted
+from feltbench.games.deal.grading.search.turns import table_of
+from feltbench.games.deal.grading.search.wins import steps_to_win
 
 
 @njit
@@ -24,27 +26,36 @@ def _list_moves(minds, tables):
 
 
 @njit
-def _recount(tables):
-    for seat in range(tables[0].seat_count):
-        recount(tables[0].seats[seat])
-
-
-@njit
 def _shuffle(tables):
     shuffle(tables[0], tables[0].unseen)
 
 
 @njit
-def _deal_unseen(tables):
-    deal_unseen(tables[0])
+def _hands_dealt(tables, fits, seat, hands, odds):
+    note_refusals(odds, tables[0], seat, fits[0])
+    for world in range(len(hands)):
+        tables[1] = tables[0]
+        tables[1].dice = world << 20
+        deal_unseen(tables[1], tables[1].active, fits[0])
+        for card in range(t.CARD_COUNT):
+            hands[world, card] = tables[1].seats[seat].hand[card]
+
+
+@njit
+def _steps_to_win(tables):
+    return steps_to_win(tables[0].seats[tables[0].active], tables[0].plays_left, tables[0].moves_left)
 
 
 def _names(counts):
     return [name for name, count in zip(t.CARD_NAMES, counts.tolist(), strict=True) for _ in range(count)]
 
 
+def _holdings(player):
+    return in_order(player.hand), in_order(player.bank), player.sets
+
+
 def contents(state):
-    players = [(in_order(each.hand), len(each.hand), in_order(each.bank), list(each.sets)) for each in state.players]
+    players = list(map(_holdings, state.players))
     demand = state.demand and (state.demand.targets[0], len(state.demand.targets), *state.demand[2:])
     turn = (state.phase, state.turn, state.active, state.plays_left, state.moves_left, state.winner)
     return players, list(state.deck), in_order(state.discards), turn, demand
@@ -54,8 +65,7 @@ class Copy:
     """Of a state. It also stands in for the rules' `Chance`, so that both reshuffle alike."""
 
     def __init__(self, state):
-        self._tables, self._minds = t.table_of(state), np.zeros(1, MIND)
-        _recount(self._tables)
+        self._tables, self._minds = table_of(state), np.zeros(1, MIND)
 
     def legal_moves(self):
         _list_moves(self._minds, self._tables)
@@ -74,17 +84,8 @@ class Copy:
         return [t.CARD_NAMES[card] for card in spare[0]["deck"][: len(cards)]]
 
     def contents(self):
-        table, players = self._tables[0], []
-        for seat in table["seats"][: table["seat_count"]]:
-            sets = [
-                PropertySet(
-                    t.COLOUR_NAMES[colour],
-                    tuple(t.CARD_NAMES[card] for card in cards[:size]),
-                    ("house",) * house + ("hotel",) * hotel,
-                )
-                for colour, size, _, house, hotel, cards in seat["sets"][: seat["set_count"]].tolist()
-            ]
-            players.append((_names(seat["hand"]), seat["hand_size"], _names(seat["bank"]), sets))
+        table = self._tables[0]
+        players = [_holdings(t.player_of(seat)) for seat in table["seats"][: table["seat_count"]]]
         deck = [t.CARD_NAMES[card] for card in table["deck"][: table["deck_size"]].tolist() if card != t.NONE]
         phase, winner = t.PHASES[table["phase"]], None if table["winner"] == t.NONE else table["winner"]
         demand = tuple(table[field] for field in ("target", "targets_left", "debt", "refusals"))
@@ -93,11 +94,12 @@ class Copy:
 
 
 def hands_dealt(state, seat, worlds):
-    """How often a seat got each card."""
-    root, total = t.table_of(state), 0
-    for world in range(worlds):
-        tables = root.copy()
-        tables["dice"] = world << 20
-        _deal_unseen(tables)
-        total += tables[0]["seats"][seat]["hand"]
-    return total
+    """Return a seat's hand in each world, and the search's odds that it holds at least so many Just Say No cards."""
+    hands, odds = np.empty((worlds, t.CARD_COUNT), np.int64), np.empty(5)
+    _hands_dealt(np.concatenate([table_of(state)] * 2), fitted(), seat, hands, odds)
+    return hands, odds
+
+
+def fewest_steps(state):
+    steps = _steps_to_win(table_of(state))
+    return None if steps == t.NONE else steps

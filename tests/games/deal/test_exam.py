@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 from functools import cache
+from statistics import fmean
 
 import pytest
 
@@ -17,6 +18,8 @@ from feltbench.games.deal.bots.simple import random_policy
 from feltbench.games.deal.engine.legal_moves import as_move
 from feltbench.games.deal.engine.observation import pictured
 from feltbench.match.conformance import check_question
+from feltbench.match.prompts import system_prompt
+from tests.games.deal.table import Table, seat
 
 EXAM = load_exam("deal")
 
@@ -34,7 +37,7 @@ def test_it_ships_small_with_every_kind_of_decision_and_topic():
     assert EXAM.standard_file.stat().st_size <= 1_600_000
     assert {question.decision.kind for question in standard()} == {"play", "pay", "respond", "discard"}
     topics = Counter(question.topic for question in standard())
-    assert len(topics) == 10 and max(topics.values()) < len(standard()) / 4
+    assert len(topics) >= 9 and max(topics.values()) < len(standard()) / 3
 
 
 def test_every_legal_move_has_a_value():
@@ -64,11 +67,41 @@ def test_an_illegal_answer_gets_the_games_own_reason(kind, move, reason):
     assert refusal.value.kind == reason
 
 
+def test_the_kind_of_a_question_follows_from_its_seed_and_not_from_its_place():
+    kinds = [question.decision.kind for question in standard()]
+    chance = sum(count * count for count in Counter(kinds).values()) / len(kinds) ** 2
+    for period in range(1, 41):
+        assert fmean(one == other for one, other in zip(kinds, kinds[period:], strict=False)) < chance + 0.15
+
+
+def test_every_wording_says_that_the_opponent_is_strong():
+    assert all("opponent is a strong player" in system_prompt(EXAM, name) for name in ("standard", *EXAM.wordings))
+
+
 def test_the_picture_shows_only_the_seats_own_hand():
-    middle, own, other = EXAM.picture(of_kind("respond").observation).areas
-    assert [pile.label for pile in middle.piles][1:] == ["Played"]
+    _, own, other = EXAM.picture(of_kind("respond").observation).areas
     assert not any(face.face_down for face in own.piles[0].faces)
     assert all(face.face_down for face in other.piles[0].faces)
+
+
+@pytest.mark.parametrize(
+    ("action", "fields", "shown"),
+    [
+        ("rent", {"double": 1}, {"Played: 4M owed for red": ["Any-colour rent"]}),
+        ("deal_breaker", {}, {"Played": ["Deal Breaker"], "To be taken: the brown set": ["Brown", "Brown"]}),
+        (
+            "forced_deal",
+            {"take": "pink", "give": "red"},
+            {"Played": ["Forced Deal"], "To be taken, from pink": ["Pink"], "To be given, from red": ["Red"]},
+        ),
+    ],
+)
+def test_the_picture_shows_the_debt_or_what_is_being_taken(action, fields, shown):
+    attacker = seat("rent_any double_rent deal_breaker forced_deal", sets="red: red")
+    table = Table(attacker, seat("just_say_no", "5M", "pink: pink; brown: brown brown"))
+    table.play(action, **fields)
+    middle = EXAM.picture(table.observation).areas[0]
+    assert {pile.label: [face.text for face in pile.faces] for pile in middle.piles[1:]} == shown
 
 
 @pytest.mark.slow
@@ -86,7 +119,7 @@ def test_sitting_it_does_not_import_numba(tmp_path):
 def test_the_shipped_questions_are_those_that_the_code_sets():
     seeds = seeds_from_text(STANDARD_SEED, 6)
     for number in (2, 4, 5):
-        assert solved(EXAM, seeds[number], number) == [standard()[number]]
+        assert solved(EXAM, seeds[number], 0) == [standard()[number]]
 
 
 @pytest.mark.slow

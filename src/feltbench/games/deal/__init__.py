@@ -1,4 +1,4 @@
-"""Deal: a property-trading card game for two to five seats."""
+"""Deal is a property-trading card game for two to five seats."""
 
 from feltbench.games.deal.game import Deal
 

@@ -1,19 +1,20 @@
-"""Deal behind the game protocol."""
+"""This module puts Deal behind the game protocol."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
 from feltbench.games.deal.bots.house.search import house_policy
-from feltbench.games.deal.bots.simple import as_bot, greedy_policy, random_policy
+from feltbench.games.deal.bots.simple import as_bot, expert_policy, greedy_policy, random_policy
 from feltbench.games.deal.engine import judge, rules
 from feltbench.games.deal.engine.cards import CARDS, DECK, PROPERTIES, SET_SIZE
 from feltbench.games.deal.engine.legal_moves import as_move, default_play, open_actions
 from feltbench.games.deal.engine.move_forms import FORMS, SYNONYMS
 from feltbench.games.deal.engine.observation import Observation, holdings, observe
-from feltbench.games.deal.engine.state import Play, State
+from feltbench.games.deal.engine.state import State
+from feltbench.games.deal.exam.advanced import DealAdvancedExam
 from feltbench.games.deal.exam.basic import DealExam
-from feltbench.games.deal.grading.review import DealGrader
+from feltbench.games.deal.grading.grader import DealGrader
 from feltbench.games.deal.grading.scoring import METRIC, DealScoring
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.text.narration import PLAYER_NAMES, narrate
@@ -27,7 +28,7 @@ _WHOLE_DECK = sorted(DECK)
 
 
 class _EventLog(rules.Log):
-    """Keeps what happens as events, and the public part as the state's history."""
+    """This log keeps what happens as events, and the public part as the state's history."""
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -48,12 +49,6 @@ class _EventLog(rules.Log):
         self.events.append(Event(kind, {"seat": seat, **facts}, seen_by=(seat,)))
 
 
-def _expert_policy(state: State, chance: Chance) -> Play:
-    from feltbench.games.deal.grading.grader import Grader
-
-    return Grader(state, chance.new_seed()).choice()
-
-
 class Deal(Game[DealOptions, State, Observation]):
     name = "deal"
     title = "Deal"
@@ -64,6 +59,7 @@ class Deal(Game[DealOptions, State, Observation]):
     secret_kinds = ("respond",)
     unannounced_kinds = ("pay",)
     slow_bots = ("expert",)
+    bot_versions: ClassVar[Mapping[str, int]] = {"expert": 2}
 
     def __init__(self, options: DealOptions) -> None:
         super().__init__(options)
@@ -72,7 +68,7 @@ class Deal(Game[DealOptions, State, Observation]):
         self.wordings = {"brief": Brief(options), "prose": Prose(options)}
         self.scoring = DealScoring(METRIC)
         self.grader = DealGrader(options)
-        policies = {"greedy": greedy_policy, "random": random_policy, "house": house_policy, "expert": _expert_policy}
+        policies = {"greedy": greedy_policy, "random": random_policy, "house": house_policy, "expert": expert_policy}
         self.bots = {name: as_bot(policy, options) for name, policy in policies.items()}
         self._bounds = {"player": (1, options.seats), "double": (0, CARDS["double_rent"].copies)}
 
@@ -119,8 +115,10 @@ class Deal(Game[DealOptions, State, Observation]):
         return copy
 
     def exam(self) -> DealExam:
-        game = Deal(DealOptions())
-        return DealExam(game, bots=game.bots, wordings=game.wordings, grader=game.grader)
+        return DealExam(Deal(DealOptions()))
+
+    def advanced_exam(self) -> DealAdvancedExam:
+        return DealAdvancedExam(Deal(DealOptions()))
 
     def decision_key(self, state: State) -> tuple[str | int, ...]:
         answering = (state.demand.targets[0], state.demand.refusals) if state.demand else ()

@@ -1,4 +1,4 @@
-"""What a user may set."""
+"""These are the options that a user may set."""
 
 from pydantic import Field
 

@@ -5,15 +5,16 @@ from typing import Annotated
 import typer
 
 from feltbench.cli import flags
-from feltbench.cli.commands.advise import blackjack, holdem
+from feltbench.cli.commands.advise import blackjack, deal, holdem
 from feltbench.core.errors import InputError
 
-_ADVISERS = {"blackjack": blackjack.advise, "holdem": holdem.advise}
+_ADVISERS = {"blackjack": blackjack.advise, "holdem": holdem.advise, "deal": deal.advise}
 
 
 def command(
     context: typer.Context,
     game: Annotated[str, typer.Argument(metavar="GAME", help=f"One of {', '.join(_ADVISERS)}.")],
+    file: deal.File = None,
     hand: Annotated[
         str | None, typer.Option(metavar="CARDS", help='The player\'s cards, such as "10 6", or "Ah Kd" in Hold\'em.')
     ] = None,

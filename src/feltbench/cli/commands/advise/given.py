@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import typer
 
-from feltbench.core.errors import InputError
+from feltbench.core.errors import InputError, brief
 
 Given: TypeAlias = Mapping[str, Any]
 """These are the flags that were given, by their names on the command line, such as `push-fold`."""
@@ -17,6 +17,8 @@ def flag(panel: str, metavar: str, text: str) -> Any:
 
 def check_flags(given: Given, what: str, needed: str, allowed: str = "") -> None:
     """Refuse a missing or stray flag. `needed` and `allowed` are names with spaces between them."""
+    if "file" in given and "file" not in needed.split():
+        raise InputError(f"Advice for {what} takes no FILE, so it cannot use {brief(given['file'])}.")
     if missing := [f"--{name}" for name in needed.split() if name not in given]:
         raise InputError(f"Advice for {what} needs {', '.join(missing)}.")
     if stray := [f"--{name}" for name in given if name not in f"{needed} {allowed}".split()]:

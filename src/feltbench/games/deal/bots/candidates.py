@@ -1,4 +1,4 @@
-"""The moves that a grader weighs, each in one standard form."""
+"""This module lists the moves that a grader weighs, each in one standard form."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -17,32 +17,33 @@ from feltbench.games.deal.engine.sets import BANK, Held
 from feltbench.games.deal.engine.state import HAND_LIMIT, Play, State
 
 MOST_SELECTIONS = 32
-"""Of payments or discards."""
+"""A grader weighs at most this many payments or discards."""
+MOST_LISTED = 64
 _MOST_SUBSETS = 4096
 _PROPERTY_PRICE = 4
 
 
 def standard(state: State, play: Play) -> Play:
-    """The same play, with any cards in the order in which the judge pays them."""
+    """Return the same play, with any cards in the order in which the judge pays them."""
     if play.action == "discard":
         return Play("discard", cards=tuple(map(Held, in_order(held.card for held in play.cards))))
     return Play("pay", cards=tuple(sorted(play.cards, key=eligible(state).index))) if play.action == "pay" else play
 
 
 def play_meant(state: State, move: Mapping[str, Any]) -> Play:
-    """The play of a stored move."""
+    """Return the play of a stored move."""
     return standard(state, judge(state, FORMS[move["action"]].model_validate(move)))
 
 
 def effect(play: Play) -> object:
-    """Equal for plays that differ only in which banked cards of one value they pay."""
+    """Return a key that is equal for plays that differ only in which banked cards of one value they pay."""
     if play.action != "pay":
         return play
     return tuple(sorted((f"{VALUE[card]}M" if at == BANK else card, at) for card, at in play.cards))
 
 
 def subset_count(state: State) -> int:
-    """Of the cards that a payment or a discard is chosen from."""
+    """Count the subsets of the cards that a payment or a discard is chosen from."""
     return prod(copies + 1 for copies in Counter(eligible(state)).values())
 
 
@@ -57,7 +58,7 @@ def _selections(state: State) -> Iterator[Play]:
 
 
 def legal_plays(state: State) -> list[Play]:
-    """All of them. For a payment, ask `subset_count` first."""
+    """Return every legal move. For a payment, ask `subset_count` first."""
     return (
         [standard(state, play) for play in _selections(state)]
         if state.phase in ("pay", "discard")
@@ -65,8 +66,16 @@ def legal_plays(state: State) -> list[Play]:
     )
 
 
+def listed_plays(state: State) -> list[Play]:
+    """Return every legal move, or none if they are payments or discards and more than `MOST_LISTED`."""
+    if state.phase not in ("pay", "discard"):
+        return all_plays(state)
+    plays = legal_plays(state) if state.phase == "discard" or subset_count(state) <= _MOST_SUBSETS else []
+    return plays if len(plays) <= MOST_LISTED else []
+
+
 def overpays(state: State, play: Play) -> bool:
-    """Whether it is a payment that would cover the debt with a card less."""
+    """Say whether it is a payment that would cover the debt with a card less."""
     values = [VALUE[held.card] for held in play.cards]
     return play.action == "pay" and sum(values) - min(values) >= state.debt
 
@@ -76,7 +85,7 @@ def _price(held: Held) -> int:
 
 
 def _likely_payments(state: State) -> Iterator[Play]:
-    """The cheapest, at prices that are jostled."""
+    """Yield the cheapest payment many times over, each time with the cards' prices changed at random."""
     means, chance = eligible(state), Chance("payments")
     for _ in range(2 * MOST_SELECTIONS):
         prices = {held: _price(held) * (0.2 + chance.fraction()) for held in means}
@@ -84,7 +93,7 @@ def _likely_payments(state: State) -> Iterator[Play]:
 
 
 def candidates(state: State) -> list[Play]:
-    """Every legal move; but of payments and discards, which can run to millions, the likeliest to be best."""
+    """Return every legal move; but of payments and discards, which can run to millions, the likeliest to be best."""
     if state.phase == "discard":
         plays = sorted(legal_plays(state), key=lambda play: sum(worth_keeping(held.card) for held in play.cards))
     elif state.phase == "pay":

@@ -1,4 +1,4 @@
-"""The `random` and `greedy` bots. A policy reads no hand but that of the seat that is asked."""
+"""These are the `random`, `greedy` and `expert` bots. A policy reads no hand but that of the seat that is asked."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -30,7 +30,7 @@ def as_bot(policy: Policy, options: DealOptions) -> Bot[Observation]:
 
 
 def random_policy(state: State, chance: Chance) -> Play:
-    """An open action at random, then one of its legal moves."""
+    """Pick an open action at random, then one of its legal moves."""
     player = state.players[state.asked]
     if state.phase == "discard":
         return Play("discard", cards=tuple(map(Held, chance.sample(player.hand, len(player.hand) - HAND_LIMIT))))
@@ -40,9 +40,16 @@ def random_policy(state: State, chance: Chance) -> Play:
     return chance.choice(list(plays_of(state, chance.choice(open_actions(state)))))
 
 
+def expert_policy(state: State, chance: Chance) -> Play:
+    """Play the grader's choice. Numba is imported only now."""
+    from feltbench.games.deal.grading.moves import expert_move
+
+    return expert_move(state, chance.new_seed())
+
+
 @lru_cache(maxsize=4096)
 def progress(sets: Sets) -> int:
-    """How near these sets are to a win. The best three colours count most, and a complete set counts 100."""
+    """Say how near these sets are to a win. The best three colours count most, and a complete set counts 100."""
     best: dict[str, int] = {}
     for group in sets:
         points = _COMPLETE if group.complete else 70 * len(group.cards) ** 2 // SET_SIZE[group.colour] ** 2
@@ -53,13 +60,13 @@ def progress(sets: Sets) -> int:
 
 
 def sparing_payment(player: Player, debt: int) -> Play:
-    """Money first, then buildings, then the properties that matter least."""
+    """Pay with money first, then buildings, then the properties that matter least."""
     return _sparing_payment(player.bank, player.sets, debt)
 
 
 @lru_cache(maxsize=256)
 def _sparing_payment(bank: tuple[str, ...], sets: Sets, debt: int) -> Play:
-    """Cached because a search meets the same debt along many plans."""
+    """This is cached because a search meets the same debt along many plans."""
     before = progress(sets)
 
     def cost(held: Held) -> float:
@@ -79,7 +86,7 @@ def worth_keeping(card: str) -> float:
 
 
 def _property_gain(state: State, play: Play) -> float:
-    """What a play adds to the player's progress, and half of what it takes from an opponent's."""
+    """Return what a play adds to the player's progress, and half of what it takes from an opponent's."""
     before = sets = state.players[state.active].sets
     if play.target is None:
         sets = with_property(sets, play.card or play.own.card, play.colour, play.at)
@@ -108,7 +115,7 @@ def _takings(state: State, play: Play) -> int:
 
 
 def urgency(state: State, play: Play) -> float:
-    """The rules of thumb, as a rank. `end_turn` is 0, so a play below that is never made."""
+    """Rank a play by the rules of thumb. `end_turn` is 0, so a play below that is never made."""
     player = state.players[state.active]
     match play.action:
         case "move":
@@ -143,7 +150,7 @@ def _worth_refusing(state: State) -> bool:
 
 
 def greedy_policy(state: State, chance: Chance) -> Play:
-    """Takes what helps its sets most right now, keeps some money, and refuses thefts and large debts."""
+    """Take what helps the sets most right now, keep some money, and refuse thefts and large debts."""
     player = state.players[state.asked]
     if state.phase == "respond":
         return Play("just_say_no", "just_say_no") if _worth_refusing(state) else Play("accept")

@@ -1,4 +1,4 @@
-"""The 106 cards. Copies of a card share one name, so a name says nothing of where its card has been."""
+"""These are the 106 cards. Copies of a card share one name, so a name says nothing of where its card has been."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 ANY_WILD = "wild_any"
 ANY_RENT = "rent_any"
 UNSEEN = "unseen"
-"""Stands in for a card that lies face down."""
+"""This stands in for a card that lies face down."""
 
 
 class Colour(NamedTuple):
     value: int
     rents: tuple[int, ...]
-    """For a set of one card, two cards and so on. The last is for a full set."""
+    """These are the rents for a set of one card, two cards and so on. The last is for a full set."""
 
 
 class Card(NamedTuple):
@@ -87,7 +87,7 @@ def cash(cards: Iterable[str]) -> int:
 
 
 def in_order(cards: Iterable[str]) -> list[str]:
-    """Money, properties, rents, then actions."""
+    """Sort cards into money, properties, rents, then actions."""
     return sorted(cards, key=_RANK.__getitem__)
 
 
@@ -96,6 +96,6 @@ def counted(cards: Iterable[str]) -> dict[str, int]:
 
 
 def less(cards: tuple[str, ...], card: str) -> tuple[str, ...]:
-    """The cards without one copy of `card`."""
+    """Return the cards without one copy of `card`."""
     at = cards.index(card)
     return cards[:at] + cards[at + 1 :]

@@ -1,4 +1,4 @@
-"""Turns a well-formed move into a legal play, or says exactly why it is not one. It changes nothing.
+"""The judge turns a well-formed move into a legal play, or says exactly why it is not one. It changes nothing.
 
 A detail may be left out where only one reading exists.
 """
@@ -42,7 +42,7 @@ def judge(state: State, move: MoveForm) -> Play:
 
 
 def refusal(state: State, move: Mapping[str, Any]) -> IllegalMove:
-    """Why an action has no legal move now. The reason fits the move as it was written, if that can be read."""
+    """Say why an action has no legal move now. The reason fits the move as it was written, if that can be read."""
     action, hand = move["action"], state.players[state.asked].hand
     if action == "just_say_no" and state.phase == "play":
         return IllegalMove("just_say_no only answers an action against you. It cannot be led.", "just_say_no_led")
@@ -105,7 +105,7 @@ def _named_sets(sets: Sets, name: str, owner: str = "You have") -> list[int]:
 
 
 def _places(sets: Sets, cards: Sequence[Held], address: str) -> list[Held]:
-    """Those of the cards that an address may mean."""
+    """Return those of the cards that an address may mean."""
     card, _, place = address.partition("@")
     found = [held for held in cards if held.card == card]
     if not place or place == "bank":
@@ -135,7 +135,7 @@ def _loose(sets: Sets, address: str, field: str, owner: str = "You have") -> Hel
 
 
 def _home(sets: Sets, card: str, name: str | None, leaving: int | None = None) -> tuple[int, str]:
-    """The set that a property joins, and its colour."""
+    """Return the set that a property joins, and its colour."""
     colours = CARDS[card].colours
     if name is None:
         name = _only([colour for colour in colours if homes(sets, card, colour, leaving)] or colours, "set")
@@ -266,7 +266,7 @@ def _building(state: State, player: Player, move: forms.SetForm) -> Play:
 
 
 def _paid(player: Player, left: list[Held], address: str, count: int) -> list[Held]:
-    """The `count` cards that an address means. A banked house or hotel goes before one that stands on a set."""
+    """Return the `count` cards that an address means. A banked building goes before one that stands on a set."""
     found = _places(player.sets, left, address)
     card = address.partition("@")[0]
     if card == ANY_WILD:

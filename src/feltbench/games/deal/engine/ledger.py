@@ -1,4 +1,4 @@
-"""Where every card lies, followed from the events alone: for pictures and for scoring."""
+"""A ledger follows where every card lies from the events alone, for pictures and for scoring."""
 
 from feltbench.core import Event
 from feltbench.games.deal.engine.cards import DECK, UNSEEN, less
@@ -36,7 +36,7 @@ class Ledger:
 
 
 def shown_from_hand(event: Event) -> list[str]:
-    """The cards that leave the hand of the event's seat."""
+    """Return the cards that leave the hand of the event's seat."""
     if event.kind in _FROM_HAND:
         return [event.data["card"], *["double_rent"] * event.data.get("double", 0)]
     return list(event.data["cards"]) if event.kind == "discard" else []

@@ -1,4 +1,4 @@
-"""Every legal move, for bots, for people, and to know which actions are open."""
+"""This module lists every legal move, for bots, for people, and to know which actions are open."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -100,7 +100,7 @@ def can_move(state: State) -> bool:
 
 
 def open_actions(state: State) -> tuple[str, ...]:
-    """The actions that have at least one legal move."""
+    """Return the actions that have at least one legal move."""
     if state.phase != "play":
         return _OTHER_PHASES[state.phase]
     player = state.players[state.active]
@@ -115,7 +115,7 @@ def open_actions(state: State) -> tuple[str, ...]:
 
 
 def plays_of(state: State, action: str) -> Iterator[Play]:
-    """The legal moves of an open action. Payments and discards are too many to list, so they get their default."""
+    """Yield an open action's legal moves. Payments and discards are too many to list, and get their default."""
     if action in _TURN:
         return _TURN[action](state, state.players[state.active])
     if action == "move":
@@ -138,12 +138,12 @@ def default_play(state: State) -> Play:
 
 
 def discarding(player: Player, worth: Callable[[str], float]) -> Play:
-    """The discard that keeps the cards of most worth."""
+    """Return the discard that keeps the cards of most worth."""
     return Play("discard", cards=tuple(map(Held, sorted(in_order(player.hand), key=worth)[:-HAND_LIMIT])))
 
 
 def as_move(state: State, play: Play) -> Move:
-    """A play in the words that a player uses."""
+    """Put a play in the words that a player uses."""
     sets = state.players[state.asked].sets
     move: Move = {"action": play.action}
     if play.action in _ANY_CARD:
@@ -172,7 +172,7 @@ def as_move(state: State, play: Play) -> Move:
 
 
 def eligible(state: State) -> list[Held]:
-    """The cards that a payment or a discard is chosen from."""
+    """Return the cards that a payment or a discard is chosen from."""
     player = state.players[state.asked]
     return payable(player) if state.phase == "pay" else list(map(Held, player.hand))
 

@@ -1,4 +1,4 @@
-"""The fields of each action, and the names of cards, sets and players as people and models write them."""
+"""These are the fields of each action, and the names of cards, sets and players as people and models write them."""
 
 import re
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def read_address(text: str) -> str:
 
 
 def split_set(name: str) -> tuple[str, int | None]:
-    """A set's colour, and its number if its name has one."""
+    """Return a set's colour, and its number if its name has one."""
     colour, _, number = name.rpartition("_")
     return (colour, int(number)) if number.isdigit() else (name, None)
 

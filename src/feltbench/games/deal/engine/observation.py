@@ -1,6 +1,8 @@
-"""What a seat may know, as JSON, and the state that it pictures from that."""
+"""An observation is what a seat may know, as JSON. From it the seat can picture a state."""
 
-from typing import NotRequired, TypedDict, cast
+from typing import NotRequired, cast
+
+from typing_extensions import TypedDict  # Pydantic cannot check the standard one before Python 3.12.
 
 from feltbench.core import Decision
 from feltbench.games.deal.engine.cards import UNSEEN, counted, in_order
@@ -16,7 +18,7 @@ class SeenSet(TypedDict):
 
 
 class Holdings(TypedDict):
-    """The cards that lie face up before one player."""
+    """These are the cards that lie face up before one player."""
 
     seat: int
     bank: list[str]
@@ -107,7 +109,7 @@ def _demand_of(seen: SeenDemand) -> Demand:
 
 
 def pictured(options: DealOptions, observation: Observation, decision: Decision) -> State:
-    """The state as far as the seat knows it. Every other hand, and the draw pile, is `UNSEEN` cards."""
+    """Return the state as far as the seat knows it. Every other hand, and the draw pile, is `UNSEEN` cards."""
     players = [
         Player((UNSEEN,) * size, tuple(seen["bank"]), sets_of(seen))
         for size, seen in zip(observation["hand_sizes"], observation["holdings"], strict=True)
@@ -128,5 +130,5 @@ def pictured(options: DealOptions, observation: Observation, decision: Decision)
 
 
 def as_seen(state: State) -> State:
-    """The state as the seat that is asked pictures it."""
+    """Return the state as the seat that is asked pictures it."""
     return pictured(state.options, observe(state, state.asked), Decision(state.asked, state.phase, ()))

@@ -1,4 +1,4 @@
-"""What can pay a debt, and the cheapest way to cover one."""
+"""This module says what can pay a debt, and the cheapest way to cover one."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ _DEARER_THAN_ANY_BANK = 1_000
 
 
 def payable(player: Player) -> list[Held]:
-    """Every card of the bank, properties and buildings, but for any-colour wilds."""
+    """Return every card of the bank, properties and buildings, but for any-colour wilds."""
     on_sets = [
         Held(card, at)
         for at, group in enumerate(player.sets)
@@ -21,7 +21,7 @@ def payable(player: Player) -> list[Held]:
 
 
 def has_choice(means: list[Held], debt: int) -> bool:
-    """Whether the debt can be covered with anything less than all the cards."""
+    """Say whether the debt can be covered with anything less than all the cards."""
     values = [VALUE[held.card] for held in means]
     return bool(values) and sum(values) - min(values) >= debt
 
@@ -31,7 +31,7 @@ def bank_first(held: Held) -> float:
 
 
 def cheapest(means: list[Held], debt: int, cost: Callable[[Held], float] = bank_first) -> tuple[Held, ...]:
-    """The cards of least total cost that cover the debt; all of them if none do."""
+    """Return the cards of least total cost that cover the debt, or all of them if none do."""
     best: dict[int, tuple[float, tuple[Held, ...]]] = {0: (0, ())}
     for held in means:
         value, price = VALUE[held.card], cost(held)

@@ -1,4 +1,4 @@
-"""What each legal move does, and how play goes on from one decision to the next."""
+"""These rules say what each legal move does, and how play goes on from one decision to the next."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,13 +13,13 @@ from feltbench.games.deal.options import DealOptions
 
 
 class Log:
-    """Is told what happens. This one forgets it, for bots that look ahead."""
+    """A log is told what happens. This one forgets it, for bots that look ahead."""
 
     def public(self, kind: str, changed: tuple[int, ...] = (), **facts: Any) -> None:
-        """`changed` has the seats whose bank or sets are no longer as they were."""
+        """Note what everyone sees. `changed` has the seats whose bank or sets are no longer as they were."""
 
     def private(self, kind: str, seat: int, **facts: Any) -> None:
-        """Something that only this seat sees."""
+        """Note something that only this seat sees."""
 
 
 def new_game(options: DealOptions, seed: str) -> State:
@@ -55,7 +55,7 @@ def has_won(player: Player) -> bool:
 
 
 def forced_play(state: State) -> Play | None:
-    """The only move there is, if so. Nobody is asked for it."""
+    """Return the only move that there is, or None if there is a choice. Nobody is asked for a forced move."""
     player = state.players[state.asked]
     if state.phase == "respond":
         return None if "just_say_no" in player.hand else Play("accept")
@@ -167,7 +167,7 @@ def _move(state: State, play: Play, log: Log) -> None:
 
 
 def _give_up(player: Player, leaving: list[Held]) -> list[str]:
-    """Take cards from a player's sets. Returns the buildings that fall, which go to their owner's bank."""
+    """Take cards from a player's sets. Return the buildings that fall, which go to their owner's bank."""
     player.sets, fallen = without(player.sets, leaving)
     player.bank += fallen
     return list(fallen)
@@ -207,7 +207,7 @@ def _just_say_no(state: State, play: Play, log: Log) -> None:
 
 
 def _accept(state: State, play: Play, log: Log) -> None:
-    """Logs nothing of its own, so holding back a Just Say No looks the same as having none."""
+    """Accepting logs nothing of its own, so holding back a Just Say No looks the same as having none."""
     assert state.demand is not None
     action, target = state.demand.play, state.demand.targets[0]
     if state.demand.refusals % 2:
@@ -241,7 +241,7 @@ def _take_set(state: State, play: Play, target: int, log: Log) -> None:
 
 
 def _take_property(state: State, play: Play, target: int, log: Log) -> None:
-    """Sly Deal and Forced Deal. A wild keeps its colour."""
+    """Carry out a Sly Deal or a Forced Deal. A wild keeps its colour."""
     taker, victim = state.players[state.active], state.players[target]
     colour = victim.sets[play.theirs.at].colour
     _give_up(victim, [play.theirs])

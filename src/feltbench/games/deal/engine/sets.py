@@ -1,4 +1,4 @@
-"""A player's properties, grouped in sets. Nothing here is changed in place."""
+"""A player's properties are grouped in sets. Nothing here is changed in place."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 from feltbench.games.deal.engine.cards import ANY_WILD, BUILDING_RENT, COLOURS, NO_BUILDINGS, SET_SIZE, less
 
 BANK = -1
-"""The place of a card that is in no set."""
+"""This is the place of a card that is in no set."""
 NEW_SET = -1
 
 
 class Held(NamedTuple):
-    """A card, and the position of its set among its owner's sets."""
+    """This is a card, and the position of its set among its owner's sets."""
 
     card: str
     at: int = BANK
@@ -56,7 +56,7 @@ def complete_colours(sets: Sets) -> list[str]:
 
 
 def set_name(sets: Sets, at: int) -> str:
-    """`red`; or `red_1`, `red_2` and so on, where a player has several."""
+    """Name a set `red`, or `red_1`, `red_2` and so on where a player has several."""
     colour = sets[at].colour
     alike = of_colour(sets, colour)
     return colour if len(alike) == 1 else f"{colour}_{alike.index(at) + 1}"
@@ -67,19 +67,19 @@ def of_colour(sets: Sets, colour: str) -> list[int]:
 
 
 def properties(sets: Sets) -> list[Held]:
-    """Each different property of each set, once."""
+    """Return each different property of each set, once."""
     return [Held(card, at) for at, group in enumerate(sets) for card in dict.fromkeys(group.cards)]
 
 
 def loose(sets: Sets) -> list[Held]:
-    """The properties outside complete sets: those that Sly Deal and Forced Deal can reach."""
+    """Return the properties outside complete sets: those that Sly Deal and Forced Deal can reach."""
     return [
         Held(card, at) for at, group in enumerate(sets) if not group.complete for card in dict.fromkeys(group.cards)
     ]
 
 
 def homes(sets: Sets, card: str, colour: str, leaving: int | None = None) -> list[int]:
-    """The sets of a colour that a property may join, fullest first. Only a surplus card starts another set."""
+    """Return the sets of a colour that a property may join, fullest first. Only a surplus card starts another set."""
     found = [at for at, group in enumerate(sets) if group.colour == colour and group.has_room_for(card)]
     if leaving is not None and sets[leaving].colour == colour:
         found = [at for at in found if at != leaving]
@@ -107,7 +107,7 @@ def replaced(sets: Sets, at: int, group: PropertySet) -> Sets:
 
 
 def without(sets: Sets, leaving: Iterable[Held]) -> tuple[Sets, tuple[str, ...]]:
-    """The sets that remain, and the buildings that fall: those of a broken set, and a hotel that lost its house."""
+    """Return the sets that remain, and the buildings that fall from a broken set or from a house that was paid."""
     remaining = list(sets)
     for card, at in leaving:
         colour, cards, buildings = remaining[at]
@@ -124,7 +124,7 @@ def without(sets: Sets, leaving: Iterable[Held]) -> tuple[Sets, tuple[str, ...]]
 
 
 def address(sets: Sets, held: Held, others: Sequence[Held] = ()) -> str:
-    """`card@set`; or the card's name alone, if that already says where it lies and none of `others` shares it."""
+    """Return `card@set`, or the card's name alone if that says where it lies and none of `others` shares it."""
     card, at = held
     if at == BANK or (card in COLOURS and all(other.card != card or other.at == at for other in others)):
         return card

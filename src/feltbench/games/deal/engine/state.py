@@ -1,4 +1,4 @@
-"""A game in progress, and a move once it has been understood."""
+"""These records hold a game in progress, and a move once it has been understood."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -17,31 +17,31 @@ NO_CARD = Held("")
 
 
 class Play(NamedTuple):
-    """A legal move. An action uses only the fields that it needs."""
+    """A play is a legal move. An action uses only the fields that it needs."""
 
     action: str
     card: str = ""
-    """The card that leaves the hand."""
+    """This is the card that leaves the hand."""
     at: int = NEW_SET
-    """The set that is joined, built on, charged for or taken."""
+    """This is the set that is joined, built on, charged for or taken."""
     colour: str = ""
     target: int | None = None
     own: Held = NO_CARD
-    """The player's property that is moved or given."""
+    """This is the player's property that is moved or given."""
     theirs: Held = NO_CARD
     double: int = 0
     cards: tuple[Held, ...] = ()
-    """Those that are paid or discarded."""
+    """These cards are paid or discarded."""
 
 
 class Demand(NamedTuple):
-    """An action against other players. They are dealt with one at a time, in the order of play."""
+    """A demand is an action against other players. They are dealt with one at a time, in the order of play."""
 
     play: Play
     targets: tuple[int, ...]
     debt: int = 0
     refusals: int = 0
-    """The Just Say No cards played so far over the first target."""
+    """This counts the Just Say No cards played so far over the first target."""
 
 
 @dataclass(slots=True)
@@ -69,19 +69,19 @@ class State:
 
     @property
     def active(self) -> int:
-        """The seat whose turn it is."""
+        """Return the seat whose turn it is."""
         return (self.turn - 1) % len(self.players)
 
     @property
     def asked(self) -> int:
-        """The seat that decides next."""
+        """Return the seat that decides next."""
         if self.demand is None or self.demand.refusals % 2:
             return self.active
         return self.demand.targets[0]
 
     @property
     def opponents(self) -> tuple[int, ...]:
-        """The active seat's, in the order of play."""
+        """Return the active seat's opponents, in the order of play."""
         seats = len(self.players)
         return tuple([(self.turn + step) % seats for step in range(seats - 1)])
 
@@ -90,7 +90,7 @@ class State:
         return self.demand.debt if self.demand else 0
 
     def cards(self) -> list[str]:
-        """Every card, wherever it lies."""
+        """Return every card, wherever it lies."""
         cards = [*self.deck, *self.discards]
         for player in self.players:
             cards += player.hand + player.bank

@@ -1,4 +1,4 @@
-"""The part of each seat's share of the win that the cards gave it.
+"""Luck is the part of each seat's share of the win that the cards gave it.
 
 Each card dealt or drawn is equally likely to be any card of the draw pile. Its luck is the chance of winning with it,
 less the mean of that chance over the pile. So luck has mean zero whatever the players do and however poor the values
@@ -17,7 +17,7 @@ from feltbench.games.deal.engine.state import OPENING_HAND, Player
 
 
 def luck(events: Iterable[Event], seats: int) -> list[float]:
-    """By seat, from all of a game's events. It sums to zero."""
+    """Return each seat's luck, from all of a game's events. The figures sum to zero."""
     ledger, pile, total = Ledger(seats), Counter(DECK), [0.0] * seats
     for event in events:
         if event.kind == "reshuffle":
@@ -38,7 +38,7 @@ def luck(events: Iterable[Event], seats: int) -> list[float]:
 
 
 def luck_of_cards(players: list[Player], seat: int, active: int, pile: Mapping[str, int]) -> dict[str, list[float]]:
-    """What each seat gains, for each card of the pile that `seat` may draw next."""
+    """Return what each seat gains, for each card of the pile that `seat` may draw next."""
     values, drawer = fitted(), players[seat]
     breakers = pile.get("deal_breaker", 0) + sum(player.hand.count("deal_breaker") for player in players)
     odds = [exp(values.strength(players, each, active, breakers) / LOGIT) for each in range(len(players))]

@@ -1,4 +1,4 @@
-"""Each seat's share of the win, with and without the luck of the cards."""
+"""A match is scored as each seat's share of the win, with and without the luck of the cards."""
 
 from collections.abc import Mapping
 

@@ -1,8 +1,11 @@
-"""What a person is asked and offered, at the terminal or in the browser."""
+"""This module words what a person is asked and offered, at the terminal or in the browser."""
 
-from feltbench.core import AskItems, Choice, Decision
+from collections.abc import Sequence
+
+from feltbench.core import AskItems, Choice, Decision, Move
 from feltbench.games.deal.engine.cards import FIXED_DEBTS, VALUE, in_order
 from feltbench.games.deal.engine.legal_moves import as_move, default_play, eligible, eligible_names, plays_of
+from feltbench.games.deal.engine.plans import read_plan
 from feltbench.games.deal.engine.sets import address, set_name
 from feltbench.games.deal.engine.state import HAND_LIMIT, Play, State
 from feltbench.games.deal.text.guide import card_title, placed_title, set_title
@@ -13,7 +16,7 @@ _FREE_MOVES = "Move a property (free)"
 
 
 def _effect(state: State, play: Play) -> str:
-    """What a play does, leaving out the card from the hand that does it."""
+    """Say what a play does, leaving out the card from the hand that does it."""
     move = as_move(state, play)
     target = "everyone" if play.target is None else PLAYER_NAMES[play.target]
     home = set_title(move.get("set", ""))
@@ -46,7 +49,7 @@ def _effect(state: State, play: Play) -> str:
 
 
 def move_label(state: State, play: Play) -> str:
-    """A play in a person's words. No two legal plays of a position share one."""
+    """Put a play in a person's words. No two legal plays of a position share one."""
     if play.action == "bank":
         return f"bank {card_title(play.card)}"
     if play.action == "lay":
@@ -54,6 +57,13 @@ def move_label(state: State, play: Play) -> str:
     if play.action == "just_say_no":
         return card_title(play.action)
     return f"{card_title(play.card)}: {_effect(state, play)}" if play.card else _effect(state, play)
+
+
+def plan_label(state: State, moves: Sequence[Move]) -> str:
+    """Put a legal plan into a person's words."""
+    return (
+        "; ".join(move_label(*step) for step in read_plan(state, moves) if step[1].action != "end_turn") or "end turn"
+    )
 
 
 def _selection(state: State) -> Choice:
@@ -73,7 +83,7 @@ def _selection(state: State) -> Choice:
 
 
 def offered(state: State, decision: Decision) -> list[Choice]:
-    """On a turn they are sorted under the cards of the hand, and end with the free moves and the end of the turn."""
+    """List the choices. On a turn they are sorted under the cards of the hand, and the free moves come last."""
     if state.phase in ("pay", "discard"):
         return [_selection(state)]
     plays = [play for action in decision.actions for play in plays_of(state, action)]
@@ -93,7 +103,7 @@ def offered(state: State, decision: Decision) -> list[Choice]:
 
 
 def _outcome(state: State) -> str:
-    """What the pending action does if it stands, told to whichever of its two players is asked."""
+    """Say what the pending action does if it stands, told to whichever of its two players is asked."""
     assert state.demand is not None
     play, (target, *_), debt, _ = state.demand
     is_ours, their_sets = state.asked == state.active, state.players[target].sets
@@ -109,7 +119,7 @@ def _outcome(state: State) -> str:
 
 
 def question(state: State) -> str:
-    """What the seat is asked, as "you"."""
+    """Say what the seat is asked, as "you"."""
     if state.phase == "play":
         if not state.plays_left:
             return "You have no plays left. You may still move a property."

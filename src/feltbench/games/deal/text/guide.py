@@ -1,4 +1,4 @@
-"""The cards and the rules in a person's words. A model reads `rulebook`, which names them as a reply must."""
+"""The guide has the cards and rules for a person. A model reads `rulebook`, which names them as a reply must."""
 
 import re
 
@@ -52,7 +52,7 @@ def card_title(name: str) -> str:
 
 
 def placed_title(address: str) -> str:
-    """A card on the table, with its set where its name does not tell.
+    """Name a card on the table, with its set where its name does not tell.
 
     >>> placed_title("wild_red_yellow@red"), placed_title("red")
     ('Red / yellow wild in red', 'Red')
@@ -66,7 +66,7 @@ def _rents(colour: str) -> str:
 
 
 def card_hint(name: str) -> str:
-    """What a card does."""
+    """Say what a card does."""
     card = CARDS[name]
     either = " or ".join(map(set_title, card.colours))
     if name in COLOURS:
@@ -83,7 +83,7 @@ def card_hint(name: str) -> str:
 
 
 def guide(options: DealOptions) -> str:
-    """The whole of the rules."""
+    """Return the whole of the rules."""
     colours = "\n".join(f"{card_title(name)} (worth {VALUE[name]}M): {_rents(name)}" for name in COLOURS)
     actions = "\n".join(f"{card_title(name)} (worth {VALUE[name]}M): {hint}" for name, hint in _ACTIONS.items())
     return f"""\

@@ -1,4 +1,4 @@
-"""Events in words, for the history in a request, for transcripts, and for a person."""
+"""This module puts events in words, for the history in a request, for transcripts, and for a person."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,7 +24,7 @@ def tallied(counts: Mapping[str, int]) -> str:
 
 
 def priced(cards: Iterable[str]) -> str:
-    """Cards with their cash values, which money has in its name."""
+    """List cards with their cash values, which money has in its name."""
     named = {card if card[0].isdigit() else f"{card} ({VALUE[card]}M)": count for card, count in counted(cards).items()}
     return tallied(named) or "empty"
 
@@ -42,7 +42,7 @@ def plural(count: int, thing: str) -> str:
 
 
 class Naming(NamedTuple):
-    """How a card, a colour and several cards are written."""
+    """A naming says how a card, a colour and several cards are written."""
 
     card: Callable[[str], str]
     colour: Callable[[str], str]

@@ -1,4 +1,4 @@
-"""The table as a picture: hands, banks and sets, the draw pile and the last card played."""
+"""This module draws the table as a picture: hands, banks and sets, the draw pile and the last card played."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -7,7 +7,7 @@ from feltbench.core import FACE_DOWN, Area, Event, Face, Picture, Pile
 from feltbench.games.deal.engine.cards import CARDS, SET_SIZE, UNSEEN, cash, in_order
 from feltbench.games.deal.engine.ledger import Ledger, shown_from_hand
 from feltbench.games.deal.engine.sets import PropertySet, complete_colours, set_name
-from feltbench.games.deal.engine.state import SETS_TO_WIN, Player, State
+from feltbench.games.deal.engine.state import HAND_LIMIT, SETS_TO_WIN, Player, State
 from feltbench.games.deal.text.guide import card_hint, card_title, set_title
 from feltbench.games.deal.text.narration import plural
 
@@ -56,11 +56,38 @@ def _draw_pile(size: int) -> Pile:
     return Pile((FACE_DOWN,) if size else (), f"Draw pile ({size})")
 
 
+def _demand_piles(state: State) -> Iterator[Pile]:
+    if state.demand is None:
+        return
+    play, (target, *_), debt, refusals = state.demand
+    ours, theirs = state.players[state.active].sets, state.players[target].sets
+    charged = f" for {set_title(set_name(ours, play.at))}" if play.action == "rent" else ""
+    yield Pile((face_of(play.card),), f"Played: {debt}M owed{charged}" if debt else "Played")
+    if play.action == "deal_breaker":
+        group = theirs[play.at]
+        name = set_title(set_name(theirs, play.at))
+        yield Pile(tuple(map(face_of, group.cards + group.buildings)), f"To be taken: the {name} set")
+    for label, (card, at), sets in (("To be taken", play.theirs, theirs), ("To be given", play.own, ours)):
+        if card:
+            yield Pile((face_of(card),), f"{label}, from {set_title(set_name(sets, at))}")
+    if refusals:
+        yield Pile((face_of("just_say_no"),) * refusals, "Answered with")
+
+
+def _asked(state: State) -> str:
+    """Say what is asked, from the observation alone, which does not tell a response from a payment."""
+    if state.demand:
+        return f"a debt of {state.debt}M" if state.debt else "accept, or say no"
+    surplus = len(state.players[state.asked].hand) - HAND_LIMIT
+    over = f", and {plural(surplus, 'card')} over the hand limit" if surplus > 0 else ""
+    return f"{plural(state.plays_left, 'play')} left{over}"
+
+
 def picture_of(state: State) -> Picture:
-    """One position, with the action that waits for an answer."""
-    played = [Pile((face_of(state.demand.play.card),), "Played")] if state.demand else []
+    """Draw one position, with what its seat is asked: the plays left, the debt, or the cards that are at stake."""
     areas = [_seat_area(seat, player) for seat, player in enumerate(state.players)]
-    return Picture((Area((_draw_pile(len(state.deck)), *played)), *areas), f"Turn {state.turn}")
+    middle = Area((_draw_pile(len(state.deck)), *_demand_piles(state)))
+    return Picture((middle, *areas), f"Turn {state.turn}: {_asked(state)}")
 
 
 def draw(seats: int, events: Iterable[Event]) -> Iterator[Picture]:

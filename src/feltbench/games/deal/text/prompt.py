@@ -1,13 +1,14 @@
-"""The position in words."""
+"""This module puts the position in words."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from feltbench.core import Choice, Decision, Event, Move, Picture, View
 from feltbench.games.deal.bots.candidates import play_meant
 from feltbench.games.deal.engine.cards import SET_SIZE, cash
 from feltbench.games.deal.engine.legal_moves import as_move, eligible, eligible_names, plays_of
+from feltbench.games.deal.engine.move_forms import FORMS
 from feltbench.games.deal.engine.observation import Observation, pictured
 from feltbench.games.deal.engine.sets import Sets, address, complete_colours, properties, set_name
 from feltbench.games.deal.engine.state import HAND_LIMIT, SETS_TO_WIN, Play, State
@@ -37,8 +38,17 @@ _FIELDS: dict[str, Move] = {
 }
 
 
+def move_formats(actions: Container[str]) -> list[Move]:
+    """Return the form of each of these actions that a player may make on its turn."""
+    return [
+        {"action": action, **_FIELDS.get(action, {})}
+        for action in FORMS
+        if action in actions and action not in ("just_say_no", "double_rent")
+    ]
+
+
 def told_history(options: DealOptions, history: list[str]) -> list[str]:
-    """The latest events are few, but a large payment makes a long line."""
+    """Cut the history to a bounded length. The latest events are few, but a large payment makes a long line."""
     if options.full_history:
         return history
     sizes = accumulate(len(line) + 1 for line in reversed(history))
@@ -62,7 +72,7 @@ def _player_lines(state: State, seat: int) -> list[str]:
 
 
 def stakes(state: State) -> str:
-    """What the pending action does if it goes through."""
+    """Say what the pending action does if it goes through."""
     assert state.demand is not None
     play, (target, *_), debt, _ = state.demand
     actor, victim, their_sets = PLAYER_NAMES[state.active], PLAYER_NAMES[target], state.players[target].sets
@@ -93,7 +103,7 @@ def _question(state: State) -> str:
 
 
 def legal_lines(state: State, decision: Decision) -> list[str]:
-    """None, unless `list_moves` is set."""
+    """List the legal moves, if `list_moves` is set."""
     if not state.options.list_moves:
         return []
     if state.phase in ("pay", "discard"):
@@ -116,7 +126,7 @@ def legal_lines(state: State, decision: Decision) -> list[str]:
 
 
 def _example(state: State, action: str) -> Play:
-    """The first legal move, whatever its merit; for a payment, the first cards that cover the debt."""
+    """Return the first legal move, whatever its merit. For a payment, that is the first cards that cover the debt."""
     if action == "discard":
         return Play(action, cards=tuple(eligible(state)[:-HAND_LIMIT]))
     if action == "pay":

@@ -1,11 +1,11 @@
-"""The rules as a model reads them."""
+"""These are the rules as a model reads them."""
 
 from feltbench.games.deal.engine.cards import CARDS, COLOURS
 from feltbench.games.deal.options import DealOptions
 
 
 def copies(wanted: str) -> str:
-    """The cards of a kind, each with its number and its value. Plain properties are left out."""
+    """List the cards of a kind, each with its number and its value. Plain properties are left out."""
     names = [name for name, card in CARDS.items() if card.kind == wanted and name not in COLOURS]
     return ", ".join(
         f"{name} x{CARDS[name].copies}" + ("" if wanted == "money" else f" ({CARDS[name].value}M)") for name in names

@@ -1,4 +1,4 @@
-"""`bot:house`: it plans the rest of its turn by beam search, and judges where a plan ends by the fitted values.
+"""`bot:house` plans the rest of its turn by beam search, and judges where a plan ends by the fitted values.
 
 It plans as if nobody holds a Just Say No, and plans afresh at every decision. Its work is bounded by a count of
 positions, never by the clock, and it uses no chance.
@@ -30,7 +30,7 @@ class _Plan(NamedTuple):
 
 
 def _after(state: State, play: Play) -> State:
-    """The state once the play is made, any action has gone through, and its debts are paid."""
+    """Return the state once the play is made, any action has gone through, and its debts are paid."""
     state = state.copy()
     rules.act(state, play, _SILENT)
     while state.demand is not None:
@@ -56,7 +56,7 @@ def _candidates(state: State) -> list[Play]:
 class House:
     values: Values
     width: int = 2
-    """Plans kept at each depth for their worth. One more is kept for its sets, so that a win in steps is found."""
+    """So many plans are kept at each depth, and one more for its sets, so that a win in steps is found."""
     positions: int = 80
     """No plan is extended once this many positions have been judged."""
 
@@ -72,7 +72,7 @@ class House:
         return self.plan(state)[0]
 
     def plan(self, state: State) -> tuple[Play, ...]:
-        """The rest of the turn. A Pass Go comes first, since what it draws may change the plan."""
+        """Plan the rest of the turn. A Pass Go comes first, since what it draws may change the plan."""
         best = self._search(state)
         draws = [play for play in best.plays if play.action == "pass_go"]
         return (draws[0],) if draws and best.worth < _WON else (*best.plays, Play("end_turn"))
@@ -105,7 +105,7 @@ class House:
         return self._search(state).worth if seat == state.active else self._worth(state, seat)
 
     def _worth(self, state: State, seat: int) -> int:
-        """The seat's lead if the turn ends here: over its strongest rival, and over its average one."""
+        """Return the seat's lead if the turn ends here: over its strongest rival, and over its average one."""
         players, active = state.players, state.active
         mover = players[active]
         if rules.has_won(mover):
@@ -119,7 +119,7 @@ class House:
         return len(rivals) * (2 * own - max(rivals)) - sum(rivals)
 
     def _payment(self, state: State) -> Play:
-        """The better of two: money first, or the cards that would each be missed least."""
+        """Return the better of two payments: money first, or the cards that would each be missed least."""
         seat = state.asked
         alone = state.copy()
         assert state.demand is not None
@@ -134,7 +134,7 @@ class House:
         return Play("pay", cards=max(offers, key=worth))
 
     def _discard(self, state: State) -> Play:
-        """Drops the card that is missed least, until seven are left."""
+        """Drop the card that is missed least, until seven are left."""
         seat, players = state.active, state.copy().players
         hand, breakers, dropped = players[seat].hand, live_breakers(players, state.discards), []
 

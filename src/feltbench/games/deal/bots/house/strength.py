@@ -1,4 +1,4 @@
-"""How strong each seat stands between two turns. A softmax of the strengths is each seat's chance to win.
+"""This module rates each seat's strength between turns. A softmax of the strengths gives the chances to win.
 
 A strength is a weighted sum of features, in thousandths of a logit. It is all whole numbers, so every platform ranks
 positions alike. scripts/train_deal_house.py fits the weights.
@@ -16,7 +16,7 @@ from feltbench.games.deal.engine.state import SETS_TO_WIN, Player
 
 Features: TypeAlias = list[tuple[str, int]]
 Weights: TypeAlias = Mapping[str, Mapping[str, int]]
-"""By role, then by feature. The seat that is about to play has the role "next"; the others are "waiting"."""
+"""Weights are kept by role, then by feature. The seat about to play has the role "next", and the others "waiting"."""
 
 LOGIT = 1000
 WEIGHTS_FILE = "weights.json"
@@ -36,11 +36,11 @@ _CLASS = {card: f"hand_{_class_of(card)}" for card in CARDS}
 
 class _Shape(NamedTuple):
     missing: dict[str, int]
-    """The cards that each colour's best set lacks."""
+    """This counts the cards that each colour's best set lacks."""
     rents: dict[str, int]
     complete: int
     loose_colours: frozenset[str]
-    """Those that a property outside a complete set can take."""
+    """These are the colours that a property outside a complete set can take."""
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +59,7 @@ def _shape(sets: Sets) -> _Shape:
 
 
 def _gaps(missing: Mapping[str, int]) -> str:
-    """What the three nearest sets lack: "012" is one complete set, one that lacks a card and one that lacks two."""
+    """Say what the three nearest sets lack: "012" is one complete set, one that lacks a card and one that lacks two."""
     return "".join(map(str, sorted([*missing.values(), _FAR, _FAR, _FAR])[:SETS_TO_WIN]))
 
 
@@ -82,7 +82,7 @@ def _bank_features(total: int, cards: int, sets: int) -> Features:
 
 
 def _within_reach(shape: _Shape, hand: Sequence[str]) -> dict[str, int]:
-    """What each colour would lack with the hand's properties laid, each wild where it helps most."""
+    """Return what each colour would lack with the hand's properties laid, each wild where it helps most."""
     missing = dict(shape.missing)
     for card in sorted((card for card in hand if card in PROPERTIES), key=lambda card: len(CARDS[card].colours)):
         lacking, colour = min((missing.get(each, SET_SIZE[each]) or 9, each) for each in CARDS[card].colours)
@@ -144,7 +144,7 @@ def live_breakers(players: Sequence[Player], discards: Sequence[str]) -> int:
 
 
 class _Role:
-    """The weighted sum of `features`, with each part cached: the positions of one search share most of theirs."""
+    """A role sums the weights of `features`. It caches each part, since a search's positions share most of them."""
 
     def __init__(self, weights: Mapping[str, int]) -> None:
         self._weights = weights

@@ -1,1 +1,1 @@
-"""Games played to their end at speed, in Numba. Importing any module here imports Numba, so do it lazily."""
+"""These modules hold the compiled rules and a quick policy. Each imports Numba, so import them lazily."""

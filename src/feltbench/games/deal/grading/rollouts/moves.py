@@ -1,4 +1,4 @@
-"""The legal moves of `deal.legal_moves`, written into a menu. Payments and discards are made a card at a time."""
+"""This module writes the legal moves into a menu. Payments and discards are made a card at a time."""
 
 from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.piles import lowest
@@ -137,7 +137,7 @@ def _uses(menu: Record, table: Record, card: int) -> None:
 
 @compiled
 def list_moves(menu: Record, table: Record) -> None:
-    """On a turn, or in answer to an action. Doing nothing comes first."""
+    """List the moves on a turn, or in answer to an action. Doing nothing comes first."""
     menu.count = 0
     if table.phase == t.RESPONDING:
         offer(menu, t.ACCEPT, NONE, NONE, NONE)

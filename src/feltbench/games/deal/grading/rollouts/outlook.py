@@ -1,4 +1,4 @@
-"""How things stand for the seat that is asked, in a few coarse facts. It reads no other hand."""
+"""An outlook says how things stand for the seat that is asked, in a few coarse facts. It reads no other hand."""
 
 from itertools import accumulate, product
 
@@ -47,7 +47,7 @@ MIND = layout(
     appeals=(np.int64, MOST_MOVES),
     plays=(t.PLAY, MOST_MOVES),
 )
-"""A menu of moves, with what the policy notes as it weighs them."""
+"""A mind is a menu of moves, with what the policy notes as it weighs them."""
 
 
 def _nearest_three(shape: int) -> int:
@@ -56,19 +56,14 @@ def _nearest_three(shape: int) -> int:
     return _SHAPES.index((complete, one_short, min(shape >> 8, SETS_TO_WIN - complete - one_short)))
 
 
-def _bits(cards: object) -> int:
-    return sum(1 << int(card) for card in np.flatnonzero(np.asarray(cards)))
-
-
 _SHAPE_OF = np.array([_nearest_three(shape) for shape in range(1 << 12)], np.int8)
 _CASH_STEP = numbers([0, 1, 2, 3, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 7])
-_PROPERTIES, _RENTS = _bits(t.ACTION_OF == t.LAY), _bits(t.ACTION_OF == t.RENT)
-_FITS = numbers(_PROPERTIES & _bits(t.SHOWS >> colour & 1) for colour in range(t.COLOUR_COUNT))
+_FITS = numbers(t.PROPERTY_CARDS & t.bits(t.SHOWS >> colour & 1) for colour in range(t.COLOUR_COUNT))
 
 
 @compiled
 def shape_of(shape: int) -> int:
-    """Numbers what the three nearest sets lack. A higher number is nearer to a win."""
+    """Number what the three nearest sets lack. A higher number is nearer to a win."""
     return int(np.int64(_SHAPE_OF[shape & 0xFFF]))
 
 
@@ -79,7 +74,7 @@ def cash_step(cash: int) -> int:
 
 @compiled
 def held_for(seat: Record, colour: int) -> int:
-    """The properties in the hand that can take a colour."""
+    """Count the properties in the hand that can take a colour."""
     count, cards = 0, seat.held & _FITS[colour]
     while cards:
         count += seat.hand[lowest(cards)]
@@ -89,7 +84,7 @@ def held_for(seat: Record, colour: int) -> int:
 
 @compiled
 def _lacking(seat: Record, count: int) -> int:
-    """A bit for each colour that lacks so many cards."""
+    """Return a bit for each colour that lacks so many cards."""
     colours = 0
     for colour in range(t.COLOUR_COUNT):
         colours |= (t.SET_SIZE[colour] - seat.fullest[colour] == count) << colour
@@ -127,7 +122,7 @@ def _plan(mind: Record, table: Record, colours_held: int) -> None:
 
 @compiled
 def _rival(table: Record, own: int) -> int:
-    """The other side of the action in hand; or else the opponent who is nearest to a win."""
+    """Return the other side of the action in hand, or else the opponent who is nearest to a win."""
     if table.phase == t.RESPONDING or table.phase == t.PAYING:
         return int(table.target + table.active - own)
     found = NONE
@@ -138,8 +133,8 @@ def _rival(table: Record, own: int) -> int:
 
 
 @compiled
-def _at_large(table: Record, seat: Record, card: int) -> int:
-    """The copies that an opponent may hold or draw."""
+def at_large(table: Record, seat: Record, card: int) -> int:
+    """Count the copies that an opponent may hold or draw."""
     count = t.COPIES[card] - table.discards[card] - seat.hand[card]
     for other in range(table.seat_count):
         count -= table.seats[other].bank[card]
@@ -152,7 +147,7 @@ def look(mind: Record, table: Record, own: int) -> None:
     mind.seat, mind.rival = own, _rival(table, own)
     seat, rival, facts = table.seats[own], table.seats[mind.rival], mind.facts
     properties = colours_held = rentable = best_rent = rent_ready = 0
-    cards = seat.held & (_PROPERTIES | _RENTS)
+    cards = seat.held & (t.PROPERTY_CARDS | t.RENT_CARDS)
     while cards:
         card = lowest(cards)
         if t.ACTION_OF[card] == t.LAY:
@@ -171,8 +166,8 @@ def look(mind: Record, table: Record, own: int) -> None:
     facts[5] = plays * PLAN_STATES + mind.plan
     facts[6] = min(max(seat.hand_size - plays, 0), 8)
     facts[7] = min((rival.hand_size + 1) // 2, 4)
-    facts[8] = min(seat.hand[t.NO_CARD], 2) * 3 + _at_large(table, seat, t.BREAKER_CARD)
-    facts[9] = _at_large(table, seat, t.NO_CARD)
+    facts[8] = min(seat.hand[t.NO_CARD], 2) * 3 + at_large(table, seat, t.BREAKER_CARD)
+    facts[9] = at_large(table, seat, t.NO_CARD)
     facts[10] = 2 * (seat.hand[t.BREAKER_CARD] > 0) + (seat.hand[t.SLY_CARD] + seat.hand[t.FORCED_CARD] > 0)
     facts[11] = min(best_rent // 2, 3) * 3 + (rent_ready > 0) * (1 + (seat.hand[t.DOUBLE_CARD] > 0))
     facts[12] = plays * 4 + min(properties, 3)

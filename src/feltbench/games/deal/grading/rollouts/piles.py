@@ -1,4 +1,4 @@
-"""Hands, banks and the draw pile."""
+"""This module moves cards among hands, banks and the draw pile."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -8,13 +8,13 @@ from feltbench.games.deal.grading.rollouts.table import CARD_COUNT, NONE, VALUE,
 
 @compiled
 def lowest(bits: int) -> int:
-    """The place of the lowest bit that is set."""
+    """Return the place of the lowest bit that is set."""
     return trailing_zeros(bits)  # type: ignore[call-arg]
 
 
 @compiled
 def roll(table: Record, limit: int) -> int:
-    """A whole number below `limit`, by SplitMix64."""
+    """Return a whole number below `limit`, by SplitMix64."""
     word = np.uint64(table.dice) + np.uint64(0x9E3779B97F4A7C15)
     table.dice = np.int64(word)
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -79,15 +79,3 @@ def draw(table: Record, seat: Record, count: int, lane: int) -> None:
         table.deck[place] = NONE
         table.cursors[lane] = place
         table.deck_left -= 1
-
-
-@compiled
-def deal_unseen(table: Record) -> None:
-    """Shuffle the unseen cards into the draw pile, and the hands of which only the size is known."""
-    table.lanes = 2 * table.seat_count
-    shuffle(table, table.unseen)
-    for number in range(table.seat_count):
-        seat = table.seats[number]
-        if not seat.held:
-            count, seat.hand_size = seat.hand_size, 0
-            draw(table, seat, count, table.seat_count + number)

@@ -1,4 +1,4 @@
-"""The player of every seat in a rollout: it makes the move whose weights have the highest sum.
+"""The quick policy makes the move whose weights have the highest sum. It plays rollouts, and guides the search.
 
 The weights are whole numbers, so every platform plays alike. scripts/train_deal_policy.py fits them by self-play.
 """
@@ -73,7 +73,7 @@ def _cards_to_pay(mind: Record, table: Record) -> None:
 
 @compiled
 def _pay_from_bank(mind: Record, table: Record, owed: int) -> None:
-    """The least that covers it, with large cards before small ones."""
+    """Pay the least that covers it, with large cards before small ones."""
     seat, sums, count = table.seats[table.target], mind.sums, 0
     sums[0] = 1
     for card in _BANKABLE:
@@ -126,7 +126,7 @@ def consider(mind: Record, table: Record) -> None:
 
 @compiled
 def appeal(mind: Record, table: Record, play: Record, weights: Any) -> int:
-    """The sum of a move's weights."""
+    """Return the sum of a move's weights."""
     describe(mind, table, play)
     total, first = 0, mind.kind * FACT_VALUES
     for fact in range(FACT_COUNT):
@@ -138,7 +138,7 @@ def appeal(mind: Record, table: Record, play: Record, weights: Any) -> int:
 
 @compiled
 def is_whole(mind: Record, table: Record, play: Record) -> bool:
-    """Whether a pick makes a whole move. A card to pay or discard goes into the basket, which may need more."""
+    """Say whether a pick makes a whole move. A card to pay or discard goes into the basket, which may need more."""
     if play.action != t.PAY and play.action != t.DISCARD:
         return True
     if play.card != NONE:
@@ -155,7 +155,7 @@ def is_whole(mind: Record, table: Record, play: Record) -> bool:
 
 @compiled
 def choose(mind: Record, table: Record, weights: Any) -> Record:
-    """The policy's move. The cards of a payment or a discard are left in the basket."""
+    """Return the policy's move. The cards of a payment or a discard are left in the basket."""
     while True:
         consider(mind, table)
         best = mind.appeals[0] = 0

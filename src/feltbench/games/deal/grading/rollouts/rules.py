@@ -1,4 +1,4 @@
-"""`deal.rules` again, for speed. That is the truth, and a differential test holds this to it."""
+"""This is `engine.rules` again, for speed. That is the truth, and a differential test holds this to it."""
 
 from feltbench.games.deal.engine.state import HAND_LIMIT, OPENING_HAND, PLAYS, SETS_TO_WIN
 from feltbench.games.deal.grading.rollouts import table as t
@@ -10,7 +10,7 @@ from feltbench.games.deal.grading.rollouts.table import NONE, Record, compiled
 
 @compiled
 def asked(table: Record) -> int:
-    """The seat that decides next."""
+    """Return the seat that decides next."""
     is_target = (table.phase == t.RESPONDING or table.phase == t.PAYING) and not table.refusals & 1
     return int(table.target if is_target else table.active)
 
@@ -35,17 +35,10 @@ def next_turn(table: Record) -> None:
     table.turn += 1
     table.active = _after(table, table.active)
     table.phase, table.plays_left, table.moves_left = t.PLAYING, PLAYS, table.max_moves
+    table.cleared = 0
     seat = table.seats[table.active]
     if seat.complete < SETS_TO_WIN:
         draw(table, seat, 2 if seat.hand_size else OPENING_HAND, table.active)
-
-
-@compiled
-def _end_turn(table: Record) -> None:
-    if table.seats[table.active].hand_size > HAND_LIMIT:
-        table.phase = t.DISCARDING
-    else:
-        next_turn(table)
 
 
 @compiled
@@ -56,7 +49,7 @@ def _spend(table: Record, card: int) -> None:
 
 @compiled
 def debt_of(table: Record, play: Record) -> int:
-    """What a play charges each of its targets."""
+    """Return what a play charges each of its targets."""
     if play.action == t.RENT:
         return int(rent_of(table.seats[table.active].sets[play.at]) << play.double)
     return int(t.FIXED_DEBT[play.action])
@@ -145,7 +138,7 @@ def _pay(table: Record) -> None:
 
 @compiled
 def _fill_basket_if_forced(table: Record) -> bool:
-    """With all that the payer has, unless the debt can be covered with less."""
+    """Put all that the payer has into the basket and return true, unless the debt can be covered with less."""
     payer = table.seats[table.target]
     spare = payer.cash + payer.worth - table.debt
     if spare >= t.MOST_VALUE:
@@ -189,10 +182,14 @@ def _play_card(table: Record, play: Record) -> None:
 
 
 @compiled
-def _act(table: Record, play: Record) -> None:
+def act(table: Record, play: Record) -> None:
+    """Make one legal move and no more. A payment or a discard is of the basket's cards.
+
+    A turn that ends is left in the discard phase, even with nothing to discard, so that its position can be valued.
+    """
     seat, action = table.seats[asked(table)], play.action
     if action == t.END_TURN:
-        _end_turn(table)
+        table.phase, table.plays_left = t.DISCARDING, 0
     elif action == t.MOVE:
         table.moves_left -= 1
         put(seat, play.own, play.colour, play.at)
@@ -211,24 +208,44 @@ def _act(table: Record, play: Record) -> None:
             from_hand(seat, table.basket[number])
             table.discards[table.basket[number]] += 1
         table.basket_size = 0
-        next_turn(table)
     else:
         _play_card(table, play)
 
 
 @compiled
+def plainly(table: Record, action: int) -> Record:
+    """Return the table's own `move`, set to an action that needs no other field."""
+    table.move[0].action = action
+    return table.move[0]
+
+
+@compiled
+def is_turn_over(table: Record) -> bool:
+    return bool(table.phase == t.DISCARDING and table.seats[table.active].hand_size <= HAND_LIMIT)
+
+
+@compiled
+def forced_action(table: Record) -> int:
+    """Return the action of the only move that there is, or `NONE`. A forced payment is left in the basket."""
+    seat = table.seats[asked(table)]
+    if table.phase == t.PLAYING and not (table.plays_left and seat.hand_size) and not can_move(table):
+        return t.END_TURN
+    if table.phase == t.RESPONDING and not seat.hand[t.NO_CARD]:
+        return t.ACCEPT
+    return t.PAY if table.phase == t.PAYING and _fill_basket_if_forced(table) else NONE
+
+
+@compiled
 def perform(table: Record, play: Record) -> None:
-    """Make a legal move, then go on until someone has a choice. A payment or a discard is of the basket's cards."""
-    _act(table, play)
+    """Make a legal move, then go on until someone has a choice."""
+    act(table, play)
     while table.phase != t.OVER:
-        seat = table.seats[asked(table)]
-        if table.phase == t.PLAYING and seat.complete >= SETS_TO_WIN:
+        if is_turn_over(table):
+            next_turn(table)
+        elif table.phase == t.PLAYING and table.seats[table.active].complete >= SETS_TO_WIN:
             table.phase, table.winner = t.OVER, table.active
-        elif table.phase == t.PLAYING and not (table.plays_left and seat.hand_size) and not can_move(table):
-            _end_turn(table)
-        elif table.phase == t.RESPONDING and not seat.hand[t.NO_CARD]:
-            _accept(table)
-        elif table.phase == t.PAYING and _fill_basket_if_forced(table):
-            _pay(table)
         else:
-            return
+            action = forced_action(table)
+            if action == NONE:
+                return
+            act(table, plainly(table, action))

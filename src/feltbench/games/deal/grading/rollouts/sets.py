@@ -1,4 +1,4 @@
-"""A seat's properties, kept in the order and by the rules of `deal.sets`."""
+"""A seat's properties are kept in the order and by the rules of `engine.sets`."""
 
 from feltbench.games.deal.grading.rollouts.piles import to_bank
 from feltbench.games.deal.grading.rollouts.table import (
@@ -13,6 +13,7 @@ from feltbench.games.deal.grading.rollouts.table import (
     RENT_OF,
     SET_SIZE,
     SHOWS,
+    SUPPLY,
     VALUE,
     Record,
     compiled,
@@ -20,7 +21,7 @@ from feltbench.games.deal.grading.rollouts.table import (
 )
 
 SHAPE_PART = numbers([0, *(1 << 4 * max(0, size - count) for count in range(1, 6))] for size in SET_SIZE)
-"""By colour and cards. A seat's `shape` is their sum: four bits each for its colours that lack 0, 1, 2... cards."""
+"""A seat's `shape` sums these, by colour and count. It has four bits each for colours that lack 0, 1, 2... cards."""
 
 
 @compiled
@@ -45,7 +46,7 @@ def recount(seat: Record) -> None:
     """Update all that follows from the sets. `loose` gets the colours that cards outside complete sets show."""
     for colour in range(COLOUR_COUNT):
         seat.fullest[colour] = seat.rents[colour] = seat.alike[colour] = 0
-    shape = worth = wilds = loose = 0
+    shape = worth = wilds = loose = supply = 0
     for at in range(seat.set_count):
         group = seat.sets[at]
         colour, complete = group.colour, is_complete(group)
@@ -60,13 +61,15 @@ def recount(seat: Record) -> None:
             card = group.cards[place]
             worth += VALUE[card]
             wilds += IS_WILD[card]
+            supply += SUPPLY[card]
             loose |= 0 if complete else SHOWS[card]
     seat.shape, seat.complete, seat.worth, seat.wilds, seat.loose = shape, shape & 15, worth, wilds, loose
+    seat.supply = supply
 
 
 @compiled
 def home(seat: Record, card: int, colour: int) -> int:
-    """The fullest set that has room for a property, or `NONE` if it starts one."""
+    """Return the fullest set that has room for a property, or `NONE` if it starts one."""
     found, most = NONE, 0
     for at in range(seat.set_count):
         group = seat.sets[at]
@@ -79,7 +82,7 @@ def home(seat: Record, card: int, colour: int) -> int:
 
 @compiled
 def take_out(group: Record, card: int) -> None:
-    """A property or a building. The seat must then be settled."""
+    """Take out a property or a building. The seat must then be settled."""
     if card == HOUSE_CARD:
         group.house = 0
     elif card == HOTEL_CARD:
@@ -110,7 +113,7 @@ def _append(seat: Record, card: int, colour: int, at: int) -> None:
 
 @compiled
 def put(seat: Record, card: int, colour: int, at: int) -> None:
-    """The seat must then be recounted."""
+    """Put a property into a set. The seat must then be recounted."""
     if at != NONE and seat.sets[at].size == SET_SIZE[colour]:
         # The set is all any-colour wilds. This card completes it, and one of the wilds is the surplus.
         take_out(seat.sets[at], ANY_WILD)
@@ -121,7 +124,7 @@ def put(seat: Record, card: int, colour: int, at: int) -> None:
 
 @compiled
 def settle(seat: Record) -> None:
-    """After cards were taken out: bank the buildings that fall, and close up the sets."""
+    """Bank the buildings that fall once cards have been taken out, and close up the sets."""
     kept = 0
     for at in range(seat.set_count):
         group = seat.sets[at]

@@ -1,6 +1,8 @@
-"""A game in progress as one NumPy record, with cards, colours and actions as numbers."""
+"""A table is a game in progress as one NumPy record, with cards, colours and actions as numbers."""
 
+from array import array
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -9,12 +11,12 @@ from numpy.typing import NDArray
 
 from feltbench.games.deal.engine import cards
 from feltbench.games.deal.engine.cards import CARDS, COLOURS, DECK, PROPERTIES, RENTS, UNSEEN
-from feltbench.games.deal.engine.sets import Held
+from feltbench.games.deal.engine.sets import Held, PropertySet
 from feltbench.games.deal.engine.state import Play, Player, State
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 Record: TypeAlias = Any
-"""One element of a structured array, whose fields are attributes."""
+"""A record is one element of a structured array, whose fields are attributes."""
 
 NONE = -1
 MOST_SEATS = 5
@@ -37,13 +39,18 @@ HOUSE_RENT, HOTEL_RENT = cards.BUILDING_RENT["house"], cards.BUILDING_RENT["hote
 MOST_VALUE = max(cards.VALUE.values())
 
 
+def bits(flags: NDArray[Any]) -> int:
+    """Return a number with a bit for each true flag."""
+    return sum(1 << int(place) for place in np.flatnonzero(flags))
+
+
 def compiled(function: FunctionT) -> FunctionT:
-    """Compiled into whatever compiled code calls it. It allocates nothing, so Numba need not count references."""
+    """Compile a function into any compiled code that calls it. It must not allocate, as no references are counted."""
     return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
 def numbers(values: Iterable[Any]) -> NDArray[np.int64]:
-    """A table of constants for compiled code."""
+    """Make a table of constants for compiled code."""
     return np.array(list(values), np.int64)
 
 
@@ -55,58 +62,74 @@ VALUE = numbers(card.value for card in CARDS.values())
 COPIES = numbers(card.copies for card in CARDS.values())
 ACTION_OF = numbers(map(_action_of, CARDS))
 SHOWS = numbers(sum(1 << COLOUR_NAMES.index(colour) for colour in card.colours) for card in CARDS.values())
-"""By card, a bit for each of its colours."""
+"""Each card has a bit here for each of its colours."""
 IS_WILD = numbers(name in PROPERTIES and name not in COLOURS for name in CARDS)
+PROPERTY_CARDS, RENT_CARDS = bits(ACTION_OF == LAY), bits(ACTION_OF == RENT)
 SET_SIZE = numbers(cards.SET_SIZE.values())
 RENT_OF = numbers((0, *colour.rents, 0, 0)[:5] for colour in COLOURS.values())
+ANY_WILDS_AT = 4 * COLOUR_COUNT
+SUPPLY = numbers(
+    1 << ANY_WILDS_AT
+    if name == cards.ANY_WILD
+    else sum(1 << 4 * COLOUR_NAMES.index(colour) for colour in card.colours if name in PROPERTIES)
+    for name, card in CARDS.items()
+)
+"""A sum of these counts, in four bits a colour, the cards that can take it, and then the any-colour wilds."""
 TAKES_BUILDINGS = numbers(colour not in cards.NO_BUILDINGS for colour in COLOURS)
 FIXED_DEBT = numbers(cards.FIXED_DEBTS.get(action, 0) for action in ACTIONS)
 
-_INT = np.int64
+# The search copies a table for each position that it meets, so counts are kept in single bytes.
+_BYTE = np.int8
 _MOST_SETS = sum(CARDS[card].copies for card in PROPERTIES) + 1
 
 
 def layout(whole_numbers: str, **others: Any) -> np.dtype[np.void]:
-    """A record of the whole numbers that are named, and of other fields, each given as a type or a type and length."""
-    return np.dtype([*((name, _INT) for name in whole_numbers.split()), *others.items()], align=True)
+    """Lay out a record of the named whole numbers, and of other fields, each given as a type or a type and length."""
+    return np.dtype([*((name, np.int64) for name in whole_numbers.split()), *others.items()], align=True)
 
 
-SET = layout("colour size any_wilds house hotel", cards=(_INT, 4))
+SET = layout("", colour=_BYTE, size=_BYTE, any_wilds=_BYTE, house=_BYTE, hotel=_BYTE, cards=(_BYTE, 4))
 PLAY = layout("action card at colour target own own_at theirs theirs_at double")
 SEAT = layout(
     # `held` has a bit for each card in the hand. From `complete` on, and by colour, `sets.recount` fills them in.
-    "hand_size held cash set_count complete shape worth wilds loose",
-    hand=(_INT, CARD_COUNT),
-    bank=(_INT, CARD_COUNT),
-    fullest=(_INT, COLOUR_COUNT),
-    rents=(_INT, COLOUR_COUNT),
-    alike=(_INT, COLOUR_COUNT),
+    "hand_size held cash set_count complete shape worth wilds loose supply",
+    hand=(_BYTE, CARD_COUNT),
+    bank=(_BYTE, CARD_COUNT),
+    fullest=(_BYTE, COLOUR_COUNT),
+    rents=(_BYTE, COLOUR_COUNT),
+    alike=(_BYTE, COLOUR_COUNT),
     sets=(SET, _MOST_SETS),
 )
 TABLE = layout(
+    # `blanks` counts the cards that the active seat has drawn in a search, and so cannot know. `cleared` has a bit for
+    # each seat that has shown, in this turn, that it holds no Just Say No.
     "seat_count max_turns max_moves turn active phase plays_left moves_left winner "
-    "target targets_left debt refusals basket_size deck_size deck_left lanes dice",
+    "target targets_left debt refusals basket_size deck_size deck_left lanes dice blanks cleared",
     demand=(PLAY, (1,)),
     move=(PLAY, (1,)),
     # The cards that are paid or discarded, and the set of each.
-    basket=(_INT, DECK_SIZE),
-    basket_at=(_INT, DECK_SIZE),
-    deck=(_INT, DECK_SIZE),
-    cursors=(_INT, 2 * MOST_SEATS),
-    discards=(_INT, CARD_COUNT),
-    unseen=(_INT, CARD_COUNT),
+    basket=(_BYTE, DECK_SIZE),
+    basket_at=(_BYTE, DECK_SIZE),
+    deck=(_BYTE, DECK_SIZE),
+    cursors=(_BYTE, 2 * MOST_SEATS),
+    discards=(_BYTE, CARD_COUNT),
+    unseen=(_BYTE, CARD_COUNT),
     seats=(SEAT, MOST_SEATS),
 )
 
-_NUMBER = {name: number for number, name in enumerate(CARD_NAMES)} | {"": NONE}
+_NUMBER = {name: number for number, name in enumerate(CARD_NAMES)} | {"": NONE, UNSEEN: NONE}
 
 
-def _counts(names: Iterable[str]) -> NDArray[np.int64]:
-    return np.bincount(numbers(_NUMBER[name] for name in names if name != UNSEEN), minlength=CARD_COUNT)
+def _counts(names: Iterable[str]) -> NDArray[np.int8]:
+    # An unseen card is counted in one more place at the end, which is then dropped.
+    counts = bytearray(CARD_COUNT + 1)
+    for name in names:
+        counts[_NUMBER[name]] += 1
+    return np.frombuffer(counts, _BYTE, CARD_COUNT)
 
 
 def _play_fields(play: Play) -> tuple[int, ...]:
-    """A play as a `PLAY` record holds it."""
+    """Return a play as a `PLAY` record holds it."""
     colour = COLOUR_NAMES.index(play.colour) if play.colour else NONE
     target = NONE if play.target is None else play.target
     held = (_NUMBER[play.own.card], play.own.at, _NUMBER[play.theirs.card], play.theirs.at)
@@ -114,14 +137,14 @@ def _play_fields(play: Play) -> tuple[int, ...]:
 
 
 def write_move(table: Record, play: Play) -> None:
-    """Into the table's `move` and its basket."""
+    """Write a play into the table's `move` and its basket."""
     table["move"][0], table["basket_size"] = _play_fields(play), len(play.cards)
     for number, (card, at) in enumerate(play.cards):
         table["basket"][number], table["basket_at"][number] = _NUMBER[card], at
 
 
 def play_of(fields: Record) -> Play:
-    """The play that a `PLAY` record holds."""
+    """Return the play that a `PLAY` record holds."""
     action, card, at, colour, target, own, own_at, theirs, theirs_at, double = fields.item()
     names, colours = (*CARD_NAMES, ""), (*COLOUR_NAMES, "")
     held = (Held(names[own], own_at), Held(names[theirs], theirs_at))
@@ -129,25 +152,32 @@ def play_of(fields: Record) -> Play:
 
 
 def read_move(table: Record) -> Play:
-    """The table's `move`, with its basket."""
+    """Return the table's `move`, with its basket."""
     play = play_of(table["move"][0])
-    basket = zip(table["basket"][: table["basket_size"]], table["basket_at"].tolist(), strict=False)
+    basket = zip(table["basket"][: table["basket_size"]].tolist(), table["basket_at"].tolist(), strict=False)
     cards = tuple(Held(CARD_NAMES[card], at) for card, at in basket)
     return Play(play.action, cards=cards) if cards else play
+
+
+@lru_cache(maxsize=4096)
+def _set_bytes(group: PropertySet) -> bytes:
+    colour, names, buildings = group
+    built, padded = ("house" in buildings, "hotel" in buildings), [*(_NUMBER[name] for name in names), 0, 0, 0][:4]
+    return np.array(
+        (COLOUR_NAMES.index(colour), len(names), names.count(cards.ANY_WILD), *built, padded), SET
+    ).tobytes()
 
 
 def _fill_seat(seat: Record, player: Player) -> None:
     seat["hand"], seat["bank"] = _counts(player.hand), _counts(player.bank)
     seat["hand_size"], seat["cash"], seat["set_count"] = len(player.hand), cards.cash(player.bank), len(player.sets)
     seat["held"] = sum(1 << _NUMBER[card] for card in set(player.hand) - {UNSEEN})
-    for at, (colour, names, buildings) in enumerate(player.sets):
-        built = ("house" in buildings, "hotel" in buildings)
-        padded = [*(_NUMBER[name] for name in names), 0, 0, 0][:4]
-        seat["sets"][at] = (COLOUR_NAMES.index(colour), len(names), names.count(cards.ANY_WILD), *built, padded)
+    sets = b"".join(map(_set_bytes, player.sets))
+    seat["sets"].view(_BYTE)[: len(sets)] = np.frombuffer(sets, _BYTE)
 
 
 def table_of(state: State) -> NDArray[np.void]:
-    """An array of one table, yet to be recounted. `UNSEEN` cards count in the size of a hand or the deck alone."""
+    """Return an array of one table, yet to be recounted. `UNSEEN` cards count only in a hand's size or the deck's."""
     tables = np.zeros(1, TABLE)
     table, options = tables[0], state.options
     table["seat_count"], table["max_turns"], table["max_moves"] = (
@@ -159,7 +189,7 @@ def table_of(state: State) -> NDArray[np.void]:
     table["plays_left"], table["moves_left"] = state.plays_left, state.moves_left
     table["winner"] = NONE if state.winner is None else state.winner
     table["deck_size"], table["deck_left"], table["lanes"] = len(state.deck), len(state.deck), 1
-    table["deck"][: len(state.deck)] = [_NUMBER.get(card, NONE) for card in state.deck]
+    table["deck"][: len(state.deck)] = array("b", map(_NUMBER.__getitem__, state.deck))
     table["discards"] = _counts(state.discards)
     table["unseen"] = COPIES - _counts(state.cards())
     if state.demand:
@@ -168,3 +198,21 @@ def table_of(state: State) -> NDArray[np.void]:
     for number, player in enumerate(state.players):
         _fill_seat(table["seats"][number], player)
     return tables
+
+
+def _names(counts: NDArray[np.int8]) -> tuple[str, ...]:
+    return tuple(name for name, count in zip(CARD_NAMES, counts.tolist(), strict=True) for _ in range(count))
+
+
+def player_of(seat: Record) -> Player:
+    """Return the player that a `SEAT` record holds. The cards of its hand that are not known are `UNSEEN`."""
+    sets = tuple(
+        PropertySet(
+            COLOUR_NAMES[colour],
+            tuple(CARD_NAMES[card] for card in members[:size]),
+            ("house",) * house + ("hotel",) * hotel,
+        )
+        for colour, size, _, house, hotel, members in seat["sets"][: seat["set_count"]].tolist()
+    )
+    hand = _names(seat["hand"])
+    return Player(hand + (UNSEEN,) * (seat["hand_size"] - len(hand)), _names(seat["bank"]), sets)

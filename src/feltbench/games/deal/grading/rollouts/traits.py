@@ -1,4 +1,4 @@
-"""What the policy notices about a move: its kind, and a few traits. Each is the place of a weight.
+"""The policy notices a move's kind and a few traits. Each is the place of a weight.
 
 A kind has a weight for each value of each fact of the outlook, which is how the policy knows when to hold a card.
 """
@@ -79,7 +79,7 @@ def _note(mind: Record, trait: int) -> None:
 
 @compiled
 def _shift(mind: Record, first: int, seat: Record, lost: int, lost_at: int, gained: int, colour: int) -> bool:
-    """The seat loses a card from a set and gains one in a colour. Either may be `NONE`. Is a set completed?"""
+    """Note that a seat loses a card and gains one, either of which may be `NONE`. Say whether a set is completed."""
     shape, completes, left = seat.shape, False, NONE
     if lost != NONE:
         group = seat.sets[lost_at]
@@ -101,7 +101,7 @@ def _shift(mind: Record, first: int, seat: Record, lost: int, lost_at: int, gain
 
 @compiled
 def _gain(mind: Record, table: Record, card: int, colour: int) -> None:
-    """What else speaks for one more card of a colour: cards in hand to follow it, a better rent, a rival's wants."""
+    """Note what else speaks for a card of a colour: cards in hand to follow it, a better rent, a rival's wants."""
     seat, size = table.seats[mind.seat], t.SET_SIZE[colour]
     count = seat.fullest[colour]
     lacks, plays = max(size - count - 1, 0), table.plays_left
@@ -116,7 +116,7 @@ def _gain(mind: Record, table: Record, card: int, colour: int) -> None:
 
 @compiled
 def _theft(mind: Record, table: Record, play: Record, target: int, taking: int, losing: int) -> bool:
-    """`taking` and `losing` are the shifts in which the two sides are noted. Does the taker complete a set?"""
+    """Note the two sides of a theft in the shifts `taking` and `losing`. Say whether the taker completes a set."""
     taker, victim = table.seats[table.active], table.seats[target]
     if play.action == t.DEAL_BREAKER:
         colour = victim.sets[play.at].colour
@@ -172,7 +172,7 @@ def _paying(mind: Record, table: Record, play: Record) -> None:
 
 @compiled
 def _use_of(seat: Record, card: int) -> int:
-    """From 0 to 3, how far the seat has come in the colours that a card shows."""
+    """Say, from 0 to 3, how far the seat has come in the colours that a card shows."""
     most, colours = 0, t.SHOWS[card]
     for at in range(seat.set_count):
         if colours >> seat.sets[at].colour & 1:

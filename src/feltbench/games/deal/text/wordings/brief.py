@@ -1,4 +1,4 @@
-"""Deal in notes: few words, and a line for each fact."""
+"""This wording puts Deal in notes: few words, and a line for each fact."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.deal.engine.cards import COLOURS, SET_SIZE, cash

@@ -1,4 +1,4 @@
-"""Deal in whole sentences, as one player would explain it to another."""
+"""This wording puts Deal in whole sentences, as one player would explain it to another."""
 
 from feltbench.core import Decision, Wording
 from feltbench.games.deal.engine.cards import COLOURS, SET_SIZE, cash
