@@ -44,17 +44,16 @@ def test_every_legal_move_has_a_value():
     for number, question in enumerate(standard()[:60]):
         state, chance = pictured(EXAM.game.options, question.observation, question.decision), Chance(number)
         for _ in range(5):
-            sitting = ExamState(question)
-            EXAM.apply(sitting, as_move(state, random_policy(state, chance)))
-            assert 0 <= sitting.answer.value <= question.best.value <= 1 and sitting.answer.error < 0.06
+            move, _ = EXAM.apply(ExamState(question), as_move(state, random_policy(state, chance)))
+            appraisal = EXAM.appraise(question, move)
+            assert 0 <= appraisal.loss <= question.best.value <= 1 and appraisal.error < 0.06
 
 
 def test_cards_may_be_named_in_any_order():
     question = of_kind("pay")
     answer = max(question.answers, key=lambda answer: len(answer.move["cards"]))
-    sitting = ExamState(question)
-    EXAM.apply(sitting, {"action": "pay", "cards": [card.upper() for card in reversed(answer.move["cards"])]})
-    assert sitting.answer == answer
+    cards = [card.upper() for card in reversed(answer.move["cards"])]
+    assert EXAM.label(question, {"action": "pay", "cards": cards}) == answer.label
 
 
 @pytest.mark.parametrize(

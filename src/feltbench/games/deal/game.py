@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from feltbench.core import Chance, Decision, Event, Game, IllegalMove, Move, MoveForm, Result
 from feltbench.games.deal.bots.house.search import house_policy
-from feltbench.games.deal.bots.simple import as_bot, expert_policy, greedy_policy, random_policy
+from feltbench.games.deal.bots.simple import as_bot, greedy_policy, random_policy
 from feltbench.games.deal.engine import judge, rules
 from feltbench.games.deal.engine.cards import CARDS, DECK, PROPERTIES, SET_SIZE
 from feltbench.games.deal.engine.legal_moves import as_move, default_play, open_actions
@@ -14,7 +14,7 @@ from feltbench.games.deal.engine.observation import Observation, holdings, obser
 from feltbench.games.deal.engine.state import State
 from feltbench.games.deal.exam.advanced import DealAdvancedExam
 from feltbench.games.deal.exam.basic import DealExam
-from feltbench.games.deal.grading.grader import DealGrader
+from feltbench.games.deal.grading.grader import DealGrader, expert_policy
 from feltbench.games.deal.grading.scoring import METRIC, DealScoring
 from feltbench.games.deal.options import DealOptions
 from feltbench.games.deal.text.narration import PLAYER_NAMES, narrate

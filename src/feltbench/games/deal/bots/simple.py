@@ -1,4 +1,4 @@
-"""These are the `random`, `greedy` and `expert` bots. A policy reads no hand but that of the seat that is asked."""
+"""These are the `random` and `greedy` bots. A policy reads no hand but that of the seat that is asked."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -38,13 +38,6 @@ def random_policy(state: State, chance: Chance) -> Play:
         prices = {held: chance.fraction() for held in payable(player)}
         return Play("pay", cards=cheapest(payable(player), state.debt, prices.__getitem__))
     return chance.choice(list(plays_of(state, chance.choice(open_actions(state)))))
-
-
-def expert_policy(state: State, chance: Chance) -> Play:
-    """Play the grader's choice. Numba is imported only now."""
-    from feltbench.games.deal.grading.moves import expert_move
-
-    return expert_move(state, chance.new_seed())
 
 
 @lru_cache(maxsize=4096)

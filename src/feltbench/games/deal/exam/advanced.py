@@ -21,13 +21,13 @@ from feltbench.core import (
     Turn,
 )
 from feltbench.games.deal.bots.house.search import house_policy
-from feltbench.games.deal.bots.simple import Policy, expert_policy, greedy_policy, random_policy
+from feltbench.games.deal.bots.simple import Policy, greedy_policy, random_policy
 from feltbench.games.deal.engine.move_forms import FORMS
 from feltbench.games.deal.engine.observation import Observation, pictured
 from feltbench.games.deal.engine.plans import PlanForm, plan_of, read_plan
 from feltbench.games.deal.engine.state import State
 from feltbench.games.deal.exam.words import PlanView, plan_wording
-from feltbench.games.deal.grading.grader import DealGrader
+from feltbench.games.deal.grading.grader import DealGrader, expert_policy
 from feltbench.games.deal.text.choices import plan_label
 from feltbench.games.deal.text.picture import picture_of
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from feltbench.core import Answer, Appraisal, Decision, Grader, Move, Question
+from feltbench.core import Answer, Appraisal, Chance, Decision, Grader, Move, Question
 from feltbench.games.deal.bots.candidates import listed_plays, overpays, play_meant
 from feltbench.games.deal.engine.legal_moves import as_move
 from feltbench.games.deal.engine.observation import pictured
@@ -22,6 +22,13 @@ def random_odds(state: State, plays: Sequence[Play]) -> list[float]:
     """Return how often random play makes each move. Like `bot:random`, it picks an action first, and never overpays."""
     alike = Counter(play.action for play in plays if not overpays(state, play))
     return [0.0 if overpays(state, play) else 1 / len(alike) / alike[play.action] for play in plays]
+
+
+def expert_policy(state: State, chance: Chance) -> Play:
+    """Play the grader's choice, as `bot:expert` does."""
+    from feltbench.games.deal.grading.moves import expert_move
+
+    return expert_move(state, chance.new_seed())
 
 
 class DealGrader(Grader):

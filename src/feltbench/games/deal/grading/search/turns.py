@@ -121,8 +121,9 @@ class Search:
     def lines(self, opening: int | None = None) -> Iterator[Line]:
         """Yield the best line to each end of the turn, from the best end down. `opening` fixes the first edge."""
         values, seen = self.values.tolist(), set()
-        start = ((), (0,)) if opening is None else ((opening,), (0, self.children(0)[opening]))
-        waiting: list[tuple[float, int, float, tuple[int, ...], tuple[int, ...]]] = [(0.0, 0, 1.0, *start)]
+        edges: tuple[int, ...] = () if opening is None else (opening,)
+        nodes: tuple[int, ...] = (0, *(self.children(0)[edge] for edge in edges))
+        waiting = [(0.0, 0, 1.0, edges, nodes)]
         while waiting:
             regret, _, share, edges, nodes = heappop(waiting)
             if nodes[-1] in seen:
