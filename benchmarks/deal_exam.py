@@ -23,7 +23,7 @@ from feltbench.games.deal.engine.move_forms import FORMS
 
 QUESTIONS = 200
 BOTS = ("house", "greedy", *STYLES, "random")
-SEEDS = 40
+SEEDS = 160
 MOST_BLIND_SKILL = 25
 LEAST_CORRELATION = 0.9
 MOST_CPU_SECONDS = 2 * 180
