@@ -125,7 +125,7 @@ def test_a_move_that_a_refusal_made_impossible_is_skipped():
 def test_the_key_of_a_won_turn_plays_the_win_out():
     table = Table(seat("green 5M wild_any 1M 2M", sets=f"{TWO_SETS}; green: green"))
     question = EXAM.solve(question_at(table), "", 0)
-    assert question.best.value == 1 and len(question.best.move["moves"]) == 2
+    assert question.best.value == 1 and "lay Green" in question.best.label and "wild as green" in question.best.label
     assert loss(question, BANK) > 0
 
 
