@@ -13,7 +13,7 @@ STORED = sorted(path.parent for path in (Path(__file__).parents[1] / "data").glo
 
 
 EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "holdem", "deal")} | {
-    "format-2/exam": 12
+    "format-2/exam": 20
 }
 """These count each run's matches whose prompts `verify` can no longer compare. They grow when a version rises."""
 
