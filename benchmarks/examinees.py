@@ -1,7 +1,7 @@
 """These players sit resampled exams for the benchmarks of intervals and of the gate.
 
-The basic exam's intervals and the gate's margins were chosen on copies of the answer key with a share of random
-answers. None of the players here answers in that way, so they had no part in the choice.
+The basic exam's intervals and gate were chosen on copies of the answer key with a share of random answers. None of
+the players here answers in that way.
 """
 
 import math

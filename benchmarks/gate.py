@@ -18,7 +18,7 @@ JUST_OVER = 1.01
 # The old player's style, and its true score in every game.
 OLD_PLAYERS = {
     "basic": [("blunder", 90), ("rule", 85), ("either", 75), ("near miss", 60)],
-    "advanced": [("rough", 75), ("unusable", 90), ("rule", 85), ("rule", 50)],
+    "advanced": [("rough", 80), ("unusable", 88), ("rule", 80), ("rule", 60)],
 }
 LEAST_EQUAL, MOST_WORSE = 0.8, 0.05
 

@@ -15,7 +15,8 @@ from feltbench.core.words import MASTERY_WORDS, SKILL_WORDS
 SKILL = "skill"
 MASTERY = "mastery"
 
-_GATE_MARGIN = 20.0
+# Equal players usually pass a gate with these margins, on a paper of the default length.
+_SKILL_GATE_MARGIN, _MASTERY_GATE_MARGIN = 20.0, 25.0
 
 _SKILL_METHOD = (
     "Skill is 100 × (1 − the value that a player gave up ÷ the value that random play gives up), over the same "
@@ -77,7 +78,7 @@ class SkillScoring(_AnswerScoring):
                 habits=habits,
                 grades=values,
                 words=SKILL_WORDS,
-                gate_margin=_GATE_MARGIN,
+                gate_margin=_SKILL_GATE_MARGIN,
             ),
             appraise,
         )
@@ -113,7 +114,7 @@ class MasteryScoring(_AnswerScoring):
                 habits=habits,
                 grades=values,
                 words=MASTERY_WORDS,
-                gate_margin=_GATE_MARGIN,
+                gate_margin=_MASTERY_GATE_MARGIN,
             ),
             appraise,
         )
