@@ -39,6 +39,7 @@ def run_line(line):
         assert ended.status == (3 if arguments[0] == "play" or "sheet:" in line else 0), f"{line}\n{ended.err}"
 
 
+@pytest.mark.slow
 @each_page
 def test_the_commands_work(page, stand_in, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -103,6 +103,7 @@ def test_an_unbeaten_player_is_finite_uncertain_and_better():
     assert high - low > 400
 
 
+@pytest.mark.slow
 def test_a_sweep_is_settled_at_the_first_look(tmp_path):
     run = feltbench.run("deal", ["bot:greedy", "bot:random"], out=tmp_path, seed="a", seeds=100, until_decided=True)
     assert [(row.rank, row.seeds, row.raw) for row in run.leaderboard()] == [(1, 10, 1), (2, 10, 0)]

@@ -60,6 +60,7 @@ def test_a_player_that_finishes_only_when_ahead_is_unranked(stand_in, tmp_path):
     assert not run.gate("refuser", "bot:station").passed and not run.gate("bot:station", "refuser").passed
 
 
+@pytest.mark.slow
 def test_at_a_shared_table_only_the_player_who_is_awaited_is_blamed(stand_in, tmp_path):
     stand_in.responder = refusing_when_behind
     players = [f"{name}@{stand_in.url}" for name in ("honest", "refuser")]

@@ -60,7 +60,7 @@ def test_every_game_says_its_round_and_its_units(run, tmp_path):
 def test_a_decision_says_what_the_provider_said_of_its_replies(stand_in, tmp_path):
     stand_in.inject(Answer("hmm"))
     run = feltbench.run("roulette", f"m@{stand_in.url}", out=tmp_path, seeds=1, options={"rounds": 1})
-    sql(tmp_path, "UPDATE attempts SET served_model = 'm-' || attempt, finish_reason = 'stop', billed_usd = 0.25")
+    sql(tmp_path, "UPDATE attempts SET served_model = 'm-' || call, finish_reason = 'stop', billed_usd = 0.25")
     (row,) = decisions(run, tmp_path).itertuples()
     assert (row.served_model, row.finish_reason, row.billed_usd, row.round) == ("m-1", "stop", 0.5, 1)
 

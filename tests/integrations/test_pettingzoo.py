@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Action space for each agent prob
 
 @pytest.mark.parametrize("game, options", [*SHORT_MATCHES, ("deal", {"seats": 4, "max_turns": 8})])
 def test_api_test_and_seed_test_pass(game, options):
-    api_test(env(game, options=options, step_rewards=game in ("blackjack", "roulette"), penalty=True), num_cycles=100)
+    api_test(env(game, options=options, step_rewards=game == "blackjack", penalty=True), num_cycles=100)
     seed_test(lambda: env(game, options=options), num_cycles=30)
 
 

@@ -46,6 +46,7 @@ def test_other_settings_or_options_are_never_pooled(stand_in, tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_kill_at_each_write_boundary_ends_in_the_unbroken_result(stand_in, tmp_path):
     stand_in.responder = lambda call: "Hmm." if len(call.messages) == 2 else legal_move(call)
     script = [sys.executable, "-m", "tests.support.crashing", stand_in.root, tmp_path / "runs"]
@@ -58,6 +59,7 @@ def test_a_kill_at_each_write_boundary_ends_in_the_unbroken_result(stand_in, tmp
         assert 0 <= calls[folder.name] - calls[unbroken.name] <= 2
 
 
+@pytest.mark.slow
 def test_kill_9_repeats_only_the_calls_in_flight(stand_in, tmp_path):
     stand_in.responder = sometimes_wrong
     assert cli.feltbench(*command(stand_in, tmp_path / "unbroken")).status == 0
@@ -72,6 +74,7 @@ def test_kill_9_repeats_only_the_calls_in_flight(stand_in, tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_stores_the_calls_in_flight_and_exits_130(stand_in, tmp_path):
     stand_in.delay = 0.3
     with cli.start(*command(stand_in, tmp_path), preexec_fn=cli.hear_ctrl_c) as process:

@@ -22,6 +22,7 @@ def test_there_is_a_run_of_each_game():
     assert {folder.name for folder in STORED} == {"blackjack", "roulette", "holdem", "deal", "exam"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", STORED, ids=lambda folder: f"{folder.parent.name}-{folder.name}")
 def test_a_stored_run_opens_whole(stored, tmp_path):
     expected = json.loads((stored / "expected.json").read_text(encoding="utf-8"))

@@ -118,6 +118,10 @@ class Metric:
     """A gate allows this much by default, where `margin` is too fine for equal players to pass a default run."""
     leaks: Leaks | None = None
 
+    def shown(self, score: float) -> float:
+        """Return a score as a page shows it: never where the truth cannot lie, as a chance below zero would be."""
+        return score if self.rating else self.score.within(score)
+
     @property
     def grade_scale(self) -> Scale:
         """Return the scale of a `Grade`'s regret and values."""

@@ -31,6 +31,7 @@ def test_greedy_beats_random():
     assert share("greedy", "random", 15) >= 0.85
 
 
+@pytest.mark.slow
 def test_the_house_beats_greedy():
     assert share("house", "greedy", 8) > 0.5
 

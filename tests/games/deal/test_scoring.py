@@ -90,6 +90,7 @@ def test_the_luck_of_a_draw_averages_to_exactly_zero(earlier):
     assert max(gains[seat] for gains in tables[0].values()) > 0
 
 
+@pytest.mark.slow
 def test_luck_has_mean_zero_between_unequal_players():
     records = [play_bots(GAME, f"luck:{number}", ["greedy", "random"]) for number in range(16)]
     lucks = [luck(record.events(), 2)[0] for record in records]

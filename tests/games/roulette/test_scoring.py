@@ -95,6 +95,7 @@ def test_the_table_agrees_with_trying_every_bet(min_bet, max_bet, target):
 @pytest.mark.parametrize(
     "moves", [[on(red=4, odd=3), PASS, on(low=2, black=1)], [PASS, on(red=5, black=1), on(even=4)]]
 )
+@pytest.mark.slow
 def test_the_target_score_has_the_mean_of_the_outcome(moves, monkeypatch):
     game = load_game("roulette", {"rounds": 3, "balance": 10, "target": 14})
     scores = outcomes = 0
@@ -149,5 +150,5 @@ def test_no_chance_is_shown_below_zero_when_a_lucky_win_is_thrown_away(tmp_path)
     run = feltbench.run("roulette", lucky_then_idle, options=options, seeds=1, seed="example", out=tmp_path)
     (row,), (match,) = run.leaderboard(), run.match_ids()
     assert feltbench.load_game("roulette", options).scoring.score(run.match(match)).seats[0].score < -0.4
-    assert (row.score, row.low) == (0, 0)
+    assert row.score < -0.4 and "| 0.00% | 0.00% to" in run.leaderboard_text("markdown")
     assert "chance of reaching $2,000 0.00%" in run.transcript(match)

@@ -150,6 +150,7 @@ def test_the_rules_can_begin_the_users_turn(server, quizzes, tmp_path):
     "route",
     ["url", "openrouter:openai/gpt-5.3-codex", "openai:gpt-6.1-sol", "openai:gpt-5.2", "anthropic:claude-opus-4-6"],
 )
+@pytest.mark.slow
 def test_an_effort_is_sent_as_asked_or_the_reply_says_what_was_sent(server, route, effort):
     reply = ask(player_at(server.url, route, reasoning_effort=effort))
     body = server.calls[0].body

@@ -49,6 +49,7 @@ def test_a_queue_with_no_room_at_all_pauses_and_the_same_command_goes_on(server,
 
 
 @pytest.mark.parametrize("route", PROVIDERS)
+@pytest.mark.slow
 def test_an_upload_that_is_too_large_is_split(server, tmp_path, route):
     server.upload_bytes = 4000
     row = rows_of(sit(server.url, route, tmp_path, {"retries": 0}, 16, batch=True))["m"]

@@ -173,9 +173,7 @@ def make_row(
     entry, rank, watched = entries[key], ranks.get(key), estimator.watched
     spent, seats = entry.spent, [seat for _, seat in estimator.seats[key]]
     score, raw = estimator.score(key), estimator.raw(key)
-    figures, (raw_low, raw_high) = (score.value, *score.interval(anytime=watched)), raw.interval()
-    # With the luck taken out, the mean of a few matches can lie where the truth cannot, as a chance below zero does.
-    value, low, high = figures if estimator.metric.rating else map(estimator.metric.score.within, figures)
+    (low, high), (raw_low, raw_high) = score.interval(anytime=watched), raw.interval()
     matches, decisions = (
         len({match.spec.id for match, _ in estimator.seats[key]}),
         sum(seat.decisions for seat in seats),
@@ -188,7 +186,7 @@ def make_row(
         player=entry.label,
         display_name=entry.display_name,
         metric=estimator.metric.name,
-        score=value,
+        score=score.value,
         low=low,
         high=high,
         raw=raw.value,

@@ -89,8 +89,12 @@ def standings(board: Board, with_cost: bool = False) -> TextTable | None:
     metric, words = board.metric, board.words
     columns: Columns[Row] = {
         Heading("rank", "Rank"): lambda row: row.place,
-        Heading("score", text.capital(words.score)): lambda row: text.figure(metric.score.format, row.score),
-        Heading("interval", "95% interval"): lambda row: text.span(metric.score.format, row.low, row.high),
+        Heading("score", text.capital(words.score)): lambda row: text.figure(
+            metric.score.format, metric.shown(row.score)
+        ),
+        Heading("interval", "95% interval"): lambda row: text.span(
+            metric.score.format, *map(metric.shown, (row.low, row.high))
+        ),
     }
     if not board.is_exam:
         columns |= _against_winnings(board)

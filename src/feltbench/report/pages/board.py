@@ -114,7 +114,8 @@ class BoardView:
         return [habit for habit in self.metric.habits if any(habit.name in row.habits for row in rows)]
 
     def _score(self, row: Row) -> Interval:
-        return Interval(row.display_name, row.score, row.low, row.high, bool(row.rank) or not self.metric.ranked)
+        score, low, high = map(self.metric.shown, (row.score, row.low, row.high))
+        return Interval(row.display_name, score, low, high, bool(row.rank) or not self.metric.ranked)
 
     def _raw(self, row: Row) -> Interval:
         return self._score(row)._replace(value=row.raw, low=row.raw_low, high=row.raw_high)
