@@ -1,4 +1,4 @@
-"""The value of each action in a position: exact in blackjack, and against equilibrium in Hold'em."""
+"""These functions give the value of each action in a position, by the grader of its game."""
 
 from collections.abc import Mapping
 from typing import Any

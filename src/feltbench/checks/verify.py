@@ -106,7 +106,7 @@ def _replay_replies(match: Stepper, step: Step, same_prompts: bool) -> Step:
 
 
 def replay(game: AnyGame, record: MatchRecord) -> None:
-    """Raises `Differs` at the first stored fact that does not follow from the seed and the replies."""
+    """Raise `Differs` at the first stored fact that does not follow from the seed and the replies."""
     spec = record.spec
     _same("its id", spec.id, match_id(game, spec))
     match, same_prompts = Stepper(game, spec), "prompts" not in outdated_parts(game, spec)

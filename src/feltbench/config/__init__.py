@@ -1,1 +1,1 @@
-"""What a run is asked to play: a config file, flags laid over it, and the plan that results."""
+"""These modules lay flags over a config file, and make the plan of what a run is to play."""

@@ -21,7 +21,7 @@ def is_sure(loss: float, error: float) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A legal move and its value. `label` names it for a reader, and differs from the question's other labels."""
+    """An answer is a legal move with its value. `label` names it for a reader, and is unique in its question."""
 
     label: str
     move: Move

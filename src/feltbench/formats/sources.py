@@ -18,7 +18,7 @@ _ENCRYPTED = 1
 
 
 class Source(NamedTuple):
-    """A file to import. With a `member`, it is that one of a zip file's."""
+    """A source is a file to import. With a `member`, it is that one of a zip file's."""
 
     path: Path
     format: Format

@@ -1,1 +1,1 @@
-"""The built-in games. They import `feltbench.core` and nothing else of the package."""
+"""The built-in games import `feltbench.core` and nothing else of the package."""

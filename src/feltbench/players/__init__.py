@@ -1,1 +1,1 @@
-"""Who sits at a table: models, bots, people and Python functions."""
+"""These modules seat models, bots, people and Python functions."""

@@ -1,1 +1,1 @@
-"""From a plan to stored matches: the schedule, the match loop, limits, the budget and clusters."""
+"""These modules turn a plan into stored matches, within its limits and budget, here or on a cluster."""

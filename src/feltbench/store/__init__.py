@@ -1,1 +1,1 @@
-"""The run database: one SQLite file of append-only facts."""
+"""A run is one SQLite file, to which facts are only added."""

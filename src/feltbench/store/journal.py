@@ -26,7 +26,7 @@ class Journal:
         self._waiting += facts
 
     async def commit(self, facts: Iterable[Fact] = ()) -> None:
-        """Returns once these facts are on disk. They are written even if the caller is cancelled meanwhile."""
+        """Return once these facts are on disk. They are written even if the caller is cancelled meanwhile."""
         self.add(facts)
         if self._next_commit is None:
             self._next_commit = asyncio.create_task(self._commit_waiting())

@@ -59,7 +59,7 @@ def _cards(text: str) -> tuple[str, ...]:
 
 
 class HandText:
-    """What the lines of a hand say. Chat and the comings and goings at the table are passed over."""
+    """This holds what the lines of a hand say. Chat and the comings and goings at the table are passed over."""
 
     def __init__(self, lines: list[str], first_line: int) -> None:
         self.lines, self.first_line = lines, first_line

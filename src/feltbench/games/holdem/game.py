@@ -1,4 +1,4 @@
-"""A match: hand after hand at one table, as a cash game or a freezeout."""
+"""A match is hand after hand at one table, as a cash game or a freezeout."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""The `advise` command. Each game has a module here, with its own flags and an `advise(given, as_json)`."""
+"""Each game that `advise` knows has a module here, with its own flags and an `advise(given, as_json)`."""
 
 from typing import Annotated
 

@@ -49,7 +49,7 @@ OVERFOLDING = {
 
 
 class _Street:
-    """The betting of one street, as far as it decides what the next move counts as."""
+    """This follows the betting of one street, as far as it decides what the next move counts as."""
 
     def __init__(self, name: str, leader: int | None) -> None:
         self.name, self.leader = name, leader

@@ -11,7 +11,7 @@ from feltbench.players.models.calling.faults import ProviderError
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One call, as a line of a batch. The lines of a batch share their `group`, and the settings in `sent`."""
+    """A line is one call in a batch. The lines of a batch share their `group`, and the settings in `sent`."""
 
     body: Any
     size: int = 0

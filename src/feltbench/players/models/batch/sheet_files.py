@@ -21,7 +21,7 @@ _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
 class SheetReply(NamedTuple):
-    """One line of a replies file. `outcome` is a `ProviderError` if the line says that its request failed."""
+    """This is one line of a replies file. `outcome` is a `ProviderError` if the line says that its request failed."""
 
     line: int
     custom_id: str
