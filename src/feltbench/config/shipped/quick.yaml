@@ -1,4 +1,4 @@
-# A first look at all four games, against the house. 600 to 1,400 calls for each model.
+# A first look at all four games, against the house. 560 to 1,400 calls for each model.
 #   feltbench run --config quick -p openai:gpt-6.1-sol -o runs/quick
 
 seed: quick

@@ -1,4 +1,4 @@
-# All four games against the house, at a size worth publishing. 7,000 to 21,000 calls for each model.
+# All four games against the house, at a size worth publishing. 6,700 to 21,000 calls for each model.
 #   feltbench run --config standard -p openai:gpt-6.1-sol -o runs/standard
 
 seed: standard
