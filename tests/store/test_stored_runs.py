@@ -19,7 +19,7 @@ EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "
 
 
 def test_there_is_a_run_of_each_game():
-    assert {folder.name for folder in STORED} == {"blackjack", "roulette", "holdem", "deal", "exam"}
+    assert {folder.name for folder in STORED} == {"blackjack", "roulette", "holdem", "deal", "exam", "advanced"}
 
 
 @pytest.mark.slow
@@ -38,7 +38,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
 
     attempts = [attempt for match in run.match_ids() for step in run.match(match).steps for attempt in step.attempts]
     assert len(attempts) == expected["model"]["calls"] and any(attempt.rejection for attempt in attempts)
-    assert all(attempt.reply.thinking and "Valid actions" in attempt.messages[-1].text for attempt in attempts)
+    assert all(attempt.reply.thinking and "Valid actions" in attempt.messages[1].text for attempt in attempts)
     assert all("model" in run.transcript(match) or "bot:" in run.transcript(match) for match in run.match_ids())
     run.export("decisions", tmp_path / "decisions.jsonl")
     exported = (tmp_path / "decisions.jsonl").read_text(encoding="utf-8").splitlines()
