@@ -54,10 +54,15 @@ def _holdings(player):
     return in_order(player.hand), in_order(player.bank), player.sets
 
 
+def _turn(phase, number, active, plays_left, moves_left, winner):
+    """The compiled engine forgets the plays that were left when a turn ended."""
+    return phase, number, active, 0 if phase in ("discard", "over") else plays_left, moves_left, winner
+
+
 def contents(state):
     players = list(map(_holdings, state.players))
     demand = state.demand and (state.demand.targets[0], len(state.demand.targets), *state.demand[2:])
-    turn = (state.phase, state.turn, state.active, state.plays_left, state.moves_left, state.winner)
+    turn = _turn(state.phase, state.turn, state.active, state.plays_left, state.moves_left, state.winner)
     return players, list(state.deck), in_order(state.discards), turn, demand
 
 
@@ -89,7 +94,7 @@ class Copy:
         deck = [t.CARD_NAMES[card] for card in table["deck"][: table["deck_size"]].tolist() if card != t.NONE]
         phase, winner = t.PHASES[table["phase"]], None if table["winner"] == t.NONE else table["winner"]
         demand = tuple(table[field] for field in ("target", "targets_left", "debt", "refusals"))
-        turn = (phase, table["turn"], table["active"], table["plays_left"], table["moves_left"], winner)
+        turn = _turn(phase, table["turn"], table["active"], table["plays_left"], table["moves_left"], winner)
         return players, deck, _names(table["discards"]), turn, demand if phase in ("respond", "pay") else None
 
 
