@@ -129,13 +129,13 @@ def test_a_forced_win_is_always_found_and_the_expert_plays_it_out(moves):
 
 
 @pytest.mark.slow
-def test_every_order_of_the_best_turn_has_the_same_value(moves):
+def test_every_order_of_the_best_turn_has_the_same_value():
+    from feltbench.games.deal.grading.search.turns import table_of, whole_turn
+
     pairs = 0
     for state in [state for number in range(4) for state in states_of(f"orders:{number}", ["greedy", "greedy"])]:
         if state.phase != "play" or state.plays_left < 3 or "pass_go" in state.players[state.active].hand:
             continue
-        from feltbench.games.deal.grading.search.turns import table_of, whole_turn
-
         search = whole_turn(table_of(as_seen(state)))
         line = next(search.lines())
         plays = [search.play(edge) for edge in line.edges if search.play(edge).action != "end_turn"]
