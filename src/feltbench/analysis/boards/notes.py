@@ -20,8 +20,8 @@ _LONGEST_QUOTE = 160
 def why_no_score(entry: Entry, words: Words) -> str:
     """Say why a player has no row."""
     done = entry.completion
-    if done.withdrawn and not done.finished:
-        return f"it was withdrawn before it had {words.finished} any {words.match}"
+    if done.withdrawn:
+        return f"it was withdrawn before any {words.match} of its own counted"
     planned = words.count(done.planned)
     return (
         f"none of its {planned} counts yet"
