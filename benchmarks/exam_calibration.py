@@ -17,7 +17,7 @@ from feltbench.analysis.statistics.skill import OVERALL, skill, skill_gap
 from feltbench.core.records import Entrant
 from feltbench.core.registry import built_in_games, games_with_advanced_exams, load_exam
 from feltbench.core.scoring import SeatScore
-from feltbench.store.reader import SeatSummary
+from feltbench.store.grades import SeatSummary
 
 EXPERIMENTS = 2000
 SAMPLES = 4

@@ -10,7 +10,7 @@ from feltbench.core.chance import hash_hex
 from feltbench.core.exam.paper import seeds_needed, shipped, solved
 from feltbench.match.facts import scored
 from feltbench.match.selfplay import play_bots
-from feltbench.store.reader import SeatSummary
+from feltbench.store.grades import SeatSummary
 
 
 def add_careless_bot(game, name, bot, rate):

@@ -16,7 +16,8 @@ from feltbench.core.calls import Attempt, Message, Reply
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import match_spec
 from feltbench.core.records import MatchRecord
-from feltbench.core.registry import load_format, load_game
+from feltbench.core.registry import load_game
+from feltbench.formats.protocol import load_format
 from feltbench.match.prompts import request_prompt, system_prompt
 from feltbench.match.selfplay import bot_entrant, play_bots
 

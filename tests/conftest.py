@@ -45,7 +45,7 @@ def deal_reviews(_no_deal_reviews, monkeypatch):
 def installed(**games):
     with pytest.MonkeyPatch.context() as patch:
         for name, where in games.items():
-            patch.setitem(registry._registered("feltbench.games"), name, EntryPoint(name, where, "feltbench.games"))
+            patch.setitem(registry.registered("feltbench.games"), name, EntryPoint(name, where, "feltbench.games"))
         yield list(games)
 
 

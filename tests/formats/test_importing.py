@@ -3,9 +3,8 @@ import tracemalloc
 import pytest
 
 import feltbench
-from feltbench.core.formats import Format
-from feltbench.core.registry import load_format
 from feltbench.formats import sources
+from feltbench.formats.protocol import Format, load_format
 from tests.games.holdem.hands import HISTORY
 from tests.support import cli
 

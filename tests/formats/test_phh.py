@@ -11,8 +11,9 @@ from pokerkit import HandHistory
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError
-from feltbench.core.registry import load_format, load_game
+from feltbench.core.registry import load_game
 from feltbench.formats.phh.writing import differences_from_pokerkit
+from feltbench.formats.protocol import load_format
 from feltbench.games.holdem.engine.ledger import split_hands
 from feltbench.match.selfplay import play_bots
 from tests.games.holdem.hands import HISTORY, HISTORY_STACKS, table

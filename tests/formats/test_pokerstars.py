@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 import feltbench
 from benchmarks.pokerstars_text import hand_text
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Unreadable
-from feltbench.core.registry import load_format
 from feltbench.formats import encoding as encoding_module
+from feltbench.formats.protocol import Unreadable, load_format
 from feltbench.games.holdem.engine.ledger import Ledger, split_hands
 from feltbench.match.selfplay import play_bots
 from tests.formats.test_phh import export, read, use

@@ -105,7 +105,7 @@ def test_a_private_exam_is_solved_asked_and_graded_on_the_cluster(client, quizze
 
 
 def install_quiz():
-    registry._registered("feltbench.games")["red"] = EntryPoint("red", "tests.support.quiz:Red", "feltbench.games")
+    registry.registered("feltbench.games")["red"] = EntryPoint("red", "tests.support.quiz:Red", "feltbench.games")
 
 
 def test_grading_wakes_an_adaptive_cluster_that_has_no_workers(tmp_path):

@@ -41,7 +41,7 @@ def test_a_match_comes_back_as_it_went_in_and_long_text_is_stored_once(tmp_path)
         run.commit()
     with read_run(tmp_path) as reader:
         assert reader.record(record.spec.id) == record
-        assert reader.score(record.spec.id, game.scoring.version) == game.scoring.score(record)
+        assert reader.grades.score(record.spec.id, game.scoring.version) == game.scoring.score(record)
     assert sql(tmp_path, "SELECT count(*), max(length(body)) < 200 FROM texts") == [(4, 1)]
 
 

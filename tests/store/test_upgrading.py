@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import feltbench
-from feltbench.store.migrating import FORMAT_VERSION, migrate
+from feltbench.store.migrations import FORMAT_VERSION, migrate
 from tests.support.cli import feltbench as command
 from tests.support.runs import sql
 

@@ -87,7 +87,7 @@ def _killed_and_resumed(route, folder, boundary=None, step=None):
 
 def main(route, folder):
     os.environ["PLAYER_KEY"] = KEY
-    registry._registered("feltbench.games")["red"] = EntryPoint("red", "tests.support.quiz:Red", "feltbench.games")
+    registry.registered("feltbench.games")["red"] = EntryPoint("red", "tests.support.quiz:Red", "feltbench.games")
     vars(queue).update(QUICK)
     asking.FIRST_BACKOFF = 0.001
     with BatchStandIn(answer) as server:

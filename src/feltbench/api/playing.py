@@ -19,7 +19,7 @@ from feltbench.config.resolve import (
     make_trial,
 )
 from feltbench.core.errors import FeltbenchError
-from feltbench.core.gc_tuning import collecting_seldom
+from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.grading.matches import Grading
 from feltbench.runner.progress import Reporter
 from feltbench.runner.run import run_plan

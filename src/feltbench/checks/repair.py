@@ -12,7 +12,7 @@ from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
 from feltbench.store.database import FILE_NAME, DamagedRun
 from feltbench.store.reader import RunReader, read_run
-from feltbench.store.salvage import copy_readable, forget_incomplete_papers, keep_only, restore_seeds
+from feltbench.store.salvage.copying import copy_readable, forget_incomplete_papers, keep_only, restore_seeds
 from feltbench.store.versions import score_version
 from feltbench.store.writer import locked, write_run
 
@@ -35,7 +35,7 @@ def _is_damaged(folder: Path) -> bool:
             reader.check_pages()
             for spec in reader.specs():
                 reader.record(spec.id)
-                reader.score(spec.id, game_of(spec).score_version)
+                reader.grades.score(spec.id, game_of(spec).score_version)
     except DamagedRun:
         return True
     return False
@@ -43,15 +43,15 @@ def _is_damaged(folder: Path) -> bool:
 
 def _has_its_score(reader: RunReader, record: MatchRecord) -> bool:
     game = game_of(record.spec)
-    reader.reviews(record.spec.id, game.review_version)
-    score = reader.score(record.spec.id, score_version(reader, game, record.spec))
+    reader.grades.reviews(record.spec.id, game.review_version)
+    score = reader.grades.score(record.spec.id, score_version(reader, game, record.spec))
     return score is not None and len(score.seats) == len(record.spec.players)
 
 
 def _sort_matches(reader: RunReader) -> tuple[set[str], set[str], set[str]]:
     """Return the matches whose start is sound, those of them that are whole, and those of these that are scored."""
     named, whole, scored = set[str](), set[str](), set[str]()
-    decisions = {key[0]: sum(seat.decisions for seat in seats) for key, seats in reader.seat_summaries().items()}
+    decisions = {key[0]: sum(seat.decisions for seat in seats) for key, seats in reader.grades.seat_summaries().items()}
     for match_id in reader.finished_ids() | reader.unfinished_ids():
         # A damaged value may be anything, and so may the error that it causes.
         with suppress(Exception):

@@ -19,7 +19,8 @@ from feltbench.core.seeds import TEXT_SERIES, commitment, seeds_from_text
 from feltbench.match.facts import scored
 from feltbench.match.stepper import Stepper
 from feltbench.store.database import DamagedRun, explained
-from feltbench.store.reader import RunReader, SeatSummary
+from feltbench.store.grades import SeatSummary
+from feltbench.store.reader import RunReader
 
 _SHOWN_CHARS = 240
 
@@ -169,7 +170,7 @@ def verify_run(reader: RunReader, published: str | None = None, facts_only: bool
     if published is not None and published.strip().lower() not in digests:
         raise CheckFailed(f"The run holds no commitment {published}.")
     committed = _committed_seeds(reader)
-    summaries, specs, finished = reader.seat_summaries(), reader.specs(), reader.finished_ids()
+    summaries, specs, finished = reader.grades.seat_summaries(), reader.specs(), reader.finished_ids()
     played = [spec for spec in specs if not spec.imported]
     matches = decisions = earlier_prompts = earlier_reader = 0
     for spec in played:
@@ -181,7 +182,7 @@ def verify_run(reader: RunReader, published: str | None = None, facts_only: bool
             if "rules" in (outdated := outdated_parts(game, spec)):
                 continue
             with explained(reader.folder):
-                record, score = reader.record(spec.id), reader.score(spec.id, game.score_version)
+                record, score = reader.record(spec.id), reader.grades.score(spec.id, game.score_version)
             replay(game, record)
             if score and not facts_only and not outdated_bots(game, spec):
                 _rescore(game, record, score, summaries.get((spec.id, game.score_version), []))

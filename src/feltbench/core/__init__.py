@@ -2,7 +2,6 @@
 
 from feltbench.core.cards import DECK, SUITS, card_face
 from feltbench.core.chance import Chance, hash_int
-from feltbench.core.compiling import announce_compiling, compiled
 from feltbench.core.display.choices import AskItems, AskNumber, AskStakes, Choice, Spot
 from feltbench.core.display.exhibits import Cell, Exhibit, Grid, Listing, MixCell, MixGrid, Moment, Paths
 from feltbench.core.display.picture import FACE_DOWN, Area, Face, Picture, Pile
@@ -19,6 +18,7 @@ from feltbench.core.question import Answer, Question
 from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import Habit, Leak, Leaks, MatchScore, Metric, Scale, Scoring, SeatScore, Shortfall, Stat
 from feltbench.core.seeds import is_standard
+from feltbench.core.speed.compiling import announce_compiling, compiled
 
 __all__ = [
     "DECK",

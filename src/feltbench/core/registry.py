@@ -1,4 +1,4 @@
-"""Games and formats are found by name. Built-in ones use the same entry points as anyone else's."""
+"""Games are found by name. Built-in ones use the same entry points as anyone else's."""
 
 import json
 from collections.abc import Mapping
@@ -8,36 +8,35 @@ from typing import Any, NamedTuple, Self
 
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam, ExamOptions
-from feltbench.core.formats import Format
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchSpec
 
 _GAMES = "feltbench.games"
-_FORMATS = "feltbench.formats"
 
 
 @cache
-def _registered(group: str) -> dict[str, EntryPoint]:
+def registered(group: str) -> dict[str, EntryPoint]:
+    """Return the installed entry points of a group, by name."""
     return {point.name: point for point in entry_points(group=group)}
 
 
-def _load(group: str, what: str, name: str) -> Any:
-    point = _registered(group).get(name.strip().lower())
+def load_registered(group: str, what: str, name: str) -> Any:
+    point = registered(group).get(name.strip().lower())
     if point is None:
-        raise unknown_name(what, name, _registered(group))
+        raise unknown_name(what, name, registered(group))
     return point.load()
 
 
 def game_names() -> list[str]:
-    return list(_registered(_GAMES))
+    return list(registered(_GAMES))
 
 
 def built_in_games() -> list[str]:
-    return [name for name, point in _registered(_GAMES).items() if point.module.startswith("feltbench.")]
+    return [name for name, point in registered(_GAMES).items() if point.module.startswith("feltbench.")]
 
 
 def game_type(name: str) -> type[AnyGame]:
-    found: type[AnyGame] = _load(_GAMES, "game", name)
+    found: type[AnyGame] = load_registered(_GAMES, "game", name)
     return found
 
 
@@ -98,7 +97,7 @@ def build(recipe: Recipe) -> AnyGame:
 
 
 def recipe_for(spec: MatchSpec) -> Recipe:
-    if spec.game not in _registered(_GAMES):
+    if spec.game not in registered(_GAMES):
         raise InputError(f"The run holds matches of {spec.game}. Install the package of that game to read it.")
     return Recipe(game_type(spec.game), json.dumps(spec.options), spec.question is not None)
 
@@ -106,12 +105,3 @@ def recipe_for(spec: MatchSpec) -> Recipe:
 def game_of(spec: MatchSpec) -> AnyGame:
     """Return the game or exam that a match is played under."""
     return build(recipe_for(spec))
-
-
-def format_names() -> list[str]:
-    return list(_registered(_FORMATS))
-
-
-def load_format(name: str) -> Format:
-    found: Format = _load(_FORMATS, "format", name)()
-    return found

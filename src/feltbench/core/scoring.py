@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from feltbench.core.display.exhibits import Exhibit
+from feltbench.core.display.words import Words
 from feltbench.core.grader import Appraisal, Grade
 from feltbench.core.records import MatchRecord
-from feltbench.core.words import Words
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,10 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from feltbench.core.errors import StorageError
-from feltbench.core.formats import Piece, Unreadable
-from feltbench.core.gc_tuning import collecting_seldom
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
+from feltbench.core.speed.gc_tuning import collecting_seldom
+from feltbench.formats.protocol import Piece, Unreadable
 from feltbench.match.facts import facts_of
 from feltbench.store.writer import RunWriter
 

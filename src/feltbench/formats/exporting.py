@@ -10,8 +10,8 @@ from feltbench.analysis.boards.labels import display_label, player_labels
 from feltbench.analysis.formatting import plural
 from feltbench.core.errors import InputError, unknown_name
 from feltbench.core.records import Entrant, MatchRecord
-from feltbench.core.registry import format_names, load_format
 from feltbench.formats.decisions import write_decisions
+from feltbench.formats.protocol import format_names, load_format
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import RunReader
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Format, Unreadable, without_faults
-from feltbench.core.gc_tuning import collecting_seldom
+from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.formats.encoding import Encoder, Statements, encode
+from feltbench.formats.protocol import Format, Unreadable, without_faults
 from feltbench.formats.sources import Opener, find_sources
 from feltbench.runner.progress import Reporter
 from feltbench.store.database import FILE_NAME

@@ -9,8 +9,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple, cast
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Format
-from feltbench.core.registry import format_names, load_format
+from feltbench.formats.protocol import Format, format_names, load_format
 
 _ZIP = ".zip"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)

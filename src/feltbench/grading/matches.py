@@ -61,7 +61,7 @@ def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored
 
 
 def _unreviewed(reader: RunReader, specs: Sequence[MatchSpec], bots: bool) -> list[tuple[MatchSpec, int | None]]:
-    done = reader.review_tallies()
+    done = reader.grades.review_tallies()
     return [
         (spec, seat)
         for spec in specs
@@ -86,7 +86,7 @@ async def grade_run(
     await renew_keys(journal, workers, on_progress, only)
     failures: list[_Failure] = []
     with read_run(journal.folder) as reader:
-        finished, stored = reader.finished_ids(), reader.graded()
+        finished, stored = reader.finished_ids(), reader.grades.versions()
         specs = [spec for spec in reader.specs() if spec.id in finished and (only is None or spec.id in only)]
         unscored = [
             (spec, None)

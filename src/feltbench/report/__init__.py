@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from feltbench.core.errors import InputError
-from feltbench.core.gc_tuning import collecting_seldom
+from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.report.addresses import INDEX
 from feltbench.report.output import write_files
 from feltbench.report.public import read_for_public, warn_of_short_seeds

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from feltbench.core.errors import InputError, StorageError
-from feltbench.store.migrating import APPLICATION_ID, FORMAT_VERSION, migrate
+from feltbench.store.migrations import APPLICATION_ID, FORMAT_VERSION, migrate
 
 FILE_NAME = "run.sqlite"
 

@@ -16,18 +16,16 @@ from feltbench.core.errors import InputError, brief
 from feltbench.core.moves import Move, Result
 from feltbench.core.question import Question
 from feltbench.core.records import Entrant, MatchRecord, MatchSpec, Step
-from feltbench.core.scoring import MatchScore, Review, SeatScore
 from feltbench.store.codec import (
     events_from_json,
     message_entry,
     parts_from_json,
     text_hash,
     unpack,
-    unpack_grades,
     unpack_json,
 )
 from feltbench.store.database import DamagedRun, NoRun, connect_to_read, explained
-from feltbench.store.tallies import PackedTallies
+from feltbench.store.grades import GradeReader
 
 _SPEC_COLUMNS = """id, game, rules_version, prompt_version, options, seed, seed_number, players, rotations, imported,
     request_version, question, bot_versions, sample"""
@@ -36,23 +34,6 @@ USAGE_COLUMNS = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, c
 
 Asked: TypeAlias = tuple[tuple[Any, ...], ...]
 """This lists the role and the hash of each message of a request."""
-
-
-class SeatSummary(NamedTuple):
-    """These are a finished seat's figures, without the detail that only a report needs."""
-
-    score: SeatScore
-    counts: Mapping[str, tuple[int, int | None]]
-    """By kind of decision, this says how many there were, and how many fell back if that is known."""
-
-    @property
-    def decisions(self) -> int:
-        return sum(asked for asked, _ in self.counts.values())
-
-    @property
-    def fallbacks(self) -> int | None:
-        known = [fell_back for _, fell_back in self.counts.values() if fell_back is not None]
-        return sum(known) if len(known) == len(self.counts) else None
 
 
 class Planned(NamedTuple):
@@ -117,17 +98,15 @@ def _usage(counts: list[Any]) -> Usage | None:
     return None if counts[0] is None else Usage(*counts)
 
 
-def _counts(text: str) -> dict[str, tuple[int, int | None]]:
-    return {kind: (asked, fell_back) for kind, (asked, fell_back) in json.loads(text).items()}
-
-
 class RunReader:
+    """It reads a run's facts. What was derived from them is under `grades`."""
+
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
+        self.grades = GradeReader(connection)
         self._query = connection.execute
         self._text = lru_cache(maxsize=64)(self._read_text)
         self._parse_options = lru_cache(maxsize=64)(json.loads)
-        self._parse_counts = lru_cache(maxsize=4096)(_counts)
         self._question = cache(self._read_question)
         self._entrants: dict[str, Entrant] = {}
 
@@ -294,63 +273,6 @@ class RunReader:
         moves = [(json.loads(move), bool(fallback)) for move, fallback in rows]
         spares = {(step, asked): spare.reply for step, asked, spare in self._replies("spares", match_id, len(moves))}
         return SavedPlay(moves, self._attempts(match_id, len(moves)).get(len(moves), []), spares)
-
-    def score(self, match_id: str, version: int) -> MatchScore | None:
-        """Return a match's score, or None if this version has not scored it."""
-        wanted = (match_id, version)
-        row = self._query("SELECT grades FROM grades WHERE match_id = ? AND version = ?", wanted).fetchone()
-        if row is None:
-            return None
-        rows = self._query(
-            "SELECT score, raw, weight, tallies, detail FROM scores WHERE match_id = ? AND version = ? ORDER BY seat",
-            wanted,
-        )
-        seats = tuple(
-            SeatScore(score, raw, weight, json.loads(tallies), unpack_json(detail))
-            for score, raw, weight, tallies, detail in rows
-        )
-        return MatchScore(seats, unpack_grades(row[0]))
-
-    def newest_score_version(self, match_id: str) -> int | None:
-        newest: int | None = self._query("SELECT max(version) FROM grades WHERE match_id = ?", (match_id,)).fetchone()[
-            0
-        ]
-        return newest
-
-    def graded(self) -> set[tuple[str, int]]:
-        """Return the id of each match that has a score, with the version that scored it."""
-        return set(self._query("SELECT match_id, version FROM grades"))
-
-    def seat_summaries(self) -> dict[tuple[str, int], list[SeatSummary]]:
-        """Return the seats of every scored match, by match id and scoring version. Equal seats are one object."""
-        by_match, no_detail, shared = defaultdict(list), dict[str, Any](), lru_cache(maxsize=1024)(float)
-
-        @lru_cache(maxsize=8192)
-        def summary(score: float, raw: float, weight: float, tallies: str, counts: str) -> SeatSummary:
-            seat = SeatScore(score, shared(raw), shared(weight), PackedTallies(tallies), no_detail)
-            return SeatSummary(seat, self._parse_counts(counts))
-
-        for match_id, version, *figures in self._query(
-            "SELECT match_id, version, score, raw, weight, tallies, counts FROM scores ORDER BY match_id, version, seat"
-        ):
-            by_match[intern(match_id), version].append(summary(*figures))
-        return dict(by_match)
-
-    def reviews(self, match_id: str, version: int) -> dict[int, Review]:
-        """Return a match's reviews by seat."""
-        rows = self._query(
-            "SELECT seat, grades, tallies, chances FROM reviews WHERE match_id = ? AND version = ? ORDER BY seat",
-            (match_id, version),
-        )
-        return {
-            seat: Review(unpack_grades(grades), json.loads(tallies), dict(unpack_json(chances)))
-            for seat, grades, tallies, chances in rows
-        }
-
-    def review_tallies(self) -> dict[tuple[str, int, int], dict[str, float]]:
-        """Return every review's tallies, by match id, review version and seat."""
-        rows = self._query("SELECT match_id, version, seat, tallies FROM reviews")
-        return {(match_id, version, seat): json.loads(tallies) for match_id, version, seat, tallies in rows}
 
     def questions(self, setup: str) -> dict[str, list[Question]]:
         """Return an exam's questions by seed. Where merged runs solved one differently, the first is given."""

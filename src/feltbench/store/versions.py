@@ -25,12 +25,12 @@ def score_version(reader: RunReader, game: AnyGame, spec: MatchSpec) -> int:
     earlier bot keeps its score for good, since a new one could need that bot's play.
     """
     if outdated_bots(game, spec) or spec.question or game.scoring.keeps_stored_scores:
-        return reader.newest_score_version(spec.id) or game.score_version
+        return reader.grades.newest_version(spec.id) or game.score_version
     return game.score_version
 
 
 def can_be_scored_again(reader: RunReader, game: AnyGame, spec: MatchSpec) -> bool:
-    return not (outdated_bots(game, spec) and reader.newest_score_version(spec.id))
+    return not (outdated_bots(game, spec) and reader.grades.newest_version(spec.id))
 
 
 def cannot_continue(reader: RunReader, game: AnyGame, changed: Iterable[str], match_id: str = "") -> InputError:

@@ -4,7 +4,8 @@ import pytest
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.game import match_spec
-from feltbench.core.registry import load_format, load_game
+from feltbench.core.registry import load_game
+from feltbench.formats.protocol import load_format
 from feltbench.match.selfplay import bot_entrant, play_bots
 
 

@@ -7,8 +7,9 @@ import pytest
 
 from feltbench.core.calls import Attempt, Message, Reply
 from feltbench.core.errors import InputError
-from feltbench.core.registry import load_format, load_game
+from feltbench.core.registry import load_game
 from feltbench.formats.casino import parquet
+from feltbench.formats.protocol import load_format
 from feltbench.games.blackjack.engine import rules
 
 

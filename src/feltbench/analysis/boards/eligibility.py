@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from feltbench.analysis.boards.completion import Completion
-from feltbench.core.words import Words
+from feltbench.core.display.words import Words
 
 MAX_FALLBACK_RATE = 0.10
 

@@ -21,7 +21,7 @@ from feltbench.analysis.statistics.ratings import Contest, Ratings
 from feltbench.analysis.statistics.skill import skill, skill_gap
 from feltbench.core.exam.exam import AnyExam, Exam
 from feltbench.core.scoring import Metric, Scale
-from feltbench.store.reader import SeatSummary
+from feltbench.store.grades import SeatSummary
 
 MOST_PLAYERS_PAIRED = 100
 """Imported hands may name thousands, and pairs grow as the square of that."""

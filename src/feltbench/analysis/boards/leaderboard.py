@@ -16,9 +16,9 @@ from feltbench.analysis.boards.rows import Entry, make_row
 from feltbench.analysis.boards.rows import Row as Row
 from feltbench.analysis.boards.spending import Spending, load_spending
 from feltbench.analysis.statistics.skill import OVERALL
+from feltbench.core.display.words import Words
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import Metric
-from feltbench.core.words import Words
 from feltbench.store.codec import to_json
 from feltbench.store.reader import Planned, RunReader
 

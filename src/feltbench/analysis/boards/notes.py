@@ -9,9 +9,9 @@ from feltbench.analysis.boards.rows import Entry, Row
 from feltbench.analysis.formatting import dollars, listed, plural, share
 from feltbench.analysis.statistics.ratings import CENTRE
 from feltbench.analysis.statistics.skill import OVERALL
+from feltbench.core.display.words import Words
 from feltbench.core.exam.scoring import SKILL
 from feltbench.core.registry import games_with_advanced_exams
-from feltbench.core.words import Words
 
 _NEAR_THE_CEILING = 90
 _LONGEST_QUOTE = 160

@@ -16,7 +16,8 @@ from feltbench.core.registry import game_names, game_of
 from feltbench.core.scoring import MatchScore, Metric
 from feltbench.match.facts import Scored, scored
 from feltbench.store.codec import to_json
-from feltbench.store.reader import Planned, RunReader, SeatSummary
+from feltbench.store.grades import SeatSummary
+from feltbench.store.reader import Planned, RunReader
 from feltbench.store.sittings import exam_answers
 from feltbench.store.versions import score_version
 
@@ -124,8 +125,8 @@ def _scored_now(reader: RunReader, game: AnyGame, match_id: str) -> Scored:
 def match_score(reader: RunReader, game: AnyGame, match_id: str) -> MatchScore:
     """Return a finished match's score with its reviews. A score that is not stored is worked out, and not kept."""
     version = score_version(reader, game, reader.start(match_id).spec)
-    score = reader.score(match_id, version) or _scored_now(reader, game, match_id).score
-    for seat, review in reader.reviews(match_id, game.review_version).items():
+    score = reader.grades.score(match_id, version) or _scored_now(reader, game, match_id).score
+    for seat, review in reader.grades.reviews(match_id, game.review_version).items():
         seats = list(score.seats)
         seats[seat] = replace(seats[seat], tallies={**seats[seat].tallies, **review.tallies})
         score = MatchScore(tuple(seats), {**score.grades, **review.grades}, {**score.chances, **review.chances})
@@ -141,7 +142,7 @@ def whole_rotations(matches: Iterable[ScoredMatch]) -> list[ScoredMatch]:
 
 def load_pools(reader: RunReader, seeds: Container[str] | None = None) -> list[MatchPool]:
     """Read a run's pools. With `seeds`, they hold only the matches on those seeds."""
-    summaries, reviews, finished = reader.seat_summaries(), reader.review_tallies(), reader.finished_ids()
+    summaries, reviews, finished = reader.grades.seat_summaries(), reader.grades.review_tallies(), reader.finished_ids()
     watched, key_of = reader.watched_setups(), cache(setup_key)
     labels, plans, answers = player_labels(reader), reader.planned(), exam_answers(reader)
     pools: dict[str, MatchPool] = {}

@@ -18,7 +18,7 @@ from feltbench.analysis.statistics.habits import HabitRate, habit_rates
 from feltbench.analysis.statistics.leaks import LeakSize, leak_sizes
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.scoring import Stat
-from feltbench.store.reader import SeatSummary
+from feltbench.store.grades import SeatSummary
 
 
 @dataclass(frozen=True, slots=True)

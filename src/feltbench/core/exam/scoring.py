@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from statistics import fmean
 
+from feltbench.core.display.words import MASTERY_WORDS, SKILL_WORDS
 from feltbench.core.grader import Appraisal, Grade
 from feltbench.core.moves import Move
 from feltbench.core.question import Question
 from feltbench.core.records import MatchRecord
 from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, SeatScore, Stat
-from feltbench.core.words import MASTERY_WORDS, SKILL_WORDS
 
 SKILL = "skill"
 MASTERY = "mastery"

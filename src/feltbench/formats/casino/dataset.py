@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from feltbench.core.formats import Format, Unreadable, without_faults
 from feltbench.core.records import MatchRecord, MatchSpec
+from feltbench.formats.protocol import Format, Unreadable, without_faults
 
 
 class CasinoFormat(Format):

@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.parsing import read_word
 from feltbench.core.records import Entrant, MatchRecord
@@ -20,6 +19,7 @@ from feltbench.core.registry import game_type, load_game
 from feltbench.formats.casino import blackjack_rebuild, roulette_rebuild
 from feltbench.formats.casino.columns import OPTIONS_KEY, Round, Row
 from feltbench.formats.casino.parquet import LayoutFile, Survey
+from feltbench.formats.protocol import Unreadable
 from feltbench.games.betting import MAX_DOLLARS
 
 _GAMES: Mapping[str, Any] = {"blackjack": blackjack_rebuild, "roulette": roulette_rebuild}

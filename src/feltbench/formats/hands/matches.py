@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Format, Unreadable, without_faults
 from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import load_game
 from feltbench.formats.hands.replay import Replay
+from feltbench.formats.protocol import Format, Unreadable, without_faults
 
 LONGEST_HAND = 1_000_000
 """A hand may have this many characters."""

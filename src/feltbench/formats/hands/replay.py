@@ -5,9 +5,9 @@ from typing import Any, cast
 
 from feltbench.core import Event, Move, Result
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Unreadable
 from feltbench.core.records import Step
 from feltbench.formats.hands.notation import write_cards
+from feltbench.formats.protocol import Unreadable
 from feltbench.games.holdem.engine.observation import observe_hand
 from feltbench.games.holdem.engine.pots import side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from feltbench.core.formats import Unreadable
 from feltbench.core.records import MatchRecord, MatchSpec
 from feltbench.formats.hands.matches import HandFormat
 from feltbench.formats.phh.reading import check_first_hands, read_hands
 from feltbench.formats.phh.writing import write_hands
+from feltbench.formats.protocol import Unreadable
 
 
 class PhhFormat(HandFormat):

@@ -7,10 +7,10 @@ from typing import Any
 from unicodedata import normalize
 
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable
 from feltbench.core.parsing import read_number, read_word
 from feltbench.formats.hands.notation import swap_heads_up
 from feltbench.formats.hands.replay import LONGEST_NAME
+from feltbench.formats.protocol import Unreadable
 from feltbench.games.holdem.engine.rules import Setup
 from feltbench.games.holdem.options import MOST_SEATS
 from feltbench.games.holdem.text.narration import UNKNOWN_STACK

@@ -9,13 +9,13 @@ from pathlib import Path
 from feltbench.core import Event, IllegalMove
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable, without_faults
 from feltbench.core.records import MatchRecord
 from feltbench.formats.hands.matches import as_match, located
 from feltbench.formats.hands.notation import read_cards
 from feltbench.formats.hands.replay import IMPOSSIBLE, MALFORMED, Replay
 from feltbench.formats.phh.fields import History, action_words, in_units, read_amount, read_history
 from feltbench.formats.phh.sections import Section, read_sections
+from feltbench.formats.protocol import Unreadable, without_faults
 from feltbench.games.holdem.text.narration import is_known
 
 _PLAYER = re.compile(r"p([1-9])")

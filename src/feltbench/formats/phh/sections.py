@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Unreadable
 from feltbench.formats.hands.matches import LONGEST_HAND, read_lines
+from feltbench.formats.protocol import Unreadable
 
 _HEADING = re.compile(r"""[ \t]*\[[ \t]*(?:"([^"_][^"]*)"|'([^'_][^']*)'|([^\W_][\w-]*))[ \t]*\][ \t]*(?:#.*)?\n?""")
 _LONG_QUOTES = re.compile("'''|\"\"\"")

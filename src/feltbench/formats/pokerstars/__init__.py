@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from feltbench.core.errors import InputError
-from feltbench.core.formats import Piece, Unreadable
 from feltbench.core.records import MatchRecord
 from feltbench.formats.hands.matches import LONGEST_HAND, HandFormat, as_match, located, read_lines, refuse_options
 from feltbench.formats.hands.replay import MALFORMED
 from feltbench.formats.pokerstars.lines import HEADING, HOLE_CARDS, HandText
 from feltbench.formats.pokerstars.playing import replay_of
+from feltbench.formats.protocol import Piece, Unreadable
 
 _SIGN_OF_HANDS = re.compile(rb"(?:Hand|Game) #\w+:|\*\*\* HOLE CARDS")
 

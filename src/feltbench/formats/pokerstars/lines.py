@@ -8,11 +8,11 @@ from unicodedata import normalize
 
 from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable
 from feltbench.core.parsing import read_number
 from feltbench.formats.hands.matches import located
 from feltbench.formats.hands.notation import read_cards
 from feltbench.formats.hands.replay import LONGEST_NAME, MALFORMED, UNFINISHED
+from feltbench.formats.protocol import Unreadable
 
 HEADING = re.compile(r"(?:[A-Za-z.]+ +){0,4}(?:Hand|Game) +#[A-Z]{0,3}(\d{1,15}): +(?!posts|shows|folds).*[(/]")
 HOLE_CARDS = "*** HOLE CARDS ***"

@@ -4,10 +4,10 @@ from unicodedata import normalize
 
 from feltbench.core import Event, IllegalMove
 from feltbench.core.errors import InputError, brief
-from feltbench.core.formats import Unreadable
 from feltbench.formats.hands.notation import write_cards
 from feltbench.formats.hands.replay import IMPOSSIBLE, Replay
 from feltbench.formats.pokerstars.lines import Deed, HandText
+from feltbench.formats.protocol import Unreadable
 from feltbench.games.holdem.engine.rules import Setup
 from feltbench.games.holdem.options import MOST_SEATS
 from feltbench.games.holdem.text.narration import chips

@@ -173,7 +173,10 @@ class ReopenedMatch(Sitting):
     def _read(self) -> tuple[MatchRecord, bool]:
         version = self.game.review_version
         with read_run(self.room.folder) as reader:
-            return reader.record(self._spec.id), not version or self._number in reader.reviews(self._spec.id, version)
+            is_reviewed = not version or self._number in reader.grades.reviews(self._spec.id, version)
+            return reader.record(self._spec.id), is_reviewed
+                self._spec.id, version
+            )
 
     async def play(self) -> None:
         folder, match_id = self.room.folder, self._spec.id

@@ -15,9 +15,9 @@ from feltbench.store.batches import LABEL_PREFIX, restore_pending
 from feltbench.store.codec import text_hash, unpack
 from feltbench.store.database import FILE_NAME
 from feltbench.store.merge import DERIVED_TABLES, MATCH_TABLES
-from feltbench.store.migrating import run_scripts
-from feltbench.store.pages import rows_by_page
+from feltbench.store.migrations import run_scripts
 from feltbench.store.reader import Commitment
+from feltbench.store.salvage.pages import rows_by_page
 from feltbench.store.writer import RunWriter
 
 _NAMELESS_SERIES = RANDOM_SERIES + "repaired"

@@ -7,9 +7,11 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from feltbench.core.errors import InputError
 from feltbench.core.records import MatchRecord, MatchSpec
+from feltbench.core.registry import load_registered, registered
 
 T = TypeVar("T")
 
+_ENTRY_POINTS = "feltbench.formats"
 _MOST_FAULTS = 10
 _MATCHES_PAST_A_FAULT = 200
 
@@ -80,3 +82,12 @@ class Format(ABC):
     def pieces(self, path: Path, options: Mapping[str, Mapping[str, Any]]) -> Iterator[Piece] | None:
         """Cut a file into pieces if that is quicker than reading it, so that an import can use every core."""
         return None
+
+
+def format_names() -> list[str]:
+    return list(registered(_ENTRY_POINTS))
+
+
+def load_format(name: str) -> Format:
+    found: Format = load_registered(_ENTRY_POINTS, "format", name)()
+    return found

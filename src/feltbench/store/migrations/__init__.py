@@ -12,7 +12,7 @@ from feltbench.core.records import fingerprint
 from feltbench.store.codec import pack, text_hash, unpack
 
 FORMAT_VERSION = 3
-"""The files `migrations/N-*.sql`, in order of name, take a run to format N."""
+"""The files `N-*.sql` beside this one, in order of name, take a run to format N."""
 
 APPLICATION_ID = int.from_bytes(b"FELT", "big")
 
@@ -38,7 +38,7 @@ def run_scripts(connection: sqlite3.Connection, *prefixes: str) -> None:
     connection.create_function(
         "format_2_match", 4, lambda setup, seed, player, question: fingerprint([setup, seed, [player], question])
     )
-    scripts = sorted((files("feltbench.store") / "migrations").iterdir(), key=lambda script: script.name)
+    scripts = sorted(files(__name__).iterdir(), key=lambda script: script.name)
     steps = [
         each.read_text(encoding="utf-8") for prefix in prefixes for each in scripts if each.name.startswith(prefix)
     ]

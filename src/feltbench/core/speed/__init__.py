@@ -1,0 +1,1 @@
+"""These helpers make slow work quicker, and change no result."""

@@ -1,0 +1,1 @@
+"""These modules save what can still be read of a damaged database."""
