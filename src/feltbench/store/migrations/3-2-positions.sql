@@ -1,5 +1,5 @@
 -- Format 2 kept a question with its key, and named its matches by both. This parts them, and renames those matches.
--- It changes only rows of format 2, so `repair` can run it on what it salvages. store/migrating.py has the functions.
+-- It changes only rows of format 2, so `repair` can run it on what it salvages. __init__.py has the functions.
 
 CREATE TEMP TABLE parted AS
 SELECT rowid AS stored, id AS old, setup, seed, format_2_question(id, body, 'id') AS new FROM questions;

@@ -175,8 +175,6 @@ class ReopenedMatch(Sitting):
         with read_run(self.room.folder) as reader:
             is_reviewed = not version or self._number in reader.grades.reviews(self._spec.id, version)
             return reader.record(self._spec.id), is_reviewed
-                self._spec.id, version
-            )
 
     async def play(self) -> None:
         folder, match_id = self.room.folder, self._spec.id
