@@ -11,7 +11,7 @@ from statistics import fmean
 from types import SimpleNamespace
 
 from benchmarks.examinees import Examinee, Paper, answer, sit
-from feltbench.analysis.boards.estimator import estimator_for
+from feltbench.analysis.boards.estimators import estimator_for
 from feltbench.analysis.boards.pools import MatchPool, ScoredMatch
 from feltbench.analysis.statistics.skill import OVERALL, skill, skill_gap
 from feltbench.core.records import Entrant

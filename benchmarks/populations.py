@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from feltbench.analysis.boards.estimator import estimator_for
+from feltbench.analysis.boards.estimators import estimator_for
 from feltbench.analysis.boards.pools import MatchPool, ScoredMatch
 from feltbench.analysis.statistics.means import Mean, Sample
 from feltbench.core.chance import hash_hex

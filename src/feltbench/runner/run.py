@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from feltbench.analysis.boards.estimator import estimator_for
+from feltbench.analysis.boards.estimators import estimator_for
 from feltbench.analysis.boards.pools import load_pools
 from feltbench.analysis.boards.ranks import open_places
 from feltbench.analysis.statistics.intervals import MIN_SEEDS_TO_STOP

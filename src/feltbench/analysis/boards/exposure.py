@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from feltbench.analysis.boards.estimator import GameEstimator
+from feltbench.analysis.boards.estimators import GameEstimator
 from feltbench.analysis.formatting import figure
 from feltbench.analysis.statistics.intervals import ALPHA
 from feltbench.analysis.statistics.means import Mean

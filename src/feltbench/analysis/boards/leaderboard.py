@@ -7,9 +7,8 @@ from functools import cached_property
 
 from feltbench.analysis.boards import notes
 from feltbench.analysis.boards.completion import Completion, Completions, not_started
-from feltbench.analysis.boards.estimator import Estimator, GameEstimator, estimator_for
+from feltbench.analysis.boards.estimators import Estimator, GameEstimator, OverallEstimator, estimator_for
 from feltbench.analysis.boards.exposure import mark_exposed
-from feltbench.analysis.boards.overall import OverallEstimator
 from feltbench.analysis.boards.pools import MatchPool, load_pools, whole_rotations
 from feltbench.analysis.boards.ranks import Ranks, rank_players
 from feltbench.analysis.boards.rows import Entry, make_row

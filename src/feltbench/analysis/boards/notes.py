@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from feltbench.analysis.boards.completion import Completion
-from feltbench.analysis.boards.estimator import Estimator, GameEstimator
+from feltbench.analysis.boards.estimators import Estimator, GameEstimator
 from feltbench.analysis.boards.rows import Entry, Row
 from feltbench.analysis.formatting import dollars, listed, plural, share
 from feltbench.analysis.statistics.ratings import CENTRE

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
-from feltbench.analysis.boards.estimator import MOST_PLAYERS_PAIRED, Estimator, GameEstimator
+from feltbench.analysis.boards.estimators import MOST_PLAYERS_PAIRED, Estimator, GameEstimator
 from feltbench.analysis.statistics.intervals import ALPHA, MIN_SEEDS_TO_STOP
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any, NamedTuple
 
-from feltbench.analysis.boards.answers import Mistake
 from feltbench.analysis.boards.completion import Completion
-from feltbench.analysis.boards.estimator import Estimator
+from feltbench.analysis.boards.estimators import Estimator
+from feltbench.analysis.boards.estimators.answers import Mistake
 from feltbench.analysis.boards.labels import display_label
 from feltbench.analysis.boards.ranks import Rank
 from feltbench.analysis.boards.spending import Spending

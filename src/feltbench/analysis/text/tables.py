@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from feltbench.analysis import formatting as text
-from feltbench.analysis.boards.answers import Mistake
+from feltbench.analysis.boards.estimators.answers import Mistake
 from feltbench.analysis.boards.leaderboard import Board, GameBoard, Row
 from feltbench.analysis.comparisons.wordings import Ordering, WordingEffect, WordingStudy, wording_study
 from feltbench.analysis.statistics.habits import HabitRate

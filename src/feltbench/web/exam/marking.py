@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feltbench.analysis.boards.estimator import GameEstimator, estimator_for
+from feltbench.analysis.boards.estimators import GameEstimator, estimator_for
 from feltbench.analysis.boards.labels import display_label
 from feltbench.analysis.boards.pools import MatchPool, ScoredMatch, load_pools, match_score
 from feltbench.analysis.formatting import figure, span, spoken

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from feltbench.analysis.boards.estimator import Estimator, GameEstimator
+from feltbench.analysis.boards.estimators.base import Estimator
+from feltbench.analysis.boards.estimators.game import GameEstimator
 from feltbench.analysis.formatting import listed
 from feltbench.analysis.statistics.intervals import Estimate
 from feltbench.analysis.statistics.skill import skill, skill_gap
