@@ -1,100 +1,128 @@
-"""Imported matches are scored and turned into the statements that store them, on every core once there are many."""
+"""Imported matches are scored and turned into the rows that store them, on every core once there are many."""
 
+import gc
 import multiprocessing
 import signal
-import sys
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from feltbench.core.errors import StorageError
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
-from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.formats.protocol import Piece, Unreadable
 from feltbench.match.facts import facts_of
 from feltbench.store.writer import RunWriter
 
-Statements: TypeAlias = list[tuple[str, Sequence[Any]]]
+T = TypeVar("T")
+
+Rows: TypeAlias = dict[str, list[Sequence[Any]]]
+"""These are the rows of one match, by the statement that stores them."""
+Job: TypeAlias = Callable[[], list[Rows | Unreadable]]
+"""A job encodes some matches, or waits for the process that is doing so."""
 
 _PIECES_A_BATCH = 100
-_PIECES_BEFORE_PROCESSES = 2_000
+_PIECES_BEFORE_PROCESSES = 1_000
 """These take about as long as it takes to start a process."""
-_BATCHES_A_CORE = 3
+_JOBS_A_CORE = 3
 
 
 class _Recorder(RunWriter):
-    """A recorder has no run. It keeps the statements that a writer would carry out."""
+    """A recorder has no run. It keeps the rows that a writer would store."""
 
     def __init__(self) -> None:
-        self.statements: Statements = []
+        self.rows: Rows = defaultdict(list)
 
     def change(self, sql: str, values: Sequence[Any]) -> None:
-        # Equal statements are made one object, so that they are pickled once.
-        self.statements.append((sys.intern(sql), values))
+        self.rows[sql].append(values)
 
 
-def encode(found: Iterable[MatchRecord | Unreadable], before: int) -> Iterator[Statements | Unreadable]:
-    """Yield the statements that store each match, with its number raised by `before`."""
+def encode(found: Iterable[MatchRecord | Unreadable], before: int) -> list[Rows | Unreadable]:
+    """Return the rows that store each match, with its number raised by `before`."""
+    encoded: list[Rows | Unreadable] = []
     game, setup = None, None
     for record in found:
         if isinstance(record, Unreadable):
-            yield record
+            encoded.append(record)
             continue
         spec, recorder = record.spec, _Recorder()
         if game is None or setup != (spec.game, spec.options):
             game, setup = game_of(spec), (spec.game, spec.options)
         numbered = replace(record, spec=replace(spec, seed_number=spec.seed_number + before)) if before else record
         recorder.add(facts_of(numbered, game))
-        yield recorder.statements
+        encoded.append(recorder.rows)
+    return encoded
 
 
-def _encode_batch(pieces: Sequence[Piece], before: int) -> list[Statements | Unreadable]:
-    with collecting_seldom():
-        return list(encode((piece() for piece in pieces), before))
+def _encode_pieces(pieces: Sequence[Piece], before: int) -> list[Rows | Unreadable]:
+    return encode((piece() for piece in pieces), before)
 
 
-class Encoder(ExitStack):
-    """An encoder works in this process at first. Its other processes end when it is closed."""
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
 
-    _pieces_done = 0
 
-    @cached_property
-    def _cores(self) -> int:
-        import loky
+def _encode_in_process(pieces: Sequence[Piece], before: int) -> list[Rows | Unreadable]:
+    # What outlives a batch is mostly Numba's modules, which would be slow to search again and again.
+    gc.collect()
+    gc.freeze()
+    return _encode_pieces(pieces, before)
 
-        return 1 if multiprocessing.current_process().daemon else int(loky.cpu_count())
+
+def batches_of(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
+    while batch := list(islice(pieces, _PIECES_A_BATCH)):
+        yield batch
+
+
+class Encoder:
+    """An encoder works in this process at first, and starts others once it has been given many pieces."""
+
+    def __init__(self, closing: ExitStack) -> None:
+        self._closing, self._pieces_given, self._jobs_ahead = closing, 0, 0
 
     @cached_property
     def _processes(self) -> Any:
         import loky
 
-        ctrl_c = (signal.SIGINT, signal.SIG_IGN)
-        processes = loky.ProcessPoolExecutor(self._cores, initializer=signal.signal, initargs=ctrl_c)
-        self.callback(processes.shutdown, kill_workers=True)
+        if multiprocessing.current_process().daemon or (cores := loky.cpu_count()) == 1:
+            return None
+        processes = loky.ProcessPoolExecutor(cores, initializer=_start_process)
+        self._closing.callback(processes.shutdown, kill_workers=True)
+        self._jobs_ahead = _JOBS_A_CORE * cores
         return processes
 
-    def encode_pieces(self, pieces: Iterator[Piece], before: int) -> Iterator[Statements | Unreadable]:
-        """Yield what `encode` would for each piece's match, in their order."""
-        running: deque[Future[list[Statements | Unreadable]]] = deque()
-        try:
-            while batch := list(islice(pieces, _PIECES_A_BATCH)):
-                self._pieces_done += len(batch)
-                if self._pieces_done <= _PIECES_BEFORE_PROCESSES or self._cores == 1:
-                    yield from _encode_batch(batch, before)
-                    continue
-                running.append(self._processes.submit(_encode_batch, batch, before))
-                if len(running) > _BATCHES_A_CORE * self._cores:
-                    yield from running.popleft().result()
-            while running:
-                yield from running.popleft().result()
-        except BrokenExecutor:
-            raise StorageError(
-                "A process that was importing was killed, perhaps for want of memory, and nothing was stored. "
-                "LOKY_MAX_CPU_COUNT=1 uses one process."
-            ) from None
+    def start(self, pieces: Sequence[Piece], before: int) -> Job:
+        """Return a job that gives what `encode` would for these pieces' matches."""
+        self._pieces_given += len(pieces)
+        if self._pieces_given <= _PIECES_BEFORE_PROCESSES or not self._processes:
+            return partial(_encode_pieces, pieces, before)
+        job: Job = self._processes.submit(_encode_in_process, pieces, before).result
+        return job
+
+    def kept_busy(self, jobs: Iterable[T]) -> Iterator[T]:
+        """Yield the jobs in order, having started enough of the later ones to keep every process at work."""
+        started: deque[T] = deque()
+        for job in jobs:
+            started.append(job)
+            if len(started) > self._jobs_ahead:
+                yield started.popleft()
+        yield from started
+
+
+@contextmanager
+def encoding() -> Iterator[Encoder]:
+    """Yield an encoder, and end its processes afterwards."""
+    try:
+        with ExitStack() as closing:
+            yield Encoder(closing)
+    except BrokenExecutor:
+        raise StorageError(
+            "A process that was importing was killed, perhaps for want of memory, and nothing was stored. "
+            "LOKY_MAX_CPU_COUNT=1 uses one process."
+        ) from None

@@ -1,18 +1,21 @@
 """An import reads other people's results into a run. It stores all that can be read, or nothing."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from feltbench.config.resolve import options_by_game
 from feltbench.core.errors import InputError
 from feltbench.core.speed.gc_tuning import collecting_seldom
-from feltbench.formats.encoding import Encoder, Statements, encode
-from feltbench.formats.protocol import Format, Unreadable, without_faults
-from feltbench.formats.sources import Opener, find_sources
+from feltbench.formats.encoding import Encoder, Job, Rows, batches_of, encode, encoding
+from feltbench.formats.protocol import Unreadable, without_faults
+from feltbench.formats.sources import Opener, Source, find_sources
 from feltbench.runner.progress import Reporter
 from feltbench.store.database import FILE_NAME
 from feltbench.store.writer import LOCK_NAME, RunWriter, write_run
@@ -31,13 +34,13 @@ class ImportCounts:
     first_skipped: dict[str, str] = field(default_factory=dict)
     """For each reason, this says what was wrong with the first, and where."""
 
-    def store(self, match: Statements | Unreadable, writer: RunWriter) -> None:
+    def store(self, match: Rows | Unreadable, writer: RunWriter) -> None:
         """Add a match to the run, or count it as skipped."""
         if isinstance(match, Unreadable):
             self.skip(match.reason, match)
             return
-        for sql, values in match:
-            writer.connection.execute(sql, values)
+        for sql, rows in match.items():
+            writer.connection.executemany(sql, rows)
         self.matches += 1
 
     def skip(self, reason: str, error: InputError) -> None:
@@ -71,14 +74,30 @@ def _run_kept_only_on_success(folder: Path) -> Iterator[RunWriter]:
         raise
 
 
-def _read(
-    source: Format, path: Path, options: Mapping[str, Mapping[str, Any]], lenient: bool, encoder: Encoder, before: int
-) -> Iterator[Statements | Unreadable]:
-    """Yield one file's matches, ready to store, and numbered on from the `before` that earlier files gave."""
-    if (pieces := source.pieces(path, options)) is None:
-        return encode((source.read_leniently if lenient else source.read)(path, options), before)
-    found = encoder.encode_pieces(pieces, before)
-    return found if lenient else without_faults(found)
+def _jobs(
+    files: Sequence[Source], options: Mapping[str, Mapping[str, Any]], lenient: bool, encoder: Encoder
+) -> Generator[tuple[int, Job], None, None]:
+    """Yield the jobs of every file, each with its file's number. A file that fails ends in a job that raises."""
+    matches = 0
+    with Opener() as opener:
+        for number, (file, reader, member) in enumerate(files):
+            before, own_options = matches, {game: options[game] for game in reader.games}
+            try:
+                with opener.opened(file, member) as path:
+                    if (pieces := reader.pieces(path, own_options)) is not None:
+                        for batch in batches_of(pieces):
+                            matches += len(batch)
+                            yield number, encoder.start(batch, before)
+                        continue
+                    for match in (reader.read_leniently if lenient else reader.read)(path, own_options):
+                        matches += 1
+                        yield number, partial(encode, [match], before)
+            except InputError as error:
+                yield number, partial(_fail, error)
+
+
+def _fail(error: InputError) -> NoReturn:
+    raise error
 
 
 def import_into(
@@ -87,16 +106,20 @@ def import_into(
     files = find_sources(paths)
     by_game = options_by_game(list(dict.fromkeys(game for each in files for game in each.format.games)), options)
     counts = ImportCounts()
-    with _run_kept_only_on_success(folder) as writer, Opener() as opener, Encoder() as encoder, collecting_seldom():
+    with (
+        _run_kept_only_on_success(folder) as writer,
+        encoding() as encoder,
+        closing(_jobs(files, by_game, skip_unreadable, encoder)) as jobs,
+        collecting_seldom(),
+    ):
         stored_before = _stored(writer)
-        for done, (file, file_format, member) in enumerate(files):
-            before, own_options = counts.matches, {game: by_game[game] for game in file_format.games}
+        for done, of_one_file in groupby(encoder.kept_busy(jobs), key=itemgetter(0)):
+            found, before = (match for _, job in of_one_file for match in job()), counts.matches
             writer.connection.execute("SAVEPOINT file")
             try:
-                with opener.opened(file, member) as path:
-                    for match in _read(file_format, path, own_options, skip_unreadable, encoder, before):
-                        counts.store(match, writer)
-                        reporter.working(f"Imported {counts.matches:,} matches. Files done", done, len(files))
+                for match in found if skip_unreadable else without_faults(found):
+                    counts.store(match, writer)
+                    reporter.working(f"Imported {counts.matches:,} matches. Files done", done, len(files))
             except InputError as error:
                 if skip_unreadable and len(files) > 1:
                     writer.connection.execute("ROLLBACK TO file")
