@@ -111,6 +111,52 @@ Model B collected 400.0 from pot
 *** SUMMARY ***
 Total pot 400 | Rake 0
 """
+ALL_IN = """\
+PokerStars Home Game Hand #7003: {Hold'em Club (1/2)}  Hold'em No Limit ($0.50/$1.00 USD) - 2026/01/05 10:00:00 ET
+Table 'Ann's table' 6-max Seat #1 is the button
+Seat 1: Ann ($100 in chips)
+Seat 2: Ben ($20.01 in chips)
+Seat 3: Cy ($60 in chips)
+Ben: posts small blind $0.50
+Cy: posts big blind $1
+*** HOLE CARDS ***
+Dealt to Ann [Ah Kh]
+Ann: raises $2 to $3
+Ben: raises $17.01 to $20.01 and is all-in
+Cy: calls $19.01
+Ann: calls $17.01
+*** FLOP *** [Qh 7h 2c]
+Cy: bets $39.99 and is all-in
+Ann: calls $39.99
+"""
+SHOWS = "Cy: shows [Qs Jd] (a pair)\nAnn: shows [Ah Kh] (high card)\nBen: shows [2s 2d] (three of a kind)\n"
+RUN_TWICE = f"""{ALL_IN}\
+*** FIRST TURN *** [Qh 7h 2c] [3s]
+*** FIRST RIVER *** [Qh 7h 2c 3s] [9d]
+*** SECOND TURN *** [Qh 7h 2c] [4h]
+*** SECOND RIVER *** [Qh 7h 2c 4h] [8s]
+*** FIRST SHOW DOWN ***
+{SHOWS}Cy collected $39.99 from side pot
+Ben collected $28.52 from main pot
+*** SECOND SHOW DOWN ***
+{SHOWS}Ann collected $39.99 from side pot
+Ann collected $28.51 from main pot
+*** SUMMARY ***
+Total pot $140.01 Main pot $57.03. Side pot $79.98. | Rake $3
+Hand was run twice
+FIRST Board [Qh 7h 2c 3s 9d]
+SECOND Board [Qh 7h 2c 4h 8s]
+"""
+CASHED_OUT = f"""{ALL_IN}\
+*** TURN *** [Qh 7h 2c] [3s]
+*** RIVER *** [Qh 7h 2c 3s] [9d]
+*** SHOW DOWN ***
+{SHOWS}Ben collected $58.03 from main pot
+Cy cashed out the hand for $35.20 | Cash Out Fee $0.36
+*** SUMMARY ***
+Total pot $140.01 Main pot $58.03. Side pot $78.98. | Rake $3
+Seat 3: Cy (big blind) showed [Qs Jd] and won ($78.98) with a pair of Queens (pot not awarded as player cashed out)
+"""
 BLINDS = """\
 PokerStars Hand #9: Hold'em No Limit ($1/$2 USD) - 2026/01/05 10:00:00 ET
 Table 'Felt' 6-max Seat #1 is the button
@@ -161,9 +207,54 @@ def test_a_raise_that_no_one_can_call_is_a_call(folder):
     assert record.steps[1].move == {"action": "call"} and winnings(record) == winnings(hands(folder, TOURNAMENT)[0])
 
 
+def test_each_of_two_boards_decides_half_of_every_pot(folder):
+    (record,) = hands(folder, RUN_TWICE)
+    assert winnings(record) == {"Ann": 10.0, "Ben": 10.01, "Cy": -20.01}
+    assert "The board is run again, for the other half of the pot: Q♥ 7♥ 2♣ 4♥ 8♠" in use(record)
+    # With the luck taken out, it is the same hand as one that was run once.
+    twice, once = (table().scoring.score(each).seats for each in (record, *hands(folder, CASHED_OUT)))
+    assert [seat.score for seat in twice] == pytest.approx([seat.score for seat in once], abs=400)
+    assert "run twice" in export(folder, [record])[1][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("2c 4h] [8s]", "2c 4h] [9d]", "9d is dealt twice"),
+        ("SECOND RIVER *** [Qh 7h", "SECOND RIVER *** [Qd 7d", "must share the cards"),
+        ("2c 4h] [8s]", "2c 4h]", "has five cards"),
+        ("*** SECOND RIVER", "", "'Ann' collects 68.50, but by the cards wins 0.00"),
+    ],
+)
+def test_a_faulty_second_board_is_named(folder, old, new, message):
+    with pytest.raises(InputError, match=message):
+        hands(folder, RUN_TWICE.replace(old, new))
+
+
+def test_the_rake_is_shared_once_where_a_winner_cashed_out(folder):
+    (record,) = hands(folder, CASHED_OUT)
+    assert winnings(record) == {"Ann": -60, "Ben": 40.02, "Cy": 19.98}
+    assert [seat.tallies.get("rake") for seat in table().scoring.score(record).seats] == [200, 100, None]
+
+
+def test_a_hand_is_the_same_match_in_the_files_of_two_of_its_players(folder):
+    ours, theirs = hands(folder, CASHED_OUT + CASHED_OUT.replace("Ann [Ah Kh]\n", "Cy [Qs Jd]\n"))
+    assert ours.spec.id == theirs.spec.id and ours.opening != theirs.opening
+
+
+@pytest.mark.parametrize("name", ["Cy: folds", "Ann: calls", "Table 1", 'x said, "hi"', "*** FLOP", "Dealt to", "[Ah]"])
+def test_no_name_or_chat_is_taken_for_an_action(folder, name):
+    chat = ["Seat #3 is the button", "[2h 3h 4h]", "Ann collected $1 from pot", "Hand #1: Hold'em No Limit (1/2)"]
+    news = "".join(f'Ben said, "{said}"\n' for said in chat) + "Ben has timed out\n"
+    (record,) = hands(folder, CASHED_OUT.replace("Cy: bets", f"{news}Cy: bets").replace("Ben", name))
+    assert winnings(record) == {"Ann": -60, name: 40.02, "Cy": 19.98}
+
+
 def test_game_arenas_layout(folder):
     first, second = hands(folder, ARENA + ARENA.replace('id": 1', 'id": 2'))
     assert winnings(first) == {"Model A": -200, "Model B": 200} and first.spec.id != second.spec.id
+    first, second = hands(folder, ARENA + ARENA.replace("Kd Kc", "Kd Ks"))
+    assert first.spec.id != second.spec.id
 
 
 @pytest.mark.parametrize(
@@ -182,6 +273,7 @@ def test_game_arenas_layout(folder):
             6,
             (-1, -2, 3),
         ),
+        ("Ann: posts big blind $2|Cy: posts small blind $1", "Ben: folds|Cy: calls $2|Ann: folds", 5, (-2, 0, 2)),
         (
             "Ann: posts small blind $1|Ben: posts big blind $2|Cy: posts straddle $4",
             "Ann: folds|Ben: folds",
@@ -230,6 +322,9 @@ def test_played_hands_come_back_with_their_results(folder, options, cents, hero)
         ("\n", "\n\n"),
         ("PokerStars Zoom", "Hand histories you asked for\n\n*********** # 1 **************\n\ufeffPokerStars Zoom"),
         ("Hold'em", "Hold\u2019em"),
+        ("PokerStars Zoom Hand #7001:  Hold'em No Limit", "POKERSTARS GAME #7001:  HOLD'EM NO LIMIT"),
+        ("PokerStars Zoom", "<888poker>"),
+        ("Hold'em No Limit (€", "8-Game (Hold'em No Limit, €"),
         ("raises €0.20 to", "raises\xa0€0.20  to"),
         ('Idle said, "Bo: folds"\n', ""),
         ("€", "$"),
@@ -246,7 +341,7 @@ def test_form_is_forgiven(folder, old, new):
         ("Hold'em No Limit (€", "6+ Hold'em No Limit (€", "another variant", "6+"),
         ("[3s]", "[Ah]", "a card that is dealt twice", "line 24, '*** TURN"),
         ("2d 3s] [Jd]", "2d 4s] [Jd]", "an action that is not possible", "the board so far is As9c2d3s"),
-        ("*** RIVER", "*** FIRST RIVER", "a board that is run twice", "run twice"),
+        ("Hold'em No Limit (€", "{Hold'em No Limit} Razz Limit (€", "another variant", "Razz"),
         ("calls €0.50", "calls €0.40", "amounts that do not add up", "it is 0.50 to call"),
         ("pot €1.75", "pot €2.75", "amounts that do not add up", "the bets come to 1.75"),
         ("Bo collected", "Seat 1 collected", "amounts that do not add up", "by the cards wins 0.00"),
@@ -282,7 +377,7 @@ def test_a_faulty_file_is_refused(folder, text, encoding, message):
 
 
 @given(
-    st.sampled_from([CASH, TOURNAMENT]),
+    st.sampled_from([CASH, TOURNAMENT, RUN_TWICE]),
     st.integers(0, 1100),
     st.integers(0, 30),
     st.text("019.,:[]() \nAs-", max_size=3),
@@ -329,12 +424,16 @@ def test_a_fault_in_a_zip_file_names_its_member_and_a_broken_one_is_refused(tmp_
 
 @pytest.mark.slow
 def test_other_processes_store_the_same_matches_in_the_same_order(tmp_path, monkeypatch):
-    text = "".join(hand.replace("#700", f"#{number}") for number in range(9) for hand in (CASH, TOURNAMENT))
-    (tmp_path / "hands.txt").write_text(text + CASH.replace("[3s]", "[As]"), encoding="utf-8")
-    alone = feltbench.import_file(tmp_path / "hands.txt", tmp_path / "alone", skip_unreadable=True)
-    for name, value in {"_PIECES_A_BATCH": 2, "_PIECES_BEFORE_PROCESSES": 2}.items():
-        monkeypatch.setattr(encoding_module, name, value)
-    shared = feltbench.import_file(tmp_path / "hands.txt", tmp_path / "shared", skip_unreadable=True)
-    assert (shared.imported, shared.skipped) == (18, {"a card that is dealt twice": 1})
+    (files := tmp_path / "files").mkdir()
+    for number in range(9):
+        (files / f"{number}.txt").write_text((CASH + TOURNAMENT).replace("#700", f"#{number}"), encoding="utf-8")
+    (files / "3a.txt").write_text(CASH.replace("[3s]", "[As]"), encoding="utf-8")
+    (files / "4a.phh").write_text(HISTORY, encoding="utf-8")
+    (files / "5a.txt").write_bytes((ARENA * 200).encode() + b"\xff")
+    alone = feltbench.import_file(files, tmp_path / "alone", skip_unreadable=True)
+    monkeypatch.setattr(encoding_module, "_PIECES_BEFORE_PROCESSES", 2)
+    shared = feltbench.import_file(files, tmp_path / "shared", skip_unreadable=True)
+    assert shared.imported == 19
+    assert shared.skipped == {"a card that is dealt twice": 1, "a whole file that cannot be read": 1}
     assert list(map(shared.match, shared.match_ids())) == list(map(alone.match, alone.match_ids()))
     assert shared.leaderboard() == alone.leaderboard()

@@ -1,5 +1,6 @@
 """A recorded hand is played through the rules, one deed at a time, and its result is worked out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -11,7 +12,7 @@ from feltbench.formats.protocol import Unreadable
 from feltbench.games.holdem.engine.observation import observe_hand
 from feltbench.games.holdem.engine.pots import side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN
-from feltbench.games.holdem.engine.rules import Hand, Setup
+from feltbench.games.holdem.engine.rules import STREETS, Hand, Setup
 from feltbench.games.holdem.game import decision_in
 from feltbench.games.holdem.text.narration import chips, is_known
 
@@ -37,6 +38,7 @@ class Replay:
         self._holes: dict[int, list[str]] = {}
         self._dealt: set[str] = set()
         self._hand: Hand | None = None
+        self._second_board: list[str] = []
         self._since_last_decision = self.opening
         self._has_unknown_stack = not is_known(max(setup.stacks))
 
@@ -73,6 +75,18 @@ class Replay:
             raise InputError("the flop is three cards, and the turn and river are one each")
         self._take(cards)
         self.record(hand.deal_board(cards))
+
+    def deal_second_board(self, cards: list[str]) -> None:
+        """Run an all-in's board again, for half of each pot. `cards` has all five, the shared ones too."""
+        hand = self.after_betting()
+        shared = next((place for place, card in enumerate(cards) if card not in hand.board[place : place + 1]), 5)
+        last_street = hand.actions[-1].street if hand.actions else "preflop"
+        if len(hand.board) != 5 or len(cards) != 5 or self._second_board or len(hand.live) < 2:
+            raise InputError("a second board has five cards, and follows the first one's river")
+        if last_street in [street for size, street in STREETS.items() if size > shared]:
+            raise InputError("the two boards must share the cards that were dealt before the betting ended")
+        self._take(cards[shared:])
+        self._second_board = cards
 
     def turn_of(self, seat: int) -> Hand:
         """Return the hand, if this seat is the one to act."""
@@ -139,13 +153,16 @@ class Replay:
             raise Unreadable(f"the actions stop before the hand is over: {error}", UNFINISHED) from None
         if len(hand.live) > 1:
             self._check_decidable(hand)
-        self.record(wins := hand.settle())
+        self.record(events := hand.settle(self._second_board))
         unit = 10**self.decimals
         stacks = [stack / unit if stack is not None and self.decimals else stack for stack in _if_known(hand.stacks)]
         won = [end - start for start, end in zip(self.setup.stacks, hand.stacks, strict=True)]
         payoffs = tuple([amount / unit for amount in won] if self.decimals else won)
         self.result = Result(payoffs, {"hands": 1, "stacks": stacks})
-        return {win.data["seat"]: win.data["amount"] for win in wins}
+        taken: Counter[int] = Counter()
+        for win in (event.data for event in events if event.kind == "win"):
+            taken[win["seat"]] += win["amount"]
+        return taken
 
     def _take(self, cards: list[str]) -> None:
         for card in cards:

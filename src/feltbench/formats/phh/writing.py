@@ -15,6 +15,7 @@ from feltbench.games.holdem.text.narration import chips
 _SHORT_BLIND = "the big blind was all-in for less and a call still cost a full one. PokerKit lowers the call"
 _ODD_CHIPS = "three or more players shared a pot unevenly, an odd chip each. PokerKit gives them all to one player"
 _FREE_FOLD = "a player folded with nothing to call. PokerKit replays that with a warning"
+_RUN_TWICE = "the board was run twice. PHH holds only the first, so only `finishing_stacks` has the true result"
 _EQUAL_BLINDS = "two players posted equal blinds and the button acted first. PokerKit starts with the other player"
 
 
@@ -40,6 +41,8 @@ def differences_from_pokerkit(events: Sequence[Event]) -> Iterator[str]:
     setup = ledger.setup
     if len(setup.order) == 2 and setup.blinds[setup.order[0]] == setup.blinds[setup.order[1]] > 0:
         yield _EQUAL_BLINDS
+    if any(event.kind == "rerun" for event in events):
+        yield _RUN_TWICE
     for event in events[1:]:
         highest = max(ledger.bets)
         if event.kind == "action":

@@ -14,11 +14,13 @@ from feltbench.formats.hands.notation import read_cards
 from feltbench.formats.hands.replay import LONGEST_NAME, MALFORMED, UNFINISHED
 from feltbench.formats.protocol import Unreadable
 
-HEADING = re.compile(r"(?:[A-Za-z.]+ +){0,4}(?:Hand|Game) +#[A-Z]{0,3}(\d{1,15}): +(?!posts|shows|folds).*[(/]")
+HEADING = re.compile(
+    r"""(?:[^\s:"]+ +){0,5}(?:Hand|Game) +#[A-Z]{0,3}(\d{1,18}): +(?!posts|shows|folds).*[(/]""", re.IGNORECASE
+)
 HOLE_CARDS = "*** HOLE CARDS ***"
 
-_NO_LIMIT_HOLDEM = re.compile(r"(?<!6\+ )Hold\W?em +No[ -]Limit", re.IGNORECASE)
-_STAKES = re.compile(r"\(([^\s()/]*\d)/([^\s()/]*\d)(?: - (\S+) Cap)?")
+_NO_LIMIT_HOLDEM = re.compile(r"(?<!6\+ )(?<!Split )Hold\W?em +No[ -]Limit", re.IGNORECASE)
+_STAKES = re.compile(r"(?:\(|, )([^\s()/]*\d)/([^\s()/]*\d)(?: - (\S+) Cap)?")
 _BUTTON = re.compile(r"Seat #(\d{1,2}) is the button")
 _SEAT = re.compile(r"Seat (\d{1,2}): (.+) \((\S+) in chips[,)]")
 _COLLECTED = re.compile(r"(.+) collected (\S+) from (?:the )?(?:main |side )?pot(?:-\d+)?")
@@ -27,13 +29,13 @@ _CARDS = re.compile(r"\[([^\[\]]+)\]")
 _TOTAL = re.compile(r"Total pot (\S*\d)(?:.*?\| *Rake (\S*\d))?")
 _SEEN_AT_THE_END = re.compile(r"(?: \([a-z ]+\))* (showed|mucked) \[([^\[\]]+)\]")
 _POSTS = re.compile(r"posts (?:the )?(ante|small blind|big blind|small & big blinds|straddle) (\S+)(?: and .*)?")
-_STREETS = ("*** FLOP", "*** TURN", "*** RIVER")
+_STREETS = ("*** FLOP", "*** TURN", "*** RIVER", "*** FIRST ", "*** SECOND RIVER")
 _CURRENCIES = "$€£₹¥"
 _LONGEST_LINE = 1000
 
 
 class Deed(NamedTuple):
-    """One line that bears on the hand. `verb` is the file's own word, such as `calls`, or else `board` or `dealt`."""
+    """One line that bears on the hand. `verb` is the file's word, such as `calls`, or `dealt`, `board` or `rerun`."""
 
     line: int
     name: str
@@ -73,13 +75,15 @@ class HandText:
         self.total_pot: int | None = None
         self.rake = 0
         self._odd_names: list[str] = []
+        self._taken: set[int | str] = set()
+        self._seats_dealt_to = 0
         self._read_heading(lines[0])
         read = self._read_play
         for number, line in enumerate(lines[1:], first_line + 1):
             try:
                 if line == "*** SUMMARY ***":
                     read = self._read_summary
-                elif 0 < len(line) <= _LONGEST_LINE:
+                elif 0 < len(line) <= _LONGEST_LINE and not (line[-1] == '"' and ' said, "' in line):
                     read(number, line)
             except InputError as error:
                 raise self.fault(number, error, MALFORMED) from None
@@ -92,12 +96,14 @@ class HandText:
 
     def identity(self, label: str) -> str:
         """Return a name for the hand that is the same in any file that holds it, whatever the chat and the spacing."""
-        return hash_hex(repr([label, self.number, self.seats, [deed[1:] for deed in self.deeds]]))
+        # Each player's own file shows only that player's cards, so they tell hands apart only where all are listed.
+        deeds = [deed[1:] for deed in self.deeds if deed.verb != "dealt" or self._seats_dealt_to > 1]
+        return hash_hex(repr([label, self.number, self.seats, deeds]))
 
     def _read_heading(self, line: str) -> None:
         if not (heading := HEADING.match(line)):
             raise InputError("its heading, a line such as `PokerStars Hand #1: Hold'em No Limit ($1/$2)`, is missing")
-        if not (game := _NO_LIMIT_HOLDEM.search(line)):
+        if not (game := _NO_LIMIT_HOLDEM.search(line, line.rfind("}") + 1)):
             problem = f"its game is {brief(line.partition(':')[2].strip())}, and only no-limit Hold'em can be imported"
             raise Unreadable(problem, "another variant")
         if not (stakes := _STAKES.search(line, game.end(), _LONGEST_LINE)):
@@ -111,6 +117,9 @@ class HandText:
         for name in self._odd_names:
             if line.startswith(f"{name}: "):
                 return name, line[len(name) + 2 :]
+            # This is news of that player, such as a win, and not the action of another whose name begins the same.
+            if line.startswith(f"{name} ") and line[len(name) + 1].isalpha():
+                return "", ""
         name, _, said = line.partition(": ")
         return name.rstrip(), said
 
@@ -121,15 +130,14 @@ class HandText:
         if line.startswith("Seat ") and (seat := _SEAT.match(line)):
             self._add_seat(int(seat[1]), seat[2].strip(), _amount(seat[3]))
         elif line.startswith(_STREETS) and (cards := _CARDS.findall(line)):
-            self.deeds.append(Deed(number, "", "board", 0, _cards(" ".join(cards))))
+            self.deeds.append(Deed(number, "", "rerun" if "SECOND" in line else "board", 0, _cards(" ".join(cards))))
         elif line.startswith("Dealt to ") and (dealt := _DEALT.fullmatch(line)):
             self.deeds.append(Deed(number, self._seated(dealt[1]), "dealt", 0, _cards(dealt[2])))
+            self._seats_dealt_to += 1
         elif " collected " in line and (collected := _COLLECTED.fullmatch(line)):
             self.collected[self._seated(collected[1])] += _amount(collected[2])
         elif line.startswith("Table ") and (button := _BUTTON.findall(line)):
             self.button = int(button[-1])
-        elif line.startswith("*** FIRST "):
-            raise Unreadable("the board was run twice, and a hand here has one", "a board that is run twice")
         elif line == "Hand cancelled":
             raise Unreadable("the hand was cancelled", UNFINISHED)
         elif said.partition(" ")[0] in ("posts", "folds", "checks", "calls", "bets", "raises") and '"' not in line:
@@ -164,10 +172,9 @@ class HandText:
     def _add_seat(self, seat: int, name: str, stack: int) -> None:
         if not 0 < len(name) <= LONGEST_NAME:
             raise InputError(f"a player's name must have from 1 to {LONGEST_NAME} characters")
-        if any(
-            seat == taken or normalize("NFC", name) == normalize("NFC", by) for by, (taken, _) in self.seats.items()
-        ):
+        if not self._taken.isdisjoint(wanted := (seat, normalize("NFC", name))):
             raise InputError("another player has this seat or this name")
+        self._taken.update(wanted)
         self.seats[name] = (seat, min(stack, self._cap or stack))
         if ":" in name:
             self._odd_names = sorted([*self._odd_names, name], key=len, reverse=True)

@@ -51,7 +51,8 @@ def _setup(text: HandText, seats: dict[str, int], unit: int) -> Setup:
     posted: dict[str, int] = {}
     for _, name, kind, hundredths, _ in text.posts:
         seat, amount = seats[name], hundredths // unit
-        is_first = posted.setdefault(kind, seat) == seat
+        is_late = kind == "small blind" and len(seats) > 2 and posted.get("big blind", seat) < seat
+        is_first = posted.setdefault(kind, seat) == seat and not is_late
         if kind == "ante":
             antes[seat] = amount
         elif kind == "straddle":
@@ -79,7 +80,7 @@ class _Playing:
         self.text = text
         names = _dealt_in(text)
         self.seats = {name: seat for seat, name in enumerate(names)}
-        amounts = [text.small_blind, text.big_blind, *text.collected.values()]
+        amounts = [text.small_blind, text.big_blind, text.rake, *text.collected.values()]
         amounts += [deed.amount for deed in (*text.posts, *text.deeds)] + [text.seats[name][1] for name in names]
         self.unit, decimals = (1, 2) if any(amount % 100 for amount in amounts) else (100, 0)
         setup = _setup(text, self.seats, self.unit)
@@ -99,6 +100,8 @@ class _Playing:
                 replay.deal_hole(seat, [*deed.cards])
             case "board":
                 self._deal([*deed.cards])
+            case "rerun":
+                replay.deal_second_board([*deed.cards])
             case "shows" if seat not in replay.hand.shown:
                 replay.show(seat, [*deed.cards])
             case "mucks":
@@ -155,17 +158,26 @@ class _Playing:
         if text.total_pot is not None and text.total_pot not in (pot * unit, (pot + returned) * unit):
             problem = f"the pot is said to be {chips(text.total_pot, 2)}, but the bets come to {self._chips(pot)}"
             raise Unreadable(problem, _WRONG_AMOUNT)
-        odd_chips = len(won) - 1
+        # The room splits each side pot apart, so one player may get the odd chip of each.
+        odd_chips = (len(won) - 1) * len(self.seats)
         for name, hundredths in text.collected.items():
             due = won.get(self.seats.get(name, -1), 0)
             if not due or hundredths // unit > due + odd_chips + returned:
                 problem = f"{brief(name)} collects {chips(hundredths, 2)}, but by the cards wins {self._chips(due)}"
                 raise Unreadable(problem, _WRONG_AMOUNT)
         if text.rake:
-            kept = {seat: won[seat] - text.collected[name] // unit for name, seat in self.seats.items() if seat in won}
-            # A player who cashed out collects nothing, and no more than the stated rake is anyone's share of it.
-            rakes = {seat: min(amount, text.rake // unit) for seat, amount in kept.items()}
-            replay.record([Event("rake", {"seat": seat, "amount": paid}) for seat, paid in rakes.items() if paid > 0])
+            self._record_rake(won)
+
+    def _record_rake(self, won: dict[int, int]) -> None:
+        """A winner pays what it does not collect. Those who cashed out collect nothing, and share the rest."""
+        collected = {self.seats[name]: amount // self.unit for name, amount in self.text.collected.items()}
+        left, rakes = self.text.rake // self.unit, {}
+        for seat, amount in collected.items():
+            rakes[seat] = max(min(won[seat] - amount, left), 0)
+            left -= rakes[seat]
+        cashed_out = {seat: amount for seat, amount in won.items() if seat not in collected}
+        rakes |= {seat: left * amount // sum(cashed_out.values()) for seat, amount in cashed_out.items() if amount}
+        self.replay.record([Event("rake", {"seat": seat, "amount": paid}) for seat, paid in rakes.items() if paid])
 
     def _chips(self, amount: int) -> str:
         return chips(amount, self.replay.decimals)

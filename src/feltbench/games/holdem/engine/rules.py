@@ -1,10 +1,11 @@
 """These are the rules of one hand. The caller supplies the cards, so a seeded table or a hand history drives it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from feltbench.core import Event, IllegalMove
-from feltbench.games.holdem.engine.pots import share_out, side_pots
+from feltbench.games.holdem.engine.pots import Pot, share_out, side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN, category, hand_value
 
 STREETS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
@@ -166,25 +167,33 @@ class Hand:
         self.mucked.append(seat)
         return Event("muck", {"seat": seat})
 
-    def settle(self) -> list[Event]:
-        """Pay the pots. Any hand that is known and not mucked plays; a pot that all muck goes to the last to do so."""
-        values = {seat: self._showdown_value(seat) for seat in self.live}
-        if len(self.live) == 1:
-            winnings = {self.live[0]: sum(self.paid) + self.dead}
-        else:
-            winnings = share_out(side_pots(self.paid, self.live, self.dead), values)
+    def settle(self, second_board: Sequence[str] = ()) -> list[Event]:
+        """Pay the pots. Any hand that is known and not mucked plays; a pot that all muck goes to the last to do so.
+
+        A recorded all-in may have a `second_board`, which decides half of each pot.
+        """
+        pots = side_pots(self.paid, self.live, self.dead)
         self.paid, self.dead = [0] * len(self.paid), 0
+        if not second_board:
+            return self._award(pots, self.board)
+        first = [Pot(amount - amount // 2, seats) for amount, seats in pots]
+        second = [Pot(amount // 2, seats) for amount, seats in pots]
+        rerun = Event("rerun", {"cards": [*second_board]})
+        return [*self._award(first, self.board), rerun, *self._award(second, second_board)]
+
+    def _award(self, pots: Sequence[Pot], board: Sequence[str]) -> list[Event]:
+        values = {seat: self._showdown_value(seat, board) for seat in self.live}
         events = []
-        for seat, amount in winnings.items():
+        for seat, amount in share_out(pots, values).items():
             self.stacks[seat] += amount
             made = category(values[seat]) if values[seat] >= 0 else None
             events.append(Event("win", {"seat": seat, "amount": amount, "hand": made}))
         return events
 
-    def _showdown_value(self, seat: int) -> int:
+    def _showdown_value(self, seat: int, board: Sequence[str]) -> int:
         if seat in self.mucked:
             return self.mucked.index(seat) - len(self.mucked) - 1
-        cards = self.holes[seat] + self.board
+        cards = [*self.holes[seat], *board]
         return -1 if len(self.live) == 1 or len(cards) < 7 or UNKNOWN in cards else hand_value(cards)
 
     def _post_antes(self) -> list[Event]:

@@ -24,11 +24,23 @@ def sampler(seed: str, hand: int) -> np.random.Generator:
 
 
 def card_luck(events: Sequence[Event], seed: str) -> list[float]:
-    """Return the chips that the cards of one hand gave each seat."""
+    """Return the chips that the cards of one hand gave each seat. Two boards count for half each."""
+    luck = _luck_on_one_board(events, seed)
+    if not (rerun := next((event for event in events if event.kind == "rerun"), None)):
+        return luck
+    cards = iter(rerun.data["cards"])
+    again = [
+        Event("board", {"cards": [next(cards) for _ in event.data["cards"]]}) if event.kind == "board" else event
+        for event in events
+    ]
+    return [(first + second) / 2 for first, second in zip(luck, _luck_on_one_board(again, seed), strict=True)]
+
+
+def _luck_on_one_board(events: Sequence[Event], seed: str) -> list[float]:
     luck = [0.0] * len(events[0].data["stacks"])
     holes = [event for event in events if event.kind == "hole"]
     all_known = not any(UNKNOWN in event.data["cards"] for event in holes)
-    if not all_known and not any(event.kind == "show" for event in events):
+    if not all_known and not _is_shown_before_the_river(events):
         return luck
     ledger = Ledger(events[0])
     showdowns = _Showdowns(ledger, seed)
@@ -47,6 +59,11 @@ def card_luck(events: Sequence[Event], seed: str) -> list[float]:
             for seat in ledger.live:
                 luck[seat] -= ledger.pot / len(ledger.live)
     return luck
+
+
+def _is_shown_before_the_river(events: Sequence[Event]) -> bool:
+    kinds = [event.kind for event in events]
+    return "show" in kinds and "board" in kinds[kinds.index("show") :]
 
 
 def _pots_at_stake(ledger: Ledger) -> list[Pot]:

@@ -120,6 +120,8 @@ def narrate(event: Event, names: Sequence[str]) -> str:
         return f"Hand {data['number']}. {names[data['order'][-1]]} has the button. Stacks: {stacks}"
     if event.kind == "recorded":
         return f"The file records other final stacks: {_stack_list(data, range(len(names)), names)}"
+    if event.kind == "rerun":
+        return f"The board is run again, for the other half of the pot: {' '.join(data['cards'])}"
     if event.kind == "board":
         return f"{data['street'].capitalize()}: {' '.join(data['cards'])}"
     return f"{names[data['seat']]} {deed(event)}"
