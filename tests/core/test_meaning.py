@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from feltbench import FeltbenchError, load_game
 from feltbench.core.calls import Reply
+from feltbench.match.prompts import request_prompt
 from feltbench.match.replies import meaning
 from tests.games.deal.table import Table, seat
 from tests.support.replies import move_from
@@ -97,6 +98,12 @@ def test_no_move_is_taken_from_thinking_that_never_ends(opening):
         ('{"action": "call"} See {"explanation": "...", "action": "raise", "amount": "<n>"}', {"action": "call"}),
         ('As {"action": "..."} asks: {"action": "call"}', {"action": "call"}),
         ('{"action": "call"} __fold__', None),
+        ('{"action": "call"} No, I shove.', None),
+        ('{"action": "call"} All\u2011in!', None),
+        ('{"action": "call"} So $\\left\\{ x \\right.$', {"action": "call"}),
+        ('{"action": "raise", "amount": 250} Make it 20000.', None),
+        ('{"action": "raise", "amount": 250} No, raise to 150.', None),
+        ('{"action": "raise", "amount": 250} Raising 12% of hands will push him off.', MOVES[3]),
         ('{"action": "call"} 我选择fold', None),
         ('{"action": "raise", "amount": 250} Amount:400', None),
         ('{"action": "raise", "amount": 250} Make it 1.2k', None),
@@ -136,6 +143,9 @@ HARMLESS = {"confidence": 0.9, "pot_size": 150, "amount_to_call": 50, "raise_pro
         ({"action": "raise", "amount": 250, "raise_by": 300}, False),
         ({"action": "raise", "amount": 250, "betSize": 300}, False),
         ({"action": "raise", "amount": 250, "unit": "chips", "outs_to_win": 9}, True),
+        ({"action": "raise", "amount": 250, "min_raise": 200, "size": "small", "valid_actions": ["fold"]}, True),
+        ({"action": "raise", "amount": 250, "final_amount": 300}, False),
+        ({"action": "call", "on_reflection": "fold"}, False),
         ({"action": "raise", "amount": 250, "unit": "bb"}, False),
         ({"action": "raise", "amount": 250, "to": 300}, False),
         ({"action": "raise", "amount": 250, "params": {"raise_amount": 300}}, False),
@@ -169,6 +179,30 @@ def test_rent_is_never_charged_without_a_double_that_was_asked_for(extra, accept
     table = Table(seat(hand="rent_red_yellow double_rent", sets="red: red"))
     played = move_from(table.game, table.state, json.dumps({"action": "rent", "set": "red", **extra}))
     assert (played is not None) == accepted
+
+
+@pytest.mark.parametrize(
+    ("move", "words", "stands"),
+    [
+        ({"action": "bank", "card": "5M"}, "No, bank 2M.", False),
+        ({"action": "bank", "card": "5M"}, "I bank 5M, and keep 2M.", True),
+        ({"action": "rent", "set": "red", "double": 0}, "Player 2 will owe 2M.", True),
+    ],
+)
+def test_the_words_after_a_move_at_deal(move, words, stands):
+    table = Table(seat(hand="rent_red_yellow 5M 2M", sets="red: red"))
+    assert (move_from(table.game, table.state, f"{json.dumps(move)} {words}") is not None) == stands
+
+
+@pytest.mark.parametrize("name", ["blackjack", "roulette", "holdem", "deal"])
+def test_quoting_the_prompts_reply_formats_changes_nothing(name):
+    game = load_game(name)
+    state, _ = game.start("seed")
+    decision = game.pending(state)
+    request = request_prompt(game, game.observe(state, decision.seat), decision)
+    formats, move = request[request.index("Reply format") :], json.dumps(game.default_move(state))
+    played = {str(move_from(game, deepcopy(state), text)) for text in (move, formats + move, move + formats)}
+    assert len(played - {"None"}) == len(played) == 1
 
 
 @pytest.mark.parametrize(

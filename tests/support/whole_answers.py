@@ -36,6 +36,7 @@ class WholeAnswers:
     synonyms: ClassVar = {}
     view = SimpleNamespace(terms={}, in_game_terms=lambda move: move, in_its_terms=lambda text: text)
     view.formats = lambda *_: [{"action": "estimate", "edge": 0.5}]
+    view.position = lambda *_: ""
     name_action, read_move, refusal = Game.name_action, Game.read_move, Game.refusal
 
     def pending(self, state):

@@ -75,6 +75,7 @@ def test_a_move_may_rely_on_a_card_that_is_taken_or_paid(first):
         ([{"action": "discard", "cards": ["1M"]}], "action_not_open", "cannot discard"),
         ([{"action": "just_say_no"}], "just_say_no_led", "cannot be led"),
         ([{"action": "bank"}], "malformed", "card"),
+        ([STEAL, {**RENT, "double_the_rent": True}], "ambiguous", "double_the_rent"),
         ([{"card": "5M"}], "malformed", "action"),
         ([{"action": "fold"}], "unknown_action", "fold"),
         ([BANK] * 50, "malformed", "moves"),

@@ -82,8 +82,7 @@ class Exam(Game[ExamOptions, ExamState, ObservationT]):
         self.grader = grader or self.grader
         self.game = game
         vars(self).update(name=game.name, title=f"{game.title} {'advanced ' * self.is_advanced}exam")
-        for shared in ("forms", "synonyms"):
-            vars(self)[shared] = getattr(self, shared, None) or getattr(game, shared)
+        vars(self).update(forms=getattr(self, "forms", game.forms), synonyms={**game.synonyms, **self.synonyms})
         self.view = _ExamView(self, view or game.view)
         self.wordings = wordings or {}
         self.bots = {**(bots or {}), "best": _best_bot, "careless": self._careless_bot, "random": self._random_bot}

@@ -67,7 +67,7 @@ class Holdem(Game[HoldemOptions, State, Observation]):
     round_key = "hand"
     options_type = HoldemOptions
     forms: ClassVar = {"fold": MoveForm, "check": MoveForm, "call": MoveForm, "raise": Raise, "all_in": MoveForm}
-    synonyms: ClassVar = {"bet": "raise", "raise_to": "raise", "allin": "all_in"}
+    synonyms: ClassVar = {"bet": "raise", "raise_to": "raise", **dict.fromkeys(("allin", "shove", "jam"), "all_in")}
 
     def __init__(self, options: HoldemOptions) -> None:
         super().__init__(options)

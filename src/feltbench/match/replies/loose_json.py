@@ -1,4 +1,7 @@
-"""This module finds JSON objects in text, as models write them."""
+"""This module finds JSON objects in text, as models write them.
+
+Repair libraries are no use here, since they complete a cut-off object and guess at broken values.
+"""
 
 import json
 import re
@@ -10,121 +13,59 @@ MAX_NESTING = 32
 
 _STARTS_TRIED = 100
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|[A-Za-z_]{1,40}\s*:)""")
-_SPACE = re.compile(r"\s*")
-_STRINGS = {
-    '"': re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL),
-    "'": re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL),
-    "“": re.compile(r"“([^“”]*+)”"),
-}
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.", re.DOTALL)
-_BARE_KEY = re.compile(r"[A-Za-z_]{1,40}")
+# These are JSON's tokens, and what models write by habit: other quotes, bare keys, Python's words, a trailing comma.
+_TOKEN = re.compile(
+    r"""\s*+(?:(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|“[^“”]*+”)|(?P<key>[a-z_]{1,40})(?=\s*+:)
+    |\+?(?P<number>-?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,3})?)|(?P<word>true|false|null|none|nan)
+    |(?:,\s*+(?=[]}]))?(?P<mark>[][{}:,]))""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_QUOTE = re.compile(r"""\s*["'“]""")
+_ESCAPE = re.compile(r'(\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])|\\.?|"', re.DOTALL)
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_SCALAR = re.compile(r"[-+]?\d{1,40}(?:\.\d{1,40})?(?:[eE][-+]?\d{1,3})?|true|false|null|none|nan", re.IGNORECASE)
-_WORDS = {"true": True, "false": False, "null": None, "none": None, "nan": float("nan")}
 
 
 class TooDeep(Exception):
     pass
 
 
-class _Malformed(Exception):
-    pass
-
-
-def _unescape(found: re.Match[str]) -> str:
-    try:
-        return str(json.loads(f'"{found.group()}"'))
-    except ValueError:
-        return found.group()[1:]
-
-
-class _Reader:
-    """This reads JSON, plus what models write by habit: single quotes, bare keys, raw newlines and trailing commas.
-
-    Repair libraries are no use here, since they complete a cut-off object and guess at broken values.
-    """
-
-    def __init__(self, text: str, start: int) -> None:
-        self.text = text
-        self.at = start
-        self.repeated: list[str] = []
-
-    def _peek(self) -> str:
-        self._take(_SPACE)
-        return self.text[self.at : self.at + 1]
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        found = pattern.match(self.text, self.at)
-        if found is None:
-            raise _Malformed
-        self.at = found.end()
-        return found
-
-    def _skip(self, mark: str) -> bool:
-        found = self._peek() == mark
-        self.at += found
-        return found
-
-    def value(self, depth: int = 0) -> Any:
-        if depth > MAX_NESTING:
-            raise TooDeep
-        if self._skip("{"):
-            return self._object(depth + 1)
-        if self._skip("["):
-            items = []
-            while not self._skip("]"):
-                items.append(self.value(depth + 1))
-                self._separator("]")
-            return items
-        if self._peek() in _STRINGS:
-            if not _STRINGS[self._peek()].match(self.text, self.at):
-                # All that follows is inside this unfinished string, and a move quoted there is not a move.
-                self.at = len(self.text)
-                raise _Malformed
-            return self._string()
-        word = self._take(_SCALAR).group().lower()
-        if word in _WORDS:
-            return _WORDS[word]
-        return int(word) if word.lstrip("-+").isdigit() else float(word)
-
-    def _string(self) -> str:
-        return _ESCAPE.sub(_unescape, self._take(_STRINGS[self._peek()]).group(1))
-
-    def _separator(self, closer: str) -> None:
-        if not self._skip(",") and self._peek() != closer:
-            raise _Malformed
-
-    def _object(self, depth: int) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        while not self._skip("}"):
-            key = (self._string() if self._peek() in _STRINGS else self._take(_BARE_KEY).group()).strip()
-            key = _HUMP.sub("_", key).lower()
-            if not self._skip(":"):
-                raise _Malformed
-            value = self.value(depth)
-            if key in fields and fields[key] != value:
-                self.repeated.append(key)
-            fields[key] = value
-            self._separator("}")
-        return fields
-
-
 class Found(NamedTuple):
     start: int
     end: int
     value: dict[str, Any] | None
-    """This is None for a broken object, and `end` is then where it broke."""
+    """This is None for a broken object."""
     repeated: list[str]
     """The object gives these keys twice, with different values."""
 
 
+def _as_json(token: re.Match[str]) -> str:
+    if string := token["string"]:
+        return '"' + _ESCAPE.sub(lambda found: found[1] or json.dumps(found[0][-1])[1:-1], string[1:-1]) + '"'
+    if word := token["word"]:
+        return word.lower().replace("none", "null").replace("nan", "NaN")
+    return token["mark"] or token["number"] or f'"{token["key"]}"'
+
+
 def _object_at(text: str, start: int) -> Found:
-    reader = _Reader(text, start)
+    repeated: list[str] = []
+
+    def fields(written: list[tuple[str, Any]]) -> dict[str, Any]:
+        pairs = [(_HUMP.sub("_", key.strip()).lower(), value) for key, value in written]
+        last = dict(pairs)
+        repeated.extend(key for key, value in pairs if value is not last[key] and value != last[key])
+        return last
+
+    tokens, end, depth = ["{"], start + 1, 1
+    while depth and (token := _TOKEN.match(text, end)):
+        tokens.append(_as_json(token))
+        end, depth = token.end(), depth + (tokens[-1] in "{[") - (tokens[-1] in "}]")
+        if depth > MAX_NESTING:
+            raise TooDeep
     try:
-        value = reader.value()
-    except _Malformed:
-        value = None
-    return Found(start, max(reader.at, start + 1), value, reader.repeated)
+        return Found(start, end, json.loads(" ".join(tokens), object_pairs_hook=fields, strict=False), repeated)
+    except ValueError:
+        # All that follows an unfinished value in quotes is inside it, and a move quoted there is not a move.
+        return Found(start, len(text) if tokens[-1] in ":[" and _QUOTE.match(text, end) else end, None, [])
 
 
 def objects_in(text: str) -> Iterator[Found]:
@@ -132,7 +73,7 @@ def objects_in(text: str) -> Iterator[Found]:
     at = 0
     while start := _OBJECT_START.search(text, at):
         found = _object_at(text, start.start())
-        # Going on from where a broken object failed keeps the scan linear.
+        # Going on from the end of a broken object keeps the scan linear.
         at = found.end
         yield found
 

@@ -53,7 +53,7 @@ class HoldemExam(Exam[Position]):
         "river, and the blinds and antes in push or fold. River subgames are solved range against range by "
         "discounted CFR, and push or fold exactly."
     )
-    synonyms: ClassVar = dict.fromkeys(("push", "shove", "jam", "allin"), "all_in")
+    synonyms: ClassVar = {"push": "all_in"}
 
     def __init__(self, game: AnyGame) -> None:
         seated: dict[str, Bot[Position]] = {name: _OnTheMenu(bot) for name, bot in game.bots.items()}
