@@ -5,7 +5,7 @@ from jinja2 import Environment
 
 from feltbench import load_game
 from feltbench.config import prompting
-from feltbench.match import sandbox
+from feltbench.match import template_limits
 from feltbench.match.templates import BrokenTemplate, fill_template
 
 VALUES = {
@@ -60,7 +60,7 @@ def test_the_limits_change_nothing_in_an_ordinary_template(text):
     ids=lambda text: text[-60:],
 )
 def test_a_template_that_loops_or_grows_is_stopped(text, monkeypatch):
-    monkeypatch.setattr(sandbox, "MOST_SECONDS", 0.05)
+    monkeypatch.setattr(template_limits, "MOST_SECONDS", 0.05)
     with pytest.raises(BrokenTemplate, match=r"too large|runs for over|too deeply"):
         request(text + "{{ position }}")
 

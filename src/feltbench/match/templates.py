@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from jinja2 import Template, TemplateSyntaxError, nodes
 
 from feltbench.core.errors import InputError
-from feltbench.match.sandbox import Sandbox, fill
+from feltbench.match.template_limits import LimitedJinja, fill
 
 NO_POSITION = "The template leaves the position out. Write {{ position }}, or describe it from {{ observation }}."
 
@@ -27,15 +27,15 @@ class _Compiled(NamedTuple):
 @lru_cache(maxsize=64)
 def _compiled(text: str) -> _Compiled:
     # A template is stored in the run, and `verify` fills in those of other people's runs.
-    sandbox = Sandbox()
+    jinja = LimitedJinja()
     try:
-        tree = sandbox.parse(text)
+        tree = jinja.parse(text)
         for piece in tree.find_all(nodes.TemplateData):
             if typo := _SINGLE_BRACES.search(piece.data):
                 line = piece.lineno + piece.data.count("\n", 0, typo.start())
                 raise TemplateSyntaxError(f"{typo[0]} would be sent as it is. Write {{{typo[0]}}}.", line)
         reads_observation = any(name.name == "observation" for name in tree.find_all(nodes.Name))
-        return _Compiled(sandbox.limited_template(tree), reads_observation)
+        return _Compiled(jinja.limited_template(tree), reads_observation)
     except TemplateSyntaxError as error:
         raise BrokenTemplate(f"The template is broken at line {error.lineno}: {error.message}") from None
     except (RecursionError, SyntaxError):

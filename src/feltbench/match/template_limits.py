@@ -1,4 +1,4 @@
-"""Jinja's sandbox keeps a template from Python's internals. This one limits its time and memory too."""
+"""Jinja's sandbox keeps a template from Python's internals. This module limits its time and memory too."""
 
 import inspect
 import re
@@ -120,7 +120,7 @@ class _Metering(NodeTransformer):
         return node
 
 
-class Sandbox(ImmutableSandboxedEnvironment):
+class LimitedJinja(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"+", "*", "**", "%"})
 
     def __init__(self) -> None:
@@ -151,7 +151,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 def fill(template: Template, values: Mapping[str, Any]) -> TemplateModule:
-    """Run a template of the sandbox's. One that passes a limit raises `SecurityError`."""
+    """Run a template that `LimitedJinja` compiled. One that passes a limit raises `SecurityError`."""
     _deadline.set(time.thread_time() + MOST_SECONDS)
     _written.set(0)
     return template.make_module(dict(values))
