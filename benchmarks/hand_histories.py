@@ -8,6 +8,7 @@ import random
 import sys
 import time
 import warnings
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,19 +20,31 @@ from feltbench.match.selfplay import play_bots
 
 HANDS = 100_000
 DEALS = 5_000
-CASES = {"heads-up, all cards known": (2, 10, None), "six seats, one player's cards": (6, 1_000, 0)}
-"""Each has its seats, its number of names, and the one seat whose cards are dealt face up."""
+CASES = {
+    "heads-up, all cards known, zipped in files of 100": (2, 10, None, 100),
+    "six seats, one player's cards, in one file": (6, 1_000, 0, None),
+}
+"""Each has its seats, its number of names, the one seat whose cards are dealt face up, and its hands in a file."""
 LEAST_SPEED, MOST_MEGABYTES = 1_000, 300
 PEER_HANDS = 200
 
 
-def write_history(path, hands, seats, names, hero):
+def hand_texts(hands, seats, names, hero):
     record = play_bots(load_game("holdem", {"seats": seats, "hands": DEALS}), "s", (["loose", "tight"] * 3)[:seats])
     deals, dice = split_hands(record.events()), random.Random(0)
-    with path.open("w", encoding="utf-8") as file:
-        for number in range(hands):
-            players = [f"player {name}" for name in dice.sample(range(names), seats)]
-            file.write(hand_text(deals[number % len(deals)], players, number + 1, cents=True, hero=hero))
+    for number in range(hands):
+        players = [f"player {name}" for name in dice.sample(range(names), seats)]
+        yield hand_text(deals[number % len(deals)], players, number + 1, cents=True, hero=hero)
+
+
+def write_history(folder, texts, hands_a_file):
+    if not hands_a_file:
+        (path := folder / "hands.txt").write_text("".join(texts), encoding="utf-8")
+        return path
+    with zipfile.ZipFile(path := folder / "hands.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for start in range(0, len(texts), hands_a_file):
+            archive.writestr(f"{start}.txt", "".join(texts[start : start + hands_a_file]))
+    return path
 
 
 def cost(*command):
@@ -41,29 +54,28 @@ def cost(*command):
     return seconds, sum(os.times()[2:4]) - before, megabytes
 
 
-def pokerkit_speed(path):
+def pokerkit_speed(texts):
     """Return how many hands a second PokerKit converts, which is less work: it scores and stores nothing."""
     from pokerkit import HandHistory
 
-    with path.open(encoding="utf-8") as file:
-        text = "\n\n\n".join(file.read(10**6).split("\n\n\n")[:PEER_HANDS]) + "\n\n\n"
     started = time.process_time()
     with warnings.catch_warnings(action="ignore"):
-        converted = sum(1 for _ in HandHistory.from_pokerstars(text))
+        converted = sum(1 for _ in HandHistory.from_pokerstars("".join(texts[:PEER_HANDS])))
     return converted / (time.process_time() - started)
 
 
 def main():
     hands, missed = int(sys.argv[1]) if sys.argv[1:] else HANDS, False
-    for case, table in CASES.items():
+    for case, (*table, hands_a_file) in CASES.items():
         with TemporaryDirectory() as scratch:
-            path, run = Path(scratch, "hands.txt"), Path(scratch, "run")
-            write_history(path, hands, *table)
-            (seconds, work, megabytes), (_, ranking, peak) = cost("import", path, "-o", run), cost("leaderboard", run)
+            texts, run = list(hand_texts(hands, *table)), Path(scratch, "run")
+            seconds, work, megabytes = cost("import", write_history(Path(scratch), texts, hands_a_file), "-o", run)
+            _, ranking, peak = cost("leaderboard", run)
             print(
-                f"{hands:,} hands, {case}: {hands / seconds:,.0f} a second in {megabytes:.0f} MB, "
-                f"or {hands / work:,.0f} a processor second (PokerKit {pokerkit_speed(path):,.0f}); "
-                f"leaderboard {ranking:.1f} s, {peak:.0f} MB",
+                f"{hands:,} hands, {case}:\n"
+                f"  imported at {hands / seconds:,.0f} a second, or {hands / work:,.0f} a processor second "
+                f"(PokerKit {pokerkit_speed(texts):,.0f}), with {megabytes:.0f} MB in the largest process\n"
+                f"  ranked in {ranking:.1f} processor seconds and {peak:.0f} MB",
                 flush=True,
             )
         missed |= hands / seconds < LEAST_SPEED or peak > MOST_MEGABYTES

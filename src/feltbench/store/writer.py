@@ -62,6 +62,11 @@ def _release() -> str:
     return version("feltbench")
 
 
+@cache
+def _insertion(table: str, columns: int) -> str:
+    return f"INSERT INTO {table} VALUES ({'?,' * (columns - 1)}?) ON CONFLICT DO NOTHING"
+
+
 def _now() -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())
 
@@ -85,7 +90,7 @@ class RunWriter:
         self.connection.execute(sql, values)
 
     def _insert(self, table: str, *values: Any) -> None:
-        self.change(f"INSERT INTO {table} VALUES ({'?,' * (len(values) - 1)}?) ON CONFLICT DO NOTHING", values)
+        self.change(_insertion(table, len(values)), values)
 
     def commit(self) -> None:
         self.connection.commit()

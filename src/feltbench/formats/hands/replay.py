@@ -13,7 +13,7 @@ from feltbench.games.holdem.engine.observation import observe_hand
 from feltbench.games.holdem.engine.pots import side_pots
 from feltbench.games.holdem.engine.ranking import UNKNOWN
 from feltbench.games.holdem.engine.rules import STREETS, Hand, Setup
-from feltbench.games.holdem.game import decision_in
+from feltbench.games.holdem.game import open_actions
 from feltbench.games.holdem.text.narration import chips, is_known
 
 MALFORMED = "a missing or malformed field"
@@ -55,7 +55,7 @@ class Replay:
         """Add new events to the hand's record."""
         if self.decimals:
             for event in events:
-                cast(dict[str, Any], event.data)["decimals"] = self.decimals
+                cast("dict[str, Any]", event.data)["decimals"] = self.decimals
         self._since_last_decision += events
 
     def deal_hole(self, seat: int, cards: list[str]) -> None:
@@ -100,22 +100,23 @@ class Replay:
     def act(self, seat: int, action: str, total: int = 0) -> None:
         """Play a `fold`, a `call`, which may be a check, or a `raise` to `total`."""
         hand = self.turn_of(seat)
-        decision = decision_in(hand)
-        seen = cast(dict[str, Any], observe_hand(hand, seat, [0] * len(hand.stacks), ()))
+        seen = cast("dict[str, Any]", observe_hand(hand, seat, [0] * len(hand.stacks), ()))
+        street, bounds = hand.street, seen["raise_to"]
+        actions = open_actions(hand, seen["to_call"], bool(bounds))
         if self._has_unknown_stack:
-            seen |= {"stacks": _if_known(seen["stacks"]), "raise_to": seen["raise_to"] and _if_known(seen["raise_to"])}
+            seen |= {"stacks": _if_known(seen["stacks"]), "raise_to": bounds and _if_known(bounds)}
         move: Move
         if action == "fold":
             move, events = {"action": "fold"}, hand.fold()
         elif action == "call":
-            move, events = {"action": decision.actions[1]}, hand.check_or_call()
+            move, events = {"action": actions[1]}, hand.check_or_call()
         else:
-            if (bounds := decision.bounds.get("raise_amount")) and not bounds[0] <= total <= bounds[1]:
+            if bounds and not bounds[0] <= total <= bounds[1]:
                 least, most = (chips(bound, self.decimals) for bound in bounds)
                 raise Unreadable(f"the total to raise to must be from {least} to {most}", "a raise of an illegal size")
             move, events = {"action": "raise", "raise_amount": total}, hand.raise_to(total)
         since = self._since_last_decision = []
-        self.steps.append(Step(len(self.steps), seat, decision.kind, decision.actions, seen, move, since, None))
+        self.steps.append(Step(len(self.steps), seat, street, actions, seen, move, since, None))
         self.record(events)
 
     def after_betting(self) -> Hand:

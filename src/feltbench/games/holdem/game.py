@@ -50,14 +50,20 @@ def _draw_cards(seed: str, hand_number: int, count: int) -> list[str]:
     return cards
 
 
-def decision_in(hand: Hand) -> Decision:
-    seat, owed, bounds = hand.waiting[0], hand.to_call(), hand.raise_bounds()
+def open_actions(hand: Hand, owed: int, may_raise: bool) -> tuple[str, ...]:
+    """Return the actions of the seat to act, which has `owed` to call."""
     actions = ("fold", "call" if owed else "check")
-    if bounds:
-        return Decision(seat, hand.street, (*actions, "raise", "all_in"), {"raise_amount": bounds})
+    if may_raise:
+        return (*actions, "raise", "all_in")
     # With no one left to raise, an all-in is a call: the rest would come straight back.
-    all_in_calls = owed == hand.stacks[seat] or (owed > 0 and hand.is_reopened())
-    return Decision(seat, hand.street, (*actions, "all_in") if all_in_calls else actions)
+    all_in_calls = owed == hand.stacks[hand.waiting[0]] or (owed > 0 and hand.is_reopened())
+    return (*actions, "all_in") if all_in_calls else actions
+
+
+def _decision_in(hand: Hand) -> Decision:
+    bounds = hand.raise_bounds()
+    actions = open_actions(hand, hand.to_call(), bool(bounds))
+    return Decision(hand.waiting[0], hand.street, actions, {"raise_amount": bounds} if bounds else {})
 
 
 class Holdem(Game[HoldemOptions, State, Observation]):
@@ -172,7 +178,7 @@ class Holdem(Game[HoldemOptions, State, Observation]):
             hand = state.hand
             if hand.waiting:
                 if not hand.has_no_choice():
-                    state.decision = decision_in(hand)
+                    state.decision = _decision_in(hand)
                     return events
                 events += hand.check_or_call()
             elif len(hand.live) > 1 and not hand.shown and hand.betting_is_over:

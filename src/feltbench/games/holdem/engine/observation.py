@@ -37,24 +37,24 @@ class Observation(TypedDict):
 def observe_hand(hand: Hand, seat: int, net: Sequence[int], earlier: Sequence[str]) -> Observation:
     to_act = hand.waiting[:1] == [seat]
     bounds = hand.raise_bounds() if to_act else None
-    return Observation(
-        hand=hand.setup.number,
-        seat=seat,
-        cards=[*hand.holes.get(seat, ())],
-        board=[*hand.board],
-        order=[*hand.setup.order],
-        live=[*hand.live],
-        stacks=[*hand.stacks],
-        bets=[*hand.bets],
-        paid=[*hand.paid],
-        pot=sum(hand.paid) + hand.dead,
-        big_blind=hand.setup.big_blind,
-        to_call=hand.to_call() if to_act else 0,
-        raise_to=[*bounds] if bounds else None,
-        actions=[[*action] for action in hand.actions],
-        net=[*net],
-        earlier=[*earlier],
-    )
+    return {
+        "hand": hand.setup.number,
+        "seat": seat,
+        "cards": [*hand.holes.get(seat, ())],
+        "board": [*hand.board],
+        "order": [*hand.setup.order],
+        "live": [*hand.live],
+        "stacks": [*hand.stacks],
+        "bets": [*hand.bets],
+        "paid": [*hand.paid],
+        "pot": sum(hand.paid) + hand.dead,
+        "big_blind": hand.setup.big_blind,
+        "to_call": hand.to_call() if to_act else 0,
+        "raise_to": [*bounds] if bounds else None,
+        "actions": [[*action] for action in hand.actions],
+        "net": [*net],
+        "earlier": [*earlier],
+    }
 
 
 def raises_of(observation: Observation) -> tuple[list[Action], list[Action]]:
