@@ -1,21 +1,24 @@
 from copy import deepcopy
 from dataclasses import replace
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import feltbench
 from benchmarks.holdem_luck import duel
+from benchmarks.holdem_styles import STYLES
 from feltbench.core import DECK, Decision
 from feltbench.core.game import match_spec
 from feltbench.formats.hands.notation import read_cards
-from feltbench.games.holdem.engine.holdings import HOLDINGS, holding_cards, holding_number, one_set
+from feltbench.games.holdem.engine.holdings import HOLDINGS, HOLE_CARDS, holding_cards, holding_number, one_set
 from feltbench.games.holdem.engine.ranking import CARD_NUMBER, hand_value
+from feltbench.games.holdem.grading.leaks import advantage_in
 from feltbench.games.holdem.grading.position import Position
-from feltbench.games.holdem.grading.rollouts.betting import EXACT, play_out, strategy
+from feltbench.games.holdem.grading.rollouts.betting import EXACT, after_call, after_raise, play_out, strategy
 from feltbench.games.holdem.grading.rollouts.cards import ranking, read_deals
-from feltbench.games.holdem.grading.valuation import spot_of
+from feltbench.games.holdem.grading.valuation import move_values, spot_of
 from feltbench.games.holdem.house.abstraction import buckets
 from feltbench.games.holdem.house.strategy import move_chances
 from feltbench.match.facts import scored
@@ -153,7 +156,77 @@ def test_folding_aces_is_a_sure_mistake_and_an_all_in_is_the_raise_that_it_stand
     assert grade.is_mistake and 5 < grade.regret < 15 and grade.values["fold"] == 0
     assert appraise(game, state, ALL_IN) == appraise(game, state, raise_to(10_000))
     answers = game.grader.answers(game.pending(state), game.observe(state, 0))
-    assert [answer.label for answer in answers] == list(grade.values) and answers[1].error > 0
+    assert {answer.label for answer in answers} == set(grade.values) and answers[1].error > 0
+
+
+@pytest.mark.slow
+def test_the_move_that_a_grade_names_heads_its_values_by_the_regret():
+    game = table(hands=6)
+    record = play_bots(game, "seed", ["loose", "house"])
+    appraisals = [game.grader.appraise_step(step) for step in record.steps if step.seat == 0]
+    for found in appraisals:
+        grade = found.grade()
+        assert max(grade.values, key=grade.values.get) == grade.best
+        assert grade.values[grade.best] - grade.values[found.played] == pytest.approx(grade.regret, abs=2e-3)
+    assert any(found.error and len(set(found.values.values())) < len(found.values) for found in appraisals)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("style", ["small ball", "limp and barrel", "rock"])
+def test_a_rivers_advantages_add_up_exactly_to_what_a_style_wins_beyond_the_house(style):
+    game = table(hands=1, stack=1500)
+    start = after(game, [raise_to(300), *[CALL] * 5], "8h8d KsQd")
+
+    def played_out(state):
+        """Return the mean winnings and the mean sum of advantages, in hundredths of a big blind."""
+        if not (decision := game.pending(state)):
+            return np.array([state.net[1], 0.0])
+        seen = game.observe(state, decision.seat)
+        if decision.seat == 1:
+            move = STYLES[style](SimpleNamespace(observation=seen))
+            lines, gained = [(move, 1.0)], advantage_in(appraise(game, state, move).tallies)
+        else:
+            moves, chances = move_chances(seen)
+            mix = chances[:, buckets(tuple(seen["board"]))[holding_number(seen["cards"])]]
+            lines, gained = [line for line in zip(moves, mix, strict=True) if line[1]], 0.0
+        means = np.array([0.0, gained])
+        for move, chance in lines:
+            game.apply(later := deepcopy(state), move)
+            means += chance * played_out(later)
+        return means
+
+    weights, alike, gaps = Position.of(game.options, game.observe(start, 1)).weights, {}, []
+    for holding in np.flatnonzero(weights):
+        start.hand.holes[0] = holding_cards(holding)
+        if (value := hand_value(start.hand.holes[0] + start.hand.board)) not in alike:
+            alike[value] = played_out(start) - [won_by_the_engine(game, start, 1), 0]
+        gaps.append(alike[value])
+    beyond_the_house, advantages = np.average(gaps, 0, weights[weights > 0])
+    assert abs(advantages) > 1 and advantages == pytest.approx(beyond_the_house, abs=1e-6)
+
+
+@pytest.mark.slow
+def test_sampled_values_on_the_turn_have_the_mean_of_every_holding_and_river():
+    game = table(stack=1500)
+    state = after(game, [raise_to(300), *[CALL] * 3, raise_to(300)])
+    position = Position.of(game.options, game.observe(state, 0))
+    (stakes, spot), board = spot_of(position), [CARD_NUMBER[card] for card in state.hand.board]
+    unseen = [CARD_NUMBER[card] for card in DECK if card not in state.hand.board + state.hand.holes[0]]
+    rivals, rivers = np.array(
+        [
+            (rival, card)
+            for card in unseen
+            for rival in np.flatnonzero(position.weights)
+            if card not in HOLE_CARDS[rival]
+        ]
+    ).T
+    holdings = np.stack([np.full(len(rivals), holding_number(state.hand.holes[0])), rivals], axis=1)
+    deals = read_deals(ranking(), holdings, np.array([[*board, river] for river in rivers]), 2)
+    starts = np.array([after_call(stakes, spot), after_raise(spot, 1100)])
+    exact = np.average(play_out(strategy(), stakes, starts, *deals, EXACT), 0, position.weights[rivals]) + spot.paid
+    sampled = move_values(position, [CALL, raise_to(800)], 2000, np.random.default_rng(0))
+    errors = sampled.std(axis=0) / 2000**0.5
+    assert all(errors < 3) and all(abs(sampled.mean(axis=0) - exact) < 3 * errors)
 
 
 @pytest.mark.slow

@@ -93,7 +93,7 @@ def _appraise(options: HoldemOptions, seen_and_move: str) -> Appraisal | None:
     # No move is picked for the advantage, so it can use every batch.
     pooled = np.vstack([choosing, measuring]).mean(axis=0)
     return Appraisal(
-        {label: round(float(value), _DIGITS) + 0.0 for label, value in zip(labels, values, strict=True)},
+        _listed(labels, values, top=best if values[best] > values[played] else played),
         labels[best],
         labels[played],
         round(float(losses.mean()), _DIGITS),
@@ -101,6 +101,12 @@ def _appraise(options: HoldemOptions, seen_and_move: str) -> Appraisal | None:
         round(_error(losses), _DIGITS),
         tallies=leak_tallies(STREETS[len(seen["board"])], kind_of(seen, move), float(pooled[played] - pooled @ mix)),
     )
+
+
+def _listed(labels: Sequence[str], values: Floats, top: int) -> dict[str, float]:
+    """List the values from `top` down. A move that was not picked, and only measured higher, is put level with it."""
+    order = sorted(range(len(labels)), key=lambda place: (place != top, -values[place]))
+    return {labels[place]: round(float(min(values[place], values[top])), _DIGITS) + 0.0 for place in order}
 
 
 def _valued(options: HoldemOptions, seen: Observation, played: Move) -> _Valued | None:
