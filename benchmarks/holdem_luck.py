@@ -1,4 +1,7 @@
-"""This measures the variance that duplicate deals and the luck term remove, and checks that they keep the mean."""
+"""This measures the variance that duplicate deals and the luck term remove, and checks that they keep the mean.
+
+The luck term was tuned on the scripted bots, so the figures to quote are those of the other styles.
+"""
 
 import sys
 from itertools import combinations
@@ -6,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.holdem_styles import STYLES
 from feltbench.core.chance import hash_hex
 from feltbench.games.holdem import Holdem
 from feltbench.games.holdem.options import HoldemOptions
@@ -59,11 +63,13 @@ def duel(game: Holdem, first: str, second: str, seeds: int) -> Duel:
 def main() -> int:
     deals = int(sys.argv[1]) if sys.argv[1:] else DEALS
     game, missed = Holdem(HoldemOptions(hands=1)), False
+    game.bots, styles = {**game.bots, **STYLES}, list(STYLES)
     print(f"bb/100 with 95% intervals, over {deals:,} deals played from both seats")
-    for pair in combinations(BOTS, 2):
+    for pair in (*zip(styles[:4], styles[4:], strict=True), *combinations(BOTS, 2)):
         found = duel(game, *pair, deals)
-        print(f"{' v '.join(pair):17} {found}", flush=True)
-        missed |= found.variance_cut < (LEAST_CUT_IF_SIMILAR if pair == SIMILAR else LEAST_CUT) or abs(found.bias_z) > 3
+        print(f"{' v '.join(pair):30} {found}", flush=True)
+        least_cut = LEAST_CUT_IF_SIMILAR if pair == SIMILAR else LEAST_CUT
+        missed |= found.variance_cut < least_cut or abs(found.bias_z) > 3
     return int(missed)
 
 
