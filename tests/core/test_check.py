@@ -3,8 +3,8 @@
 import pytest
 from feltbench_kuhn import Kuhn, KuhnOptions, KuhnView
 
-from feltbench import CheckFailed, check_game
-from feltbench.core import IllegalMove
+from feltbench import CheckFailed
+from feltbench.core import IllegalMove, check_game
 
 OPTIONS = KuhnOptions(hands=4)
 

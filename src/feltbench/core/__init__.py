@@ -1,5 +1,8 @@
 """A game is written against these names. They are public, and the modules behind them are not."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from feltbench.core.cards import DECK, SUITS, card_face
 from feltbench.core.chance import Chance, hash_int
 from feltbench.core.display.choices import AskItems, AskNumber, AskStakes, Choice, Spot
@@ -19,6 +22,16 @@ from feltbench.core.records import MatchRecord, MatchSpec, Step
 from feltbench.core.scoring import Habit, Leak, Leaks, MatchScore, Metric, Scale, Scoring, SeatScore, Shortfall, Stat
 from feltbench.core.seeds import is_standard
 from feltbench.core.speed.compiling import announce_compiling, compiled
+
+if TYPE_CHECKING:
+    from feltbench.match.conformance import check_game
+else:
+    # The check drives a game through the layer above this one, so it is loaded only when it is asked for.
+    def __getattr__(name: str) -> Any:
+        if name == "check_game":
+            return import_module("feltbench.match.conformance").check_game
+        raise AttributeError(f"module 'feltbench.core' has no attribute {name!r}")
+
 
 __all__ = [
     "DECK",
@@ -81,6 +94,7 @@ __all__ = [
     "announce_compiling",
     "brief",
     "card_face",
+    "check_game",
     "compiled",
     "hash_int",
     "is_standard",

@@ -96,6 +96,12 @@ def build(recipe: Recipe) -> AnyGame:
     return _built(recipe.kind, options)
 
 
+def build_exam(recipe: Recipe) -> AnyExam:
+    exam = build(recipe)
+    assert isinstance(exam, Exam)
+    return exam
+
+
 def recipe_for(spec: MatchSpec) -> Recipe:
     if spec.game not in registered(_GAMES):
         raise InputError(f"The run holds matches of {spec.game}. Install the package of that game to read it.")

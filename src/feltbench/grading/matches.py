@@ -31,7 +31,7 @@ class Grading:
     """By reason, this counts the run's matches that have a score, but in which no move can be graded."""
 
 
-class _Failure(NamedTuple):
+class _GraderError(NamedTuple):
     match_id: str
     error: str
 
@@ -51,13 +51,13 @@ def _why_no_grades(spec: MatchSpec, game: AnyGame) -> str | None:
     return reasons[0] if all(reasons) and not game.is_exam else None
 
 
-def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored | Reviewed | _Failure:
+def grade_match(recipe: Recipe, record: MatchRecord, seat: int | None) -> Scored | Reviewed | _GraderError:
     """Return the match's score, or with a seat, that seat's review."""
     try:
         game = _prepared(recipe, not _why_no_grades(record.spec, build(recipe)))
         return scored(record, game) if seat is None else reviewed(record, game, seat)
     except Exception as error:
-        return _Failure(record.spec.id, f"{type(error).__name__}: {error}")
+        return _GraderError(record.spec.id, f"{type(error).__name__}: {error}")
 
 
 def _unreviewed(reader: RunReader, specs: Sequence[MatchSpec], bots: bool) -> list[tuple[MatchSpec, int | None]]:
@@ -83,11 +83,14 @@ async def grade_run(
 ) -> Grading:
     """Grade a run, or `only` the matches of those ids. A grader that raises does not stop the others."""
     await journal.commit()
-    await renew_keys(journal, workers, on_progress, only)
-    failures: list[_Failure] = []
+    with read_run(journal.folder) as reader:
+        specs = [spec for spec in reader.specs() if only is None or spec.id in only]
+    await renew_keys(specs, journal, workers, on_progress)
+    failures: list[_GraderError] = []
+    # A new reader sees the renewed keys, and each record that it gives is graded by them.
     with read_run(journal.folder) as reader:
         finished, stored = reader.finished_ids(), reader.grades.versions()
-        specs = [spec for spec in reader.specs() if spec.id in finished and (only is None or spec.id in only)]
+        specs = [spec for spec in specs if spec.id in finished]
         unscored = [
             (spec, None)
             for spec in specs
@@ -101,8 +104,8 @@ async def grade_run(
             on_progress(label, done := 0, len(wanted))
             async with aclosing(work_through(workers, function, jobs)) as batches:
                 async for results in batches:
-                    failures.extend(result for result in results if isinstance(result, _Failure))
-                    await journal.commit(result for result in results if not isinstance(result, _Failure))
+                    failures.extend(result for result in results if isinstance(result, _GraderError))
+                    await journal.commit(result for result in results if not isinstance(result, _GraderError))
                     on_progress(label, done := done + len(results), len(wanted))
 
         await work("Scoring", unscored)

@@ -1,25 +1,22 @@
 """An exam's questions are found in the run or in the shipped standard exam, or else they are solved."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 from itertools import islice
 
-from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam
 from feltbench.core.exam.paper import as_stored, shipped, solved
 from feltbench.core.game import setup_key
 from feltbench.core.question import Question
-from feltbench.core.registry import Recipe, build, game_of, recipe_for
+from feltbench.core.records import MatchSpec
+from feltbench.core.registry import Recipe, build_exam, game_of, recipe_for
 from feltbench.grading.workers import OnProgress, Workers, work_through
 from feltbench.match.facts import Keyed, Solved
 from feltbench.store.journal import Journal
-from feltbench.store.reader import read_run
-from feltbench.store.versions import has_outdated_key
 
 
 def solve_seed(recipe: Recipe, seed: str, number: int) -> tuple[int, list[Question]]:
-    exam = build(recipe)
-    assert isinstance(exam, Exam)
-    return number, solved(exam, seed, number)
+    return number, solved(build_exam(recipe), seed, number)
 
 
 async def questions_for(
@@ -48,19 +45,17 @@ async def questions_for(
 
 
 def solve_again(recipe: Recipe, question: Question, seed: str, number: int) -> Keyed:
-    exam = build(recipe)
-    assert isinstance(exam, Exam)
+    exam = build_exam(recipe)
     return Keyed(seed, as_stored(exam, exam.solve(question, seed, number)))
 
 
-async def renew_keys(journal: Journal, workers: Workers, on_progress: OnProgress, only: Container[str] | None) -> None:
-    """Give each question that has been asked the key of the present grader. The older keys stay beside it."""
-    with read_run(journal.folder) as reader:
-        jobs = {
-            (spec.seed, spec.question.id): (recipe_for(spec), spec.question, spec.seed, spec.seed_number)
-            for spec in reader.specs()
-            if spec.question and (only is None or spec.id in only) and has_outdated_key(game_of(spec), spec)
-        }
+async def renew_keys(specs: Iterable[MatchSpec], journal: Journal, workers: Workers, on_progress: OnProgress) -> None:
+    """Give each question of these matches the key of the present grader. The older keys stay beside it."""
+    jobs = {
+        (spec.seed, spec.question.id): (recipe_for(spec), spec.question, spec.seed, spec.seed_number)
+        for spec in specs
+        if spec.question and spec.question.grader_version < game_of(spec).grader_version
+    }
     on_progress(label := "Solving the stored questions again", done := 0, len(jobs))
     async with aclosing(work_through(workers, solve_again, jobs.values())) as batches:
         async for keys in batches:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feltbench.config.plan import check_bots
 from feltbench.core.errors import InputError
-from feltbench.core.game import AnyGame, match_spec, outdated_bots, outdated_parts
+from feltbench.core.game import AnyGame, match_spec
 from feltbench.core.records import Entrant, MatchSpec
 from feltbench.core.seeds import TABLE_SERIES
 from feltbench.players.person import Onlooker, Person
@@ -14,8 +14,8 @@ from feltbench.players.spec import PlayerSpec
 from feltbench.runner.progress import Reporter
 from feltbench.runner.seeds import choose_seeds, commit_to, random_series
 from feltbench.runner.session import open_session
-from feltbench.store.reader import RunReader, read_if_begun
-from feltbench.store.versions import cannot_continue, same_table
+from feltbench.store.reader import read_if_begun
+from feltbench.store.versions import refuse_outdated_match
 from feltbench.store.writer import RunWriter
 
 
@@ -31,16 +31,6 @@ def _matches(game: AnyGame, table: list[Entrant], seed: str, shift: int = 0) -> 
         return [match_spec(game, seed, 0, [player]) for player in table]
     shift %= len(table)
     return [match_spec(game, seed, 0, table[shift:] + table[:shift])]
-
-
-def _refuse_outdated(reader: RunReader, game: AnyGame, table: list[Entrant]) -> None:
-    """A person may want another game, but nobody wants a new match in place of the one that they came to finish."""
-    has_person, finished = any(player.kind == "human" for player in table), reader.finished_ids()
-    keys = {player.key for player in table}
-    for spec in same_table(game, reader.specs()):
-        changed = [*outdated_parts(game, spec), *(f"bot:{bot}" for bot in outdated_bots(game, spec))]
-        if changed and {player.key for player in spec.players} == keys and not (has_person and spec.id in finished):
-            raise cannot_continue(reader, game, changed, spec.id)
 
 
 def _next_sitting(writer: RunWriter, game: AnyGame, table: list[Entrant], reporter: Reporter) -> list[MatchSpec]:
@@ -82,7 +72,7 @@ async def play_single_match(
     table = [player.entrant() for player in players]
     with read_if_begun(folder) as reader:
         if reader:
-            _refuse_outdated(reader, game, table)
+            refuse_outdated_match(reader, game, table)
     async with open_session(
         folder, [game], players, reporter, budget_usd=budget_usd, person=person, onlooker=onlooker
     ) as session:

@@ -159,25 +159,24 @@ class RunReader:
         match_id, game, rules, prompt, options, seed, number, players, rotations, imported, *later = row
         request, asked, bots, sample = later
         seated = tuple(map(self._entrant, json.loads(players)))
-        return MatchSpec(
-            *(
-                intern(match_id),
-                intern(game),
-                rules,
-                prompt,
-                self._parse_options(options),
-                seed,
-                number,
-                seated,
-                rotations,
-            ),
-            *(bool(imported), request, asked and self._question(asked, seed), self._parse_options(bots), sample),
-        )
+        named = intern(match_id), intern(game), rules, prompt, self._parse_options(options), seed, number, seated
+        question = asked and self._question(asked, seed)
+        return MatchSpec(*named, rotations, bool(imported), request, question, self._parse_options(bots), sample)
 
     def specs(self) -> list[MatchSpec]:
         """Return every match, finished or not: played ones by seed, then imported ones in their files' order."""
         order = "imported, CASE WHEN imported THEN rowid ELSE seed_number END, game, players, id"
         return [self._spec(row) for row in self._query(f"SELECT {_SPEC_COLUMNS} FROM matches ORDER BY {order}")]
+
+    def one_of_each_table(self, only_unfinished: bool = False) -> list[MatchSpec]:
+        """Return one match to stand for all that differ from it only in their seed, question or sample."""
+        rows = self._query(
+            f"""SELECT {_SPEC_COLUMNS} FROM matches WHERE NOT (? AND id IN (SELECT match_id FROM results))
+                GROUP BY game, rules_version, prompt_version, request_version, bot_versions, options, players,
+                imported, question IS NULL""",
+            (only_unfinished,),
+        )
+        return [self._spec(row) for row in rows.fetchall()]
 
     def finished_ids(self) -> set[str]:
         return {intern(match_id) for (match_id,) in self._query("SELECT match_id FROM results")}

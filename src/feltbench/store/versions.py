@@ -1,12 +1,12 @@
 """A release has one behaviour, so these functions say what becomes of matches that were played under another."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame, outdated_bots, outdated_parts, setup_key
-from feltbench.core.records import MatchSpec, Versions
+from feltbench.core.records import Entrant, MatchSpec, Versions
 from feltbench.core.registry import game_of
 from feltbench.store.database import earlier_copies
 from feltbench.store.reader import RunReader
@@ -21,10 +21,9 @@ def has_outdated_key(game: AnyGame, spec: MatchSpec) -> bool:
 def score_version(reader: RunReader, game: AnyGame, spec: MatchSpec) -> int:
     """Return the version of a match's score that is to be shown.
 
-    An answer keeps its stored score until it is graded again, since its new key may be slow to make. A match against an
-    earlier bot keeps its score for good, since a new one could need that bot's play.
+    A match against an earlier bot keeps its score for good, since a new one could need that bot's play.
     """
-    if outdated_bots(game, spec) or spec.question or game.scoring.keeps_stored_scores:
+    if outdated_bots(game, spec) or game.scoring.keeps_stored_scores:
         return reader.grades.newest_version(spec.id) or game.score_version
     return game.score_version
 
@@ -33,7 +32,7 @@ def can_be_scored_again(reader: RunReader, game: AnyGame, spec: MatchSpec) -> bo
     return not (outdated_bots(game, spec) and reader.grades.newest_version(spec.id))
 
 
-def cannot_continue(reader: RunReader, game: AnyGame, changed: Iterable[str], match_id: str = "") -> InputError:
+def _cannot_continue(reader: RunReader, game: AnyGame, changed: Iterable[str], match_id: str = "") -> InputError:
     release = reader.release_of(match_id) or _LAST_UNRECORDED_RELEASE
     copies = earlier_copies(reader.folder) if release == _LAST_UNRECORDED_RELEASE else []
     where = f", with -o {shlex.quote(str(copies[-1]))}" if copies else ""
@@ -52,19 +51,31 @@ def same_table(game: AnyGame, specs: Iterable[MatchSpec]) -> list[MatchSpec]:
 
 def refuse_outdated(reader: RunReader, games: Iterable[AnyGame], bots: Iterable[str]) -> None:
     """Raise `InputError` if playing these games with these bots would buy a new board in place of a stored one."""
-    specs, planned, seated = reader.specs(), {share.setup for share in reader.planned()}, set(bots)
+    specs, planned, seated = reader.one_of_each_table(), {share.setup for share in reader.planned()}, set(bots)
     for game in games:
         stored = same_table(game, specs)
         current = [spec for spec in stored if not outdated_parts(game, spec)]
         if stored and not current:
-            raise cannot_continue(reader, game, outdated_parts(game, stored[0]), stored[0].id)
+            raise _cannot_continue(reader, game, outdated_parts(game, stored[0]), stored[0].id)
         # A batch may be pending, and paid for, before any of its matches is stored.
         now = game.versions
         earlier = product(range(1, now.rules + 1), range(1, now.prompt + 1), range(1, now.request + 1))
         setups = planned.intersection(setup_key(game, Versions(*each)) for each in earlier)
         if setups and not current and setup_key(game) not in setups:
-            raise cannot_continue(reader, game, ["paper" if game.is_exam else "rules", "prompts"])
+            raise _cannot_continue(reader, game, ["paper" if game.is_exam else "rules", "prompts"])
         for bot in sorted(seated):
             met = [spec for spec in current if any(player.source == f"bot:{bot}" for player in spec.players)]
             if met and all(bot in outdated_bots(game, spec) for spec in met):
-                raise cannot_continue(reader, game, [f"bot:{bot}"], met[0].id)
+                raise _cannot_continue(reader, game, [f"bot:{bot}"], met[0].id)
+
+
+def refuse_outdated_match(reader: RunReader, game: AnyGame, players: Sequence[Entrant]) -> None:
+    """Raise `InputError` if a single match of these players would take the place of one that cannot be continued.
+
+    A person who has finished a match may want another, so only their unfinished ones count.
+    """
+    keys, has_person = {player.key for player in players}, any(player.kind == "human" for player in players)
+    for spec in same_table(game, reader.one_of_each_table(only_unfinished=has_person)):
+        changed = [*outdated_parts(game, spec), *(f"bot:{bot}" for bot in outdated_bots(game, spec))]
+        if changed and {player.key for player in spec.players} == keys:
+            raise _cannot_continue(reader, game, changed, spec.id)

@@ -11,10 +11,10 @@ from anyio.from_thread import start_blocking_portal
 from feltbench.config.plan import QUESTIONS_UNTIL_DECIDED, RunSettings
 from feltbench.core.chance import hash_int
 from feltbench.core.errors import InputError
-from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
+from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam
 from feltbench.core.exam.paper import paper_of, seeds_needed, shipped, solved
 from feltbench.core.question import Question
-from feltbench.core.registry import Recipe, build, built_in_games, game_type, games_with_advanced_exams, load_exam
+from feltbench.core.registry import Recipe, build_exam, built_in_games, game_type, games_with_advanced_exams, load_exam
 from feltbench.core.seeds import STANDARD_SEED, seed_from_text
 from feltbench.grading.workers import Workers, local_workers, work_through
 from feltbench.training.rows import PROMPTS, Row, prompt_of, row_of
@@ -72,8 +72,7 @@ def _training_row(
 
 
 def _solve(recipe: Recipe, text: str, number: int, make: Callable[..., T], *arguments: Any) -> tuple[int, list[T]]:
-    exam = build(recipe)
-    assert isinstance(exam, Exam)
+    exam = build_exam(recipe)
     return number, [make(exam, each, number, *arguments) for each in solved(exam, seed_from_text(text, number), number)]
 
 

@@ -33,6 +33,8 @@ _MASTERY_METHOD = (
 
 class _AnswerScoring(Scoring, ABC):
     version = 2
+    # A new key may be slow to make, so only the grading stage scores an answer again.
+    keeps_stored_scores = True
 
     def __init__(self, metric: Metric, appraise: Callable[[Question, Move], Appraisal]) -> None:
         super().__init__(metric)
