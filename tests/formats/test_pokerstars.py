@@ -237,6 +237,14 @@ def test_the_rake_is_shared_once_where_a_winner_cashed_out(folder):
     assert [seat.tallies.get("rake") for seat in table().scoring.score(record).seats] == [200, 100, None]
 
 
+def test_only_imported_hands_have_a_rake(tmp_path):
+    (tmp_path / "hands.txt").write_text(CASHED_OUT, encoding="utf-8")
+    imported = feltbench.import_file(tmp_path / "hands.txt", tmp_path / "imported").leaderboard()
+    played = feltbench.run("holdem", ["bot:tight", "bot:loose"], out=tmp_path / "run", seeds=1, options={"hands": 1})
+    assert {row.player: row.stats["rake"] for row in imported} == {"Ann": 0, "Ben": 200, "Cy": 100}
+    assert [row.stats["rake"] for row in played.leaderboard()] == [None, None]
+
+
 def test_a_hand_is_the_same_match_in_the_files_of_two_of_its_players(folder):
     ours, theirs = hands(folder, CASHED_OUT + CASHED_OUT.replace("Ann [Ah Kh]\n", "Cy [Qs Jd]\n"))
     assert ours.spec.id == theirs.spec.id and ours.opening != theirs.opening

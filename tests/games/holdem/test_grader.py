@@ -273,7 +273,8 @@ def test_a_house_that_may_have_played_otherwise_gets_only_the_luck_of_the_cards(
     record = play_bots(game, "seed", ["house", "loose"])
     strangers = tuple(replace(player, source="bot:other") for player in record.spec.players)
     plain = scored(replace(record, spec=replace(record.spec, players=strangers)), game).score
-    assert scored(replace(record, spec=replace(record.spec, **change)), game).score == plain and not plain.grades
+    changed = scored(replace(record, spec=replace(record.spec, **change)), game).score
+    assert [seat.score for seat in changed.seats] == [seat.score for seat in plain.seats] and not changed.grades
     assert game.why_ungraded(match_spec(game, "", 0, record.spec.players), 1) is None
 
 

@@ -11,7 +11,7 @@ from feltbench.games.holdem.engine.rules import Setup
 from feltbench.games.holdem.grading.grader import HouseGrader
 from feltbench.games.holdem.grading.leaks import GRADED_HANDS, LEAKS, advantage_in
 from feltbench.games.holdem.grading.luck import card_luck, sampler
-from feltbench.games.holdem.grading.style import OVERFOLDING, STYLE_STATS, tally_style
+from feltbench.games.holdem.grading.style import IMPORTED_HANDS, OVERFOLDING, STYLE_STATS, tally_style
 from feltbench.games.holdem.options import HoldemOptions
 
 _METHOD = (
@@ -79,6 +79,8 @@ class HoldemScoring(Scoring):
         hands = [float(tally["hands"]) for tally in tallies]
         for seat in graded:
             tallies[seat][GRADED_HANDS] = hands[seat]
+        for seat in seats if spec.imported else ():
+            tallies[seat][IMPORTED_HANDS] = 1
         figures = zip(_per_hand(adjusted, hands), _per_hand(raw, hands), hands, tallies, strict=True)
         return MatchScore(tuple([SeatScore(*seat) for seat in figures]), grades)
 

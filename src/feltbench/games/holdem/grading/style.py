@@ -6,6 +6,9 @@ from feltbench.core import Event, Habit, Stat
 from feltbench.games.holdem.engine.ledger import Ledger
 from feltbench.games.holdem.engine.rules import STREETS
 
+IMPORTED_HANDS = "imported"
+"""Only these can have paid rake, so a board of played matches has no such column."""
+
 _AFTER_FLOP = ("flop", "turn", "river")
 _FOLDING = (
     "on this and each later street, folds to a bet or raise with two players left. Expected is the rate at which those "
@@ -33,7 +36,7 @@ STYLE_STATS = (
     Stat("showdown_rate", "Showdown rate", "showdowns", "flops"),
     Stat("showdown_wins", "Won at showdown", "showdowns_won", "showdowns"),
     *_play_stats(),
-    Stat("rake", "Rake paid, bb/100", "rake", "hands", "{:.1f}"),
+    Stat("rake", "Rake paid, bb/100", "rake", IMPORTED_HANDS, "{:.1f}"),
 )
 OVERFOLDING = {
     street: Habit(
