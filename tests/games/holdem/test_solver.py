@@ -98,6 +98,7 @@ def test_only_the_first_use_compiles_and_says_so(tmp_path):
         ({"stack": 10**6}, "over the limit"),
         ({"bets": "50,half"}, "'half' is not a number"),
         ({"bets": "0.5%"}, "percentage of the pot in the bets must be from 1"),
+        ({"bets": "0"}, "must be from 1"),
         ({"bets": "1.5"}, "would be 1.5% of it. Did you mean 150%?"),
         ({"bets": "50,0.75"}, "Did you mean 75%?"),
         ({"raises": "3"}, "Did you mean 300%, or 3x"),
@@ -123,7 +124,7 @@ def test_sizes_and_moves_are_read_as_other_solvers_write_them():
     pasted = advise_holdem(**river, bets="1.5 %, 50%, a", raises="3x, A", after="bet 50, 3x")
     assert list(pasted.frequencies) == ["fold", "call", "raise to 450", "all_in"]
     assert pasted == advise_holdem(**river, bets=["1.5%", 50], raises=["3x"], after="bet 50, raise to 150")
-    assert list(advise_holdem(**river, bets="all in", after="a").frequencies) == ["fold", "call"]
+    assert list(advise_holdem(**river, raises=50, bets="all in", after="a").frequencies) == ["fold", "call"]
     assert advise_push_fold(10, after="a") == advise_push_fold(10, after="all_in")
 
 

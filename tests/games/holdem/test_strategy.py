@@ -86,10 +86,11 @@ def test_a_written_strategy_reads_back_the_same(seed):
         ('{"check, check": {"otherwise": "check"}}', "nothing to decide"),
         ('{"all_in": {"otherwise": "call"}, "a": {"otherwise": "fold"}}', '"all_in" is given twice'),
         ('{"start": {"otherwise": "check"}, "check": {"otherwise": "check"}}', "A strategy is one player's"),
-        ("{}", "A strategy gives a range"),
+        ('{"decisions": {}}', "A strategy gives a range"),
+        ('{"start": {"otherwise": "check"}}\n' * 2, "must hold one JSON object"),
         ("[]", "must hold one JSON object"),
         ('{\n"start": {', "line 2: This is not valid JSON"),
-        ("[" * 100_000, "too deeply"),
+        ('{"a":' * 100_000, "too deeply"),
     ],
     ids=lambda case: case[:30],
 )
@@ -97,6 +98,14 @@ def test_a_bad_strategy_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "strategy.json").write_text(text)
     ended = feltbench("advise", "holdem", *flags(strategy=tmp_path / "strategy.json"))
     assert ended.status == 2 and message in " ".join(ended.err.split())
+
+
+def test_a_reply_can_be_pasted_as_a_model_wrote_it(tmp_path):
+    decisions = {"start": {"all_in": "AA", "otherwise": "check"}}
+    reply = f'Here it is.\n```json\n{{"action": "strategy", "decisions": {json.dumps(decisions)},}}\n```\n'
+    (tmp_path / "reply.txt").write_text(reply)
+    advice = feltbench("advise", "holdem", *flags(strategy=tmp_path / "reply.txt"), "--json").json
+    assert advice["loss"] == advise_holdem(**POLAR, strategy=decisions).loss > 0
 
 
 def test_python_callers_get_the_same_errors():

@@ -22,7 +22,7 @@ from feltbench.games.holdem.solver.tree import Betting
 if TYPE_CHECKING:
     from feltbench.games.holdem.solver.solving import Solver
 
-Sizes: TypeAlias = str | Sequence[float | str]
+Sizes: TypeAlias = str | float | Sequence[float | str]
 
 _CHIPS = (0.01, 10**9)
 _MOST_SIZES = 20
@@ -165,8 +165,8 @@ def _amount(given: object, what: str, least: float = 0, most: float = _CHIPS[1])
 
 def _sizes(given: Sizes, what: str) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """Read the sizes of the bets or the raises into shares of the pot, and multiples of the bet that is raised."""
-    if isinstance(given, str):
-        given = re.findall(r"[^\s,;%]+%?", re.sub(r"\s+(?=%|x\b)|(?<=all)\s+(?=in)", "", given.lower()))
+    if isinstance(given, str | int | float):
+        given = re.findall(r"[^\s,;%]+%?", re.sub(r"\s+(?=%|x\b)|(?<=all)\s+(?=in)", "", str(given).lower()))
     if len(given) > _MOST_SIZES:
         raise InputError(f"The {what} have {len(given):,} sizes, and the limit is {_MOST_SIZES}.")
     shares, multiples = [], []
@@ -176,15 +176,21 @@ def _sizes(given: Sizes, what: str) -> tuple[tuple[float, ...], tuple[float, ...
                 raise InputError(f"Only a raise can be a multiple such as {brief(size)}. Give the bets as percentages.")
             multiples.append(_amount(size[:-1], f"multiple {brief(size)} in the raises", 2))
         elif size != "none" and not is_all_in(size):
-            percentage = _amount(size.removesuffix("%"), f"percentage of the pot in the {what}")
-            if percentage < _LEAST_BARE and not size.endswith("%"):
-                multiple = f", or {size}x for so many times the bet" if what == "raises" and percentage >= 2 else ""
-                raise InputError(
-                    f"The {what} are percentages of the pot, so {size} would be {percentage:g}% of it. Did you mean "
-                    f"{100 * percentage:g}%{multiple}? For so small a size, write {percentage:g}%."
-                )
-            shares.append(_amount(percentage, f"percentage of the pot in the {what}", 1) / 100)
+            shares.append(_percentage(size, what) / 100)
     return tuple(shares), tuple(multiples)
+
+
+def _percentage(size: str, what: str) -> float:
+    name = f"percentage of the pot in the {what}"
+    percentage = _amount(size.removesuffix("%"), name, -_CHIPS[1])
+    if 0 < percentage < _LEAST_BARE and not size.endswith("%"):
+        multiple = f", or {size}x for so many times the bet" if what == "raises" and percentage >= 2 else ""
+        as_typed = f" For so small a size, write {percentage:g}%." if percentage >= 1 else ""
+        raise InputError(
+            f"The {what} are percentages of the pot, so {size} would be {percentage:g}% of it. Did you mean "
+            f"{100 * percentage:g}%{multiple}?{as_typed}"
+        )
+    return _amount(percentage, name, 1)
 
 
 def _holding(hand: str, board: Sequence[str]) -> int:

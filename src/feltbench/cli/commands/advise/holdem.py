@@ -1,7 +1,7 @@
 """This module holds the flags and the output of `advise holdem`."""
 
-import json
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -74,24 +74,23 @@ def _advise_subgame(given: Given, as_json: bool) -> None:
 
 
 def _read_strategy(path: Path) -> dict[str, Any]:
-    def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for key, value in pairs:
-            if found.setdefault(key, value) != value:
-                raise InputError(f"{path} gives {brief(key)} twice, with different values.")
-        return found
+    """Read a file's one JSON object as the exam would read it in a reply, so that a reply can be pasted whole."""
+    from feltbench.match.replies.loose_json import TooDeep, objects_in
 
     text = read_text_file(path, _LARGEST_FILE)
     try:
-        # Numbers have no place in a strategy, and `int` raises an error of its own on a very long one.
-        strategy = json.loads(text, object_pairs_hook=each_key_once, parse_int=float)
-    except json.JSONDecodeError as fault:
-        raise InputError(f"{path}, line {fault.lineno}: This is not valid JSON. {fault.msg}.") from None
-    except RecursionError:
+        found = list(islice(objects_in(text), 2))
+    except TooDeep:
         raise InputError(f"{path} nests JSON too deeply to be a strategy.") from None
-    if not isinstance(strategy, dict):
+    for each in found:
+        if each.value is None:
+            line = text.count("\n", 0, len(text) - len(text[each.end :].lstrip())) + 1
+            raise InputError(f"{path}, line {line}: This is not valid JSON.")
+        if each.repeated:
+            raise InputError(f"{path} gives {brief(each.repeated[0])} twice, with different values.")
+    if len(found) != 1 or not found[0].value:
         raise InputError(f"{path} must hold one JSON object, with a key for each decision.")
-    return strategy
+    return found[0].value
 
 
 def _show(advice: "HoldemAdvice", lines: list[str], unit: str, as_json: bool) -> None:

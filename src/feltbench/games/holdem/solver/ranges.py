@@ -19,8 +19,8 @@ _SUIT_LETTERS = "cdhs"
 _PLAIN = str.maketrans("♣♦♥♠♧♢♡♤–—−", "cdhscdhs---", "\ufe0f\ufeff")
 _CARD = "([2-9tjqka])([cdhs])"
 _HAND = "([2-9tjqka])([2-9tjqka])([so]?)"
-_EVERYTHING = ("any", "random", "100%")
-_GROUP = re.compile(r"\[ ?([\d.]+)%? ?\]([^\[\]]*)\[ ?/ ?([\d.]+)%? ?\]")
+_EVERYTHING = ("any", "all", "random", "100%")
+_GROUP = re.compile(r"\[ ?(\d+\.?\d*|\.\d+)(%?) ?\]([^\[\]]*)\[ ?/ ?(\d+\.?\d*|\.\d+)%? ?\]")
 """Some solvers write hands that share a percentage as `[40]JJ,TT[/40]`."""
 _SPACE_IN_A_TERM = re.compile(r" (?:(?=[-:@])|(?<=[-:@] ))")
 _TERM = re.compile(r"[^\s,;]+")
@@ -78,7 +78,7 @@ def read_weights(text: str, what: str) -> Floats:
     """Read a range as `read_range` does, but allow it to be empty."""
     plain = _SPACE_IN_A_TERM.sub("", " ".join(_plain(text, what).split()))
     if "[" in plain:
-        plain = _GROUP.sub(lambda group: _ungrouped(group, what), plain)
+        plain = _without_groups(plain, what)
     if "@" in plain:
         plain = _with_colons(plain, what)
     terms = []
@@ -141,13 +141,20 @@ def _card(rank: str, suit: str) -> str:
     return DECK[13 * _SUIT_LETTERS.index(suit) + RANK_LETTERS.index(rank.upper())]
 
 
-def _ungrouped(group: re.Match[str], what: str) -> str:
-    opening, terms, closing = group.groups()
-    if opening != closing:
+def _without_groups(plain: str, what: str) -> str:
+    """Give each term of a group its percentage."""
+    groups = _GROUP.findall(plain)
+    for opening, _, _, closing in groups:
+        if float(opening) != float(closing):
+            raise InputError(
+                f"In the {what}, {brief(f'[{opening}]')} is closed by {brief(f'[/{closing}]')}. Make them alike."
+            )
+    if 0 < (most := max((100 if sign else float(opening) for opening, sign, _, _ in groups), default=0)) < 1:
         raise InputError(
-            f"In the {what}, {brief(f'[{opening}]')} is closed by {brief(f'[/{closing}]')}. Make them alike."
+            f"In the {what}, [{most:g}] would be {most:g}% of the time. Did you mean [{100 * most:g}]? For so small a "
+            f"weight, write [{most:g}%]."
         )
-    return "".join(f",{term}:{opening}%," for term in _TERM.findall(terms))
+    return _GROUP.sub(lambda group: "".join(f",{term}:{group[1]}%," for term in _TERM.findall(group[3])), plain)
 
 
 def _with_colons(plain: str, what: str) -> str:
