@@ -72,6 +72,21 @@ def test_a_timeout_ends_the_command_and_its_children(tmp_path):
     wait_until(has_ended, 10)
 
 
+def test_a_helper_that_is_left_running_does_not_hold_up_the_reply(tmp_path):
+    run = sit(tmp_path, f"sleep 100 & {LEFT}", 1, {"fault_retries": 0}, timeout=20)
+    assert sql(run.folder, "SELECT fallback FROM steps") == [(0,)]
+
+
+def test_a_report_may_follow_lines_of_a_log(tmp_path):
+    run = sit(tmp_path, f"echo Starting; printf '%s\\r\\n' {shlex.quote(json.dumps(REPORT))}", 1)
+    assert sql(run.folder, "SELECT cost_usd, fallback FROM attempts, steps") == [(0.3, 0)]
+
+
+@pytest.mark.parametrize(("shell", "problem"), [(LEFT, None), ("exit 1", "server"), ("./agent.sh", "not_found")])
+def test_check_runs_a_command(shell, problem):
+    assert [found.problem for found in feltbench.check_players(f"agent=cmd:{shell}", games="red")] == [problem]
+
+
 def test_endless_output_is_a_fault(tmp_path, monkeypatch):
     monkeypatch.setattr(command, "MAX_OUTPUT_BYTES", 100_000)
     with pytest.raises(feltbench.RunPaused, match="printed over 100,000 bytes"):

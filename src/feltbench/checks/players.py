@@ -14,13 +14,14 @@ from feltbench.core.game import AnyGame
 from feltbench.match.prompts import Prompt, asked_again, first_prompt
 from feltbench.match.replies.stated import NoMove, stated_in
 from feltbench.players.backend import Backend, Fault
-from feltbench.players.models import cost_of, open_backend, pricing_of, reply_limit
+from feltbench.players.models import cost_of, pricing_of, reply_limit
 from feltbench.players.models.pricing.prices import listed_seller
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.asking import Unrecorded, ask
 from feltbench.runner.calls.ledger import price_list
 from feltbench.runner.calls.waiting import WaitNotices
 from feltbench.runner.calls.warnings import diagnosis
+from feltbench.runner.players import backend_for
 from feltbench.runner.progress import Reporter
 
 _SAMPLED_TURNS = 40
@@ -77,7 +78,9 @@ def _findings(player: PlayerSpec, reply: Reply) -> Iterator[str]:
         yield "It returns its thinking text."
     if adjusted := reply.sent.get("adjusted"):
         yield adjusted
-    if reply.usage is None:
+    if reply.usage is None and reply.billed_usd is not None:
+        yield f"It cost ${reply.billed_usd:.6f}."
+    elif reply.usage is None:
         yield "It reports no token counts, so its cost will be unknown, and input that it drops would go unseen."
     else:
         dollars = cost_of(pricing_of(player), reply)
@@ -93,7 +96,7 @@ async def _ask_once(player: PlayerSpec, backend: Backend, prompt: Prompt) -> Rep
 async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: list[str]) -> str | None:
     """Return the player's problem, if it has one, and add to what was `found`. A failed call raises `Fault`."""
     # A seller refuses a prompt that is too long. A server of the user's own may cut it and say nothing.
-    padding = 0 if listed_seller(player)[0] else min(reply_limit(player), _MOST_PADDING)
+    padding = 0 if player.command or listed_seller(player)[0] else min(reply_limit(player), _MOST_PADDING)
     try:
         reply = await _ask_once(player, backend, _padded(prompt, padding))
     except Fault as fault:
@@ -130,13 +133,13 @@ async def _examine(player: PlayerSpec, backend: Backend, prompt: Prompt, found: 
 
 
 async def _check(player: PlayerSpec, label: str, sample: Prompt, budget: float | None) -> PlayerCheck:
-    if player.kind != "model":
-        return PlayerCheck(label, None, ("It is no model, so there is nothing to call.",))
+    if player.kind not in ("model", "command"):
+        return PlayerCheck(label, None, ("It is no model or command, so there is nothing to call.",))
     try:
         price_list([player], budget)
         check_prompts(sample.game, [player])
         prompt = first_prompt(sample.game, sample.decision, sample.observation, player.entrant().settings)
-        backend = open_backend(player)
+        backend = backend_for(player)
     except InputError as error:
         return PlayerCheck(label, "setup", (str(error),))
     found: list[str] = []

@@ -22,6 +22,7 @@ from feltbench.players.reported import is_report, plain_reply, reported_reply
 MAX_OUTPUT_BYTES = 16 * 2**20
 
 _CHUNK_BYTES = 2**16
+_WATCH_SECONDS = 0.2
 _QUOTED_CHARS = 300
 _CANNOT_START = (126, 127)
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
@@ -64,14 +65,17 @@ class CommandBackend:
 
 
 def _reply_in(output: str) -> Reply:
-    try:
-        report = json.loads(output)
-    except (ValueError, RecursionError):
-        report = None
-    try:
-        return reported_reply(report) if is_report(report) else plain_reply(output.strip())
-    except InputError as error:
-        raise Fault("bad_request", f"Its command's report cannot be read. {error}", may_be_billed=True) from None
+    """Read a report that is all of the output or its last line. Any other output is the reply itself."""
+    output = output.strip()
+    for text in (output, output.rpartition("\n")[2]):
+        try:
+            if is_report(report := json.loads(text)):
+                return reported_reply(report)
+        except InputError as error:
+            raise Fault("bad_request", f"Its command's report cannot be read. {error}", may_be_billed=True) from None
+        except (ValueError, RecursionError):
+            continue
+    return plain_reply(output)
 
 
 async def _run(command: str, prompt: bytes) -> tuple[int, str, str]:
@@ -84,7 +88,7 @@ async def _run(command: str, prompt: bytes) -> tuple[int, str, str]:
             command, stdin=stdin, stdout=PIPE, stderr=PIPE, cwd=folder, start_new_session=True
         )
         assert process.stdout and process.stderr
-        errors = asyncio.create_task(_tail(process.stderr))
+        errors, watch = asyncio.create_task(_tail(process.stderr)), asyncio.create_task(_kill_on_exit(process))
         try:
             output = await _whole(process.stdout)
             status = await process.wait()
@@ -92,6 +96,7 @@ async def _run(command: str, prompt: bytes) -> tuple[int, str, str]:
         finally:
             _kill(process)
             errors.cancel()
+            watch.cancel()
             with suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.gather(_tail(process.stdout), process.wait()), 1)
 
@@ -110,6 +115,14 @@ async def _tail(stream: asyncio.StreamReader) -> bytes:
     while chunk := await stream.read(_CHUNK_BYTES):
         data = (data + chunk)[-_CHUNK_BYTES:]
     return data
+
+
+async def _kill_on_exit(process: Process) -> None:
+    """A helper that the command leaves running would hold its output open, and `wait` waits for that too."""
+    while process.returncode is None:
+        await asyncio.sleep(_WATCH_SECONDS)
+    await asyncio.sleep(_WATCH_SECONDS)
+    _kill(process)
 
 
 def _kill(process: Process) -> None:

@@ -55,6 +55,17 @@ def test_a_reply_that_keeps_breaking_off_is_the_models_only_where_others_come_wh
     assert after.finish_reason == GARBLED
 
 
+@pytest.mark.parametrize(("route", "is_the_models"), [("ollama:gemma4", True), ("url", False)])
+def test_a_stream_that_keeps_closing_early_is_the_models_only_at_ollama(server, route, is_the_models):
+    chunk = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    chunk["choices"] = [{"index": 0, "delta": {"role": "assistant", "content": "Sixteen"}, "finish_reason": None}]
+    server.inject(Answer("fine"))
+    server.responder = lambda _: Error(200, body=f"data: {json.dumps(chunk)}\n\n", content_type="text/event-stream")
+    _, *faults, last = ask(player_at(server.url, route, stream=True), times=4)
+    assert [fault.kind for fault in faults] == ["broken_reply"] * 2
+    assert last.finish_reason == GARBLED if is_the_models else last.kind == "broken_reply"
+
+
 def test_a_run_with_a_looping_model_finishes_and_counts_the_loops(server, quizzes, tmp_path):
     server.responder = lambda _: ollamas_loop("ha" * 40)
     run = feltbench.exam("red", [f"m@{server.url}"], out=tmp_path / "run", questions=3, retries=1)
@@ -125,6 +136,8 @@ def test_a_cut_off_reply_says_whether_the_limit_was_ours(server):
     "refusal",
     [
         Error(400, "System role not supported"),
+        Error(400, "This chat template does not accept system messages"),
+        Error(400, "Invalid role: system"),
         Error(500, "Conversation roles must alternate user/assistant/user/assistant/..."),
         Error(400, "Unsupported value: 'messages[0].role' does not support 'system' with this model."),
     ],

@@ -66,6 +66,7 @@ class BaseBackend(ABC):
         self._names = {"host": host, "key_advice": access.advice}
         self._unlimited_thinking = thinking_beyond_limit(player, host)
         self._is_deepseek = player.source.lower().startswith("deepseek") or host.endswith(".deepseek.com")
+        self._is_ollama = player.source.lower().startswith("ollama:") or host.endswith(":11434")
         self._chosen_limit = chosen.max_tokens
         self._drops = 0
         self._has_answered = False
@@ -114,7 +115,8 @@ class BaseBackend(ABC):
 
     def _recurring(self, failure: ProviderError, call: Call) -> Reply | None:
         """Blame the model for a reply that keeps breaking off at one position, where others come whole."""
-        if not isinstance(failure, Unfinished):
+        # Ollama just closes the stream of a reply that it gives up. Elsewhere, that may be a gateway's doing.
+        if not isinstance(failure, Unfinished) or (failure.dropped and not self._is_ollama):
             return None
         position = call.request.messages[:2]
         self._unfinished[position] += 1

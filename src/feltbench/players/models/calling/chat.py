@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from feltbench.core.calls import Reply, Usage
+from feltbench.core.parsing import read_number
 from feltbench.players.models.calling.call import Json
 from feltbench.players.models.calling.chat_tools import tool_calls_in
 from feltbench.players.models.calling.faults import ProviderError, body_failure
@@ -133,8 +134,10 @@ def _at(tree: object, *path: str) -> object:
 
 
 def _count(usage: object, *path: str) -> int:
-    count = _at(usage, *path)
-    return int(count) if isinstance(count, int | float) and 0 < count < _MOST_TOKENS else 0
+    with suppress(ValueError):
+        if (given := _at(usage, *path)) and 0 < (count := read_number(given)) < _MOST_TOKENS:
+            return int(count)
+    return 0
 
 
 def _usage(usage: object) -> Usage | None:

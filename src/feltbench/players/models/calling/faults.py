@@ -52,7 +52,9 @@ _GARBLED = re.compile(
 _SHARED_CONTEXT_FULL = re.compile(r"context size has been exceeded", re.IGNORECASE)
 _NO_SYSTEM_ROLE = re.compile(
     r"system\W{0,2} ?(role|message|prompt|instruction)s?\W{0,2} (is |are )?(not |un)(supported|allowed|enabled)"
-    r"|not support (the |a )?\W?system|roles must alternate|only user and assistant roles|developer instruction is not",
+    r"|(not|n't) (support|accept|allow|take) (the |a )?\W?system"
+    r"|(invalid|unknown|unsupported|unexpected) role\W{1,4}system"
+    r"|roles must alternate|only user and assistant roles|developer instruction is not",
     re.IGNORECASE,
 )
 _OVER_MINUTE_LIMIT = re.compile(r"request too large.*(per min|TPM)", re.IGNORECASE | re.DOTALL)
@@ -120,10 +122,13 @@ class Garbled(ProviderError):
 
 
 class Unfinished(ProviderError):
-    """A whole response came, but its reply has no ending and no move. If that recurs, it is the model's doing."""
+    """A response ended in due form, but its reply has no ending. If that recurs, it may be the model's doing."""
 
-    def __init__(self, reply: Reply) -> None:
-        super().__init__("broken_reply", "the response has no finish reason and no whole answer")
+    def __init__(self, reply: Reply, *, streamed: bool) -> None:
+        said = (
+            "the stream ended before the reply did" if streamed else "the response has no finish reason and no answer"
+        )
+        super().__init__("broken_reply", said, dropped=streamed)
         self.reply = reply
 
 

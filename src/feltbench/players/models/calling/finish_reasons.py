@@ -37,10 +37,8 @@ def concluded(reply: Reply, *, streamed: bool, library_says: Finish | None = Non
         return replace(reply, refusal=reply.refusal or "content_filter")
     if not word and not reply.usage and _LOOP.match((reply.text or reply.thinking)[: -_LOOP_CHARS - 1 : -1]):
         return replace(reply, finish_reason=GARBLED)
-    if not word and streamed:
-        raise ProviderError("broken_reply", "the stream ended before the reply did", dropped=True)
-    if not word and not ((reply.usage and (reply.text or reply.thinking)) or reply.tool_calls or _states_a_move(reply)):
-        raise Unfinished(reply)
+    if not word and (streamed or not _looks_whole(reply)):
+        raise Unfinished(reply, streamed=streamed)
     # OpenRouter may call it a plain stop where the provider's own word says more, or the reverse.
     readings = [finish for finish in (library_says, _FINISH_OF.get(word)) if finish] if word else ["stop"]
     finish = next((reading for reading in readings if reading != "stop"), "stop") if readings else "error"
@@ -53,7 +51,9 @@ def concluded(reply: Reply, *, streamed: bool, library_says: Finish | None = Non
     return replace(reply, truncated=True) if finish == "length" else reply
 
 
-def _states_a_move(reply: Reply) -> bool:
+def _looks_whole(reply: Reply) -> bool:
+    if reply.tool_calls or (reply.usage and (reply.text or reply.thinking)):
+        return True
     try:
         stated_in(reply)
     except NoMove:
