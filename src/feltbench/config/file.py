@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from feltbench.config.plan import RunSettings
-from feltbench.config.yaml_tree import Entry, read_yaml
+from feltbench.config.yaml_tree import NOT_FILLED_IN, UNFILLED, Entry, read_yaml
 from feltbench.core.errors import InputError
 from feltbench.core.options import OptionError, Options
 from feltbench.core.registry import game_type
@@ -57,7 +58,7 @@ def _checked(kind: type[Options], what: str, parent: Entry, entries: Mapping[str
     except OptionError as error:
         raise entries.get(error.key or "", parent).error(error) from None
     # A file that a config names lies beside it, wherever the command is run.
-    for name in _FILE_SETTINGS.get(kind, set()) & {name for name, value in values.items() if value}:
+    for name in _FILE_SETTINGS.get(kind, set()) & values.keys():
         values[name] = str(parent.path.parent / Path(values[name]).expanduser())
     return values
 
@@ -85,6 +86,8 @@ def _player(entry: Entry) -> Player:
     entries = {"player": entry} if entry.is_scalar else entry.fields(["player", "name", *PlayerSettings.model_fields])
     named, label = _required(entry, entries, "player"), entries.pop("name", None)
     source, name = named.text(), label.text() if label and not label.is_blank else ""
+    if UNFILLED.search(source):
+        raise named.error(NOT_FILLED_IN)
     try:
         unlabelled = parse_player(source)
         checked_name(name or unlabelled.name)
@@ -102,6 +105,13 @@ def _locate(path: Path) -> Path:
         return shipped
     names = ", ".join(sorted(file.stem for file in SHIPPED.glob("*.yaml")))
     raise InputError(f"There is no config file {path}. Give a path, or one of the shipped configs: {names}.")
+
+
+@cache
+def shipped_seeds() -> frozenset[str]:
+    """Return the seed texts of the shipped configs."""
+    configs = (read_yaml(path).fields() for path in SHIPPED.glob("*.yaml"))
+    return frozenset(config["seed"].text() for config in configs if "seed" in config)
 
 
 def read_config(path: Path) -> Config:

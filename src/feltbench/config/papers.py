@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from feltbench.config.borrowed_seeds import BorrowedSeeds
+from feltbench.config.file import shipped_seeds
 from feltbench.core.errors import InputError, brief
+from feltbench.core.exam.exam import STANDARD_PAPER
 from feltbench.core.exam.paper import paper_of
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.seeds import LIST_SERIES, STANDARD_SEED, TEXT_SERIES, commitment
 from feltbench.store.reader import RunReader
 
-_PUBLIC_TEXTS = ("standard", "quick")
-"""These are the seeds of the shipped configs. Anyone can read them, so they set no private paper."""
-
 
 def exam_seed(text: str | None) -> str:
-    return STANDARD_SEED if text is None or text.strip().lower() in _PUBLIC_TEXTS else text
+    """Return the text that sets an exam. Anyone can read a shipped config's seed, so that sets no private paper."""
+    return STANDARD_SEED if text is None or text.strip().lower() in {STANDARD_PAPER, *shipped_seeds()} else text
 
 
 def in_stored_order(borrowed: BorrowedSeeds, reader: RunReader | None, exam: bool) -> BorrowedSeeds:

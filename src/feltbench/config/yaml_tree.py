@@ -25,8 +25,11 @@ _UNTIDY = re.compile(
     r"|(?P<gap>(?<=[:,-])[\t\xa0]+|(?<![\t\xa0])[\t\xa0]+(?=#|$))",
     re.MULTILINE,
 )
-UNFILLED = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*\}\}|^\$[A-Za-z_]\w*$|\$[A-Z_][A-Z0-9_]{2,}\b|%[A-Za-z_]\w{2,}%")
+UNFILLED = re.compile(
+    r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*\}\}|^\$[A-Za-z_]\w*$|\$[A-Z_][A-Z0-9_]{2,}\b|\$[Ee]nv:\w+|%[A-Za-z_]\w{2,}%"
+)
 """This finds a variable as a shell or a CI service writes it."""
+NOT_FILLED_IN = "Variables are not filled in here. Write the value, or give it as a flag."
 
 _BLOCK_HEADER = re.compile(r".*(?:\n( *))*")
 _CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u2019]")
@@ -55,11 +58,13 @@ class Entry:
     @property
     def is_blank(self) -> bool:
         """Say whether nothing at all is written, as when a script fills in a variable that was not set."""
-        return self.is_empty and not self.node.value
+        return self.is_scalar and not self.node.value.strip()
 
     def text(self) -> str:
         if not self.is_scalar or self.is_empty:
             raise self.error("Expected a single value.")
+        if not self.node.tag.startswith("tag:yaml.org,"):
+            raise self.error(NOT_FILLED_IN)
         curly = _CURLY_QUOTED.fullmatch(self.node.value)
         return str(curly[1] or curly[2] or "" if curly else self.node.value)
 
@@ -99,7 +104,7 @@ class Entry:
         if self.is_scalar:
             text = self.text()
             if UNFILLED.fullmatch(text):
-                raise self.error("Variables are not filled in here. Write the value, or give it as a flag.")
+                raise self.error(NOT_FILLED_IN)
             return text
         if isinstance(self.node, yaml.SequenceNode):
             return [item.value() for item in self.items()]
