@@ -86,9 +86,9 @@ def test_deleting_wrong_answers_never_gives_a_better_rank(whole_runs, tmp_path, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["context_window", "server"])
-@pytest.mark.parametrize("case", range(3))
-def test_failing_at_wrong_answers_never_gives_a_better_rank(quizzes, stand_in, tmp_path, case, kind):
+@pytest.mark.parametrize("kind", ["context_window", "server", "rate_limit"])
+@pytest.mark.parametrize("case", [0, 2])
+def test_failing_at_wrong_answers_never_gives_a_better_rank(quizzes, stand_in, no_backoff, tmp_path, case, kind):
     honest, flawless = quiz.responder(0.3, str(case)), quiz.responder()
 
     def sly(call):
@@ -96,7 +96,7 @@ def test_failing_at_wrong_answers_never_gives_a_better_rank(quizzes, stand_in, t
         return fault(kind) if call.model == "sly" and is_failed else honest(call)
 
     stand_in.responder = sly
-    players = [Player(f"{name}@{stand_in.url}", settings={"fault_retries": 0}) for name in ("sly", "honest")]
+    players = [Player(f"{name}@{stand_in.url}", settings={"fault_retries": 3}) for name in ("sly", "honest")]
     with pytest.raises(feltbench.RunPaused) as pause:
         feltbench.exam("red", players, out=tmp_path, questions=60)
     run = pause.value.run
@@ -122,6 +122,32 @@ def test_a_short_run_with_a_crib_is_unranked_and_says_so(quizzes, stand_in, tmp_
     ]
     for shown in (command("leaderboard", tmp_path).out, run.leaderboard_text("markdown")):
         assert all(words in shown for words in ("Questions", "instructions", "A crib.", "only 20 questions"))
+
+
+def test_a_short_run_is_unranked_beside_one_that_was_finished_while_another_player_paused(quizzes, stand_in, tmp_path):
+    stand_in.inject(*["auth"] * 10)
+    honest, crib = Player(quiz.player(0.3), "honest"), Player(quiz.player(), "crib")
+    with pytest.raises(feltbench.RunPaused):
+        feltbench.exam("red", [honest, f"refused@{stand_in.url}"], out=tmp_path, questions=QUESTIONS)
+    rows = rows_of(feltbench.exam("red", [honest, crib], out=tmp_path, questions=10))
+    assert (rows["honest"].rank, rows["crib"].rank) == (1, None)
+
+
+@pytest.mark.parametrize(("game", "samples"), [("red", 2), ("holdem", 1)])
+def test_deleting_one_answer_of_every_seed_leaves_gaps(quizzes, tmp_path, game, samples):
+    """A seed of Hold'em has two questions."""
+    run = feltbench.exam(game, "m=bot:careless", out=tmp_path, questions=12, samples=samples)
+    worst = sql(tmp_path, "SELECT id, min(score) FROM matches JOIN scores ON id = match_id GROUP BY seed")
+    delete(tmp_path, [match_id for match_id, _ in worst], ["matches", *MATCH_TABLES])
+    sql(tmp_path, "UPDATE plans SET matches = matches / 2")
+    assert "gaps" in rows_of(run)["m"].why_unranked
+
+
+def test_a_list_of_seeds_that_loses_one_leaves_no_gap_in_matches(tmp_path):
+    for seeds in ("1\n2\n3", "1\n3\n4"):
+        (tmp_path / "seeds.txt").write_text(seeds)
+        run = feltbench.run("blackjack", "bot:basic", out=tmp_path, seeds_from=tmp_path / "seeds.txt")
+    assert [(row.seeds, row.rank) for row in run.leaderboard()] == [(4, 1)]
 
 
 def stopped(play, game, players, folder, budget, **size):
@@ -204,3 +230,6 @@ def test_a_player_that_knows_only_the_standard_paper_is_not_ranked_on_it(quizzes
         ("crammer", game, True) for game in (*quizzes, "overall")
     }
     assert "may have been trained on this paper" in rows["crammer", "overall", True].why_unranked
+    # Nor does it help to leave the private paper's hard questions unanswered.
+    delete(tmp_path, worst_first(tmp_path, "crammer"), ["results"])
+    assert not any(row.rank for row in run.leaderboard() if row.player == "crammer")

@@ -49,7 +49,7 @@ async def run_plan(
         schedule = Schedule(plan, seeds)
         planned = [share for task in plan.tasks for share in schedule.planned(task, len(seeds))]
         async with session.journal.alone() as writer:
-            begin_sittings(writer, games, planned, is_fixed=not plan.settings.until_decided)
+            begin_sittings(writer, games, planned)
         if plan.settings.until_decided:
             await _play_until_decided(session, plan, schedule, reporter)
         else:

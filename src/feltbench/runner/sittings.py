@@ -1,14 +1,15 @@
 """A command opens a sitting for each of its players, and ends it once all that it asked for has been played."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from feltbench.analysis.boards.labels import labels_of
 from feltbench.core.game import AnyGame, setup_key
 from feltbench.core.records import MatchSpec
 from feltbench.store import sittings as stored
 from feltbench.store.batches import awaited_lines
-from feltbench.store.reader import Planned
+from feltbench.store.reader import Planned, RunReader
 from feltbench.store.sittings import Sitting
 from feltbench.store.versions import same_table
 from feltbench.store.writer import RunWriter
@@ -16,44 +17,56 @@ from feltbench.store.writer import RunWriter
 # A stop cuts off the last few matches. One that more than this many have overtaken was held up by something else.
 _MOST_OVERTAKING = 32
 
+_Place: TypeAlias = tuple[str, str]
+"""A sitting is named by its setup and its player's key."""
+
 
 def _keys(spec: MatchSpec) -> set[str]:
     return {player.key for player in spec.players}
 
 
-def begin_sittings(writer: RunWriter, games: Sequence[AnyGame], planned: Sequence[Planned], is_fixed: bool) -> None:
+def _resumed(reader: RunReader, held: Mapping[_Place, set[str]], asked: Counter[_Place]) -> set[_Place]:
+    """Return the sittings that a command resumes. It resumes none unless one of its own was left with work to do."""
+    before, graded = stored.sittings(reader), {match_id for match_id, _ in reader.grades.versions()}
+    still_open = {place for place in held if before.get(place, Sitting()).state == "open"}
+    return still_open if any(len(held[place] & graded) < asked[place] for place in still_open) else set()
+
+
+def begin_sittings(writer: RunWriter, games: Sequence[AnyGame], planned: Sequence[Planned]) -> None:
     """Open the sittings of a plan, and note the stored answers that it takes in place of asking again.
 
-    A command continues a sitting if it resumes one that was stopped, or at least doubles a player's answers. The
-    plan `is_fixed` unless it may stop early, in which case its size says nothing of what will be asked.
+    Answers stay fresh if the command resumes their sitting, or at least doubles the player's games.
     """
     reader = writer.reader
     specs, finished, before = reader.specs(), reader.finished_ids(), stored.sittings(reader)
     done = {setup_key(game): [spec for spec in same_table(game, specs) if spec.id in finished] for game in games}
-    earlier = {(share.setup, share.player.key): share.matches for share in reader.planned()}
     named = {share.player.key: share.player for share in planned}
+    held = {
+        (share.setup, share.player.key): {spec.id for spec in done[share.setup] if share.player.key in _keys(spec)}
+        for share in planned
+    }
+    asked = Counter({(share.setup, share.player.key): share.matches for share in reader.planned()})
+    resumed = _resumed(reader, held, asked)
+
+    for place, own in held.items():
+        state, longest = before.get(place, Sitting())
+        # A completed plan goes on setting the board's length, unless the command only closes a run that was stopped.
+        if state == "ended" or (len(own) >= asked[place] and len(resumed) < len(held)):
+            longest = max(longest, min(len(own), asked[place]))
+        stored.set_sitting(writer, *place, Sitting("open", longest))
+
     for key in named:
-        added, kept = 0, set[str]()
-        for share in (share for share in planned if share.player.key == key):
-            own = {spec.id for spec in done[share.setup] if key in _keys(spec)}
-            added += max(0, share.matches - len(own))
-            state, longest = before.get((share.setup, key), Sitting())
-            if state != "open":
-                kept |= own
-            if state == "ended":
-                longest = max(longest, min(len(own), earlier.get((share.setup, key), 0)))
-            stored.set_sitting(writer, share.setup, key, Sitting("open", longest))
-        if not is_fixed or added < len(kept - stored.reused(reader, key)):
-            stored.mark_reused(writer, key, kept)
-
-    shortened = {match_id for match_id, withdrawn in stored.set_aside(reader).items() if not withdrawn}
-    ours = (spec for game in games for spec in same_table(game, specs) if _keys(spec) <= named.keys())
-    stored.take_back(writer, (spec.id for spec in ours if spec.id in shortened))
-
+        taken = [own for place, own in held.items() if place[1] == key and place not in resumed]
+        if 2 * sum(map(bool, taken)) > len(taken):
+            stored.mark_reused(writer, key, set().union(*taken))
     # A bare name goes on meaning the player that first had it, though this command asks another of that name.
     labels, names = labels_of([*reader.players(), *named.values()]), {player.name for player in named.values()}
     for key in (key for key, label in labels.items() if label in names and key not in named):
         stored.mark_reused(writer, key, [spec.id for each in done.values() for spec in each if key in _keys(spec)])
+
+    shortened = {match_id for match_id, withdrawn in stored.set_aside(reader).items() if not withdrawn}
+    ours = (spec for game in games for spec in same_table(game, specs) if _keys(spec) <= named.keys())
+    stored.take_back(writer, (spec.id for spec in ours if spec.id in shortened))
 
 
 def _overtaken(unfinished: Iterable[MatchSpec], finished: Iterable[MatchSpec]) -> set[str]:

@@ -1,7 +1,7 @@
 """A run remembers what each command asked of each player, so that it can tell what is still owed and what is fresh."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple, TypeAlias
@@ -13,7 +13,9 @@ from feltbench.store.writer import RunWriter
 State: TypeAlias = Literal["open", "ended", "withdrawn"]
 
 # These faults say nothing about the position that was asked.
-_ACCOUNT_FAULTS = ("auth", "quota", "rate_limit", "not_found", "unreachable")
+_ACCOUNT_FAULTS = ("auth", "quota", "not_found", "unreachable")
+# Nor does a rate limit, unless the same match keeps meeting it.
+_MOST_RATE_LIMITS = 3
 
 
 class Sitting(NamedTuple):
@@ -52,8 +54,8 @@ def take_back(writer: RunWriter, match_ids: Iterable[str]) -> None:
 def failed_at(reader: RunReader) -> dict[str, set[str]]:
     """Return by match id the players who were asked and gave no reply, in a way that the position may have caused."""
     failed = defaultdict(set)
-    for match_id, player, kind in reader.faults():
-        if kind not in _ACCOUNT_FAULTS:
+    for (match_id, player, kind), times in Counter(reader.faults()).items():
+        if kind not in _ACCOUNT_FAULTS and (kind != "rate_limit" or times > _MOST_RATE_LIMITS):
             failed[match_id].add(player)
     return failed
 

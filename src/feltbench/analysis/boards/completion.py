@@ -1,11 +1,12 @@
 """This module works out how much of a pool has been played, and whose doing the rest is."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Self
 
+from feltbench.analysis.boards.gaps import players_with_gaps
 from feltbench.analysis.boards.pools import MatchPool
 from feltbench.core.errors import IllegalMove
 from feltbench.core.game import AnyGame
@@ -29,7 +30,7 @@ class Completion:
     withdrawn: int = 0
     """The player still owed so many matches when it, or they, were withdrawn. Nobody waits for them now."""
     gaps: int = 0
-    """The player has so many matches that come after one that the run does not hold."""
+    """On so many boards, the player has a match that comes after one that the run does not hold."""
     ungradable: int = 0
     """The grader fails on so many of the player's finished matches."""
     wanted: int = 0
@@ -48,32 +49,6 @@ def not_started(planned: Sequence[Planned], lacking: Mapping[str, int]) -> int:
     """Count the matches that a plan still lacks, given how many each player lacks. Players may share a match."""
     shared = sum(lacking[share.player.key] / share.players_per_match for share in planned)
     return max([math.ceil(round(shared, 6)), *lacking.values()])
-
-
-def _gaps(pool: MatchPool, series: Iterable[Sequence[str]]) -> Counter[str]:
-    """Count, by player, the matches that follow a missing one.
-
-    Play goes seed by seed, so a player never has more matches on a seed than on an earlier seed of the same series.
-    """
-    # Once play is left to those whose place is open, the others meet them on only some of the drawn tables.
-    if pool.imported or (pool.watched and pool.game.seats > 2):
-        return Counter()
-    started: dict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
-    for spec in pool.specs:
-        for key in {player.key for player in spec.players} if not spec.question or spec.question.scored else ():
-            started[key][spec.seed_number, spec.seed] += 1
-    places = {place for counts in started.values() for place in counts}
-    played = [seeds for seeds in series if not places.isdisjoint(enumerate(seeds))]
-    gaps = Counter[str]()
-    for key, counts in started.items():
-        allowed: dict[tuple[int, str], float] = {}
-        for seeds in played:
-            fewest = math.inf
-            for place in enumerate(seeds):
-                allowed[place] = max(fewest, allowed.get(place, 0))
-                fewest = min(fewest, counts[place])
-        gaps[key] = sum(count for place, count in counts.items() if count > allowed.get(place, count))
-    return gaps
 
 
 class Completions:
@@ -155,9 +130,9 @@ class Completions:
 
         behind = {key: each.not_started / max(1, each.planned) for key, each in by_player.items()}
         furthest, waits = max(behind.values()), sum(each.held_up for each in by_player.values())
-        gaps = _gaps(pool, self._series)
+        with_gaps = players_with_gaps(pool, self._series)
         for key, each in by_player.items():
             # At a shared table, a player cannot start the matches that another one is holding up.
             is_excused = pool.game.seats > 1 and (waits > each.held_up or behind[key] < furthest)
-            each.owed, each.gaps = each.held_up + (0 if is_excused else each.not_started), gaps[key]
+            each.owed, each.gaps = each.held_up + (0 if is_excused else each.not_started), key in with_gaps
         return whole, by_player

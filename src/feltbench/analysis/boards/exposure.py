@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from feltbench.analysis.boards.estimators import GameEstimator
+from feltbench.analysis.boards.estimators.eligibility import why_incomplete
 from feltbench.analysis.formatting import figure
 from feltbench.analysis.statistics.intervals import ALPHA
 from feltbench.analysis.statistics.means import Mean
@@ -53,8 +54,9 @@ def _suspicions(key: str, games: Sequence[_Papers]) -> Iterator[tuple[GameEstima
             reason = f"it may have been trained on this paper, since {higher} than on a private one"
             yield from ((papers.standard, reason) for papers in tested)
     for papers in games:
-        if any(exam.completion[key].gaps for exam in papers.private):
-            yield papers.standard, "its answers to a private paper have gaps, so this score cannot be checked by them"
+        # The answers that are missing may be the very ones that would show the gap.
+        if any(why_incomplete(exam.completion[key], metric.words) for exam in papers.private):
+            yield papers.standard, "it has left part of a private paper unanswered, so this score cannot be checked"
 
 
 def mark_exposed(boards: Sequence[GameEstimator]) -> None:

@@ -87,7 +87,7 @@ def _left_out(estimator: GameEstimator, whole: Completion, entries: Collection[E
     if parts := [f"{number:,} {what}" for what, number in counts.items() if number]:
         yield f"Left out, of {words.count(whole.planned)}: {listed(parts)}."
     if waits := [f"{entry.display_name} in {held:,}" for entry in entries if (held := entry.completion.held_up)]:
-        yield f"Play waits for {listed(waits)}."
+        yield f"Play waits for {listed(waits)}. If a player cannot finish, `feltbench withdraw` ends the wait."
     if pool.ungraded:
         yield f"The latest scores of {words.count(pool.ungraded)} are not stored yet. `feltbench grade` stores them."
 

@@ -69,7 +69,7 @@ def _wording_of(player: Entrant) -> str:
 def _models(board: Board) -> dict[str, Variants]:
     """Return, by label, the variants of the models with more than one wording."""
     alike: dict[str, list[tuple[Entrant, Entrant]]] = defaultdict(list)
-    for key in board.rows:
+    for key in {**board.rows, **board.entries}:
         player = board.entries[key].player
         rest = {name: value for name, value in player.settings.items() if name not in ("wording", *_OWN_TEXTS)}
         bare = Entrant(player.name, player.source, player.kind, rest, player.display_name)
@@ -146,11 +146,12 @@ def _orderings(board: Board, models: Mapping[str, Variants], wordings: Sequence[
 def wording_study(board: Board) -> WordingStudy | None:
     """Return a board's study, or None unless some model played under more than one wording."""
     found = _models(board)
+    # A wording that was asked for counts, even if nobody has a score under it.
     wordings = sorted(
         {name for variants in found.values() for name in variants}, key=lambda w: (w != STANDARD_WORDING, w)
     )
     models = {
-        model: {wording: variants[wording] for wording in wordings if wording in variants}
+        model: {wording: variants[wording] for wording in wordings if variants.get(wording) in board.rows}
         for model, variants in found.items()
         if any(board.estimator.comparable(*pair) for pair in combinations(variants.values(), 2))
     }

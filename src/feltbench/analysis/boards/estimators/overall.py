@@ -79,13 +79,15 @@ class OverallEstimator(Estimator):
     def doubt(self, player: str) -> str | None:
         return self._in_any_game(player, lambda exam: exam.doubt(player))
 
-    def too_little_play(self, player: str) -> str | None:
-        return self._in_any_game(player, lambda exam: exam.too_little_play(player))
-
-    def why_unranked(self, player: str) -> str | None:
+    def _lacking(self, player: str) -> str | None:
         # An exam that was begun counts too, or failing the hardest one outright would raise the mean.
         games = {exam.pool.game.name for exam in self.sat[player]}
         begun = [exam for exam in self.exams if exam.pool.game.name not in games and player in exam.pool.entrants]
-        if lacking := dict.fromkeys(exam for exam in (*self._full, *begun) if exam not in self.sat[player]):
-            return f"it has no score in the {listed([exam.pool.game.title for exam in lacking])}"
-        return self._in_any_game(player, lambda exam: exam.why_unranked(player))
+        lacking = dict.fromkeys(exam for exam in (*self._full, *begun) if exam not in self.sat[player])
+        return f"it has no score in the {listed([exam.pool.game.title for exam in lacking])}" if lacking else None
+
+    def too_little_play(self, player: str) -> str | None:
+        return self._lacking(player) or self._in_any_game(player, lambda exam: exam.too_little_play(player))
+
+    def why_unranked(self, player: str) -> str | None:
+        return self._lacking(player) or self._in_any_game(player, lambda exam: exam.why_unranked(player))
