@@ -3,7 +3,6 @@
 Each experiment draws seeds, with replacement, from a population of real matches, whose own value is then the truth.
 """
 
-import math
 import random
 import sys
 from dataclasses import replace
@@ -50,7 +49,7 @@ def coverage(game, blocks, seeds, experiments):
             low, high = estimate.interval()
             covered[place] += low <= truths[place] <= high
         # With the truth as the margin, the player is as little worse as one that the gate must stop can be.
-        covered[2] += judge(estimate, -truths[1], math.inf, boards=1).passed
+        covered[2] += judge(estimate, -truths[1], -truths[1], boards=1).passed
     return [count / experiments for count in covered]
 
 

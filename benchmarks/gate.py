@@ -1,4 +1,4 @@
-"""How often does the gate pass an equal player, and how often one that is just over its margin worse?
+"""How often does the gate pass an equal player, one that is just over its margin worse, and one that is 20 worse?
 
 Each figure comes from sittings of the default length, drawn from the shipped questions. Name `basic` or `advanced` to
 measure only that exam. Equal players must pass the default exam, which has all the games, four times in five.
@@ -15,43 +15,50 @@ from feltbench.core.registry import built_in_games, games_with_advanced_exams, l
 
 EXPERIMENTS = 1000
 JUST_OVER = 1.01
-# The old player's style, and its true score in every game.
+FALL = 20
+# Each old player has a style of slip, a true score in every game, and a way of answering when it does not slip.
 OLD_PLAYERS = {
-    "basic": [("blunder", 90), ("rule", 85), ("either", 75), ("near miss", 60)],
-    "advanced": [("rough", 80), ("unusable", 88), ("rule", 80), ("rule", 60)],
+    "basic": [("rule", 92, "best"), ("blunder", 80, "best"), ("either", 70, "best"), ("near miss", 55, "best")],
+    "advanced": [("rough", 85, "best"), ("unusable", 70, "best"), ("rule", 65, "best"), ("unusable", 50, "close")],
 }
 LEAST_EQUAL, MOST_WORSE = 0.8, 0.05
 
 
 def passes(papers, new, old, dice):
     """Sit the players, who are listed by game, and judge every board as `compare --fail-if-worse` does."""
-    metric, is_several = papers[0].metric, len(papers) > 1
+    metric, games = papers[0].metric, len(papers)
     means = []
     for paper, *players in zip(papers, new, old, strict=True):
         seeds = paper.draw(paper.exam.default_questions, dice)
         means.append(tuple(sit(seeds, player, dice) for player in players))
-    boards = [([pair], default_margin(metric, False, is_several)) for pair in means]
-    boards += [(means, default_margin(metric, True, False))] if is_several else []
+    boards = [([pair], default_margin(metric, games)) for pair in means]
+    boards += [(means, default_margin(metric, games, is_overall=True))] if games > 1 else []
     gaps = ((skill_gap(pairs, metric.score), margin) for pairs, margin in boards)
     return all(judge(gap, margin, metric.margin, len(boards)).passed for gap, margin in gaps)
 
 
-def pass_rate(papers, style, score, falls, experiments=EXPERIMENTS):
+def pass_rate(papers, player, falls, experiments=EXPERIMENTS):
     """Return how often a player passes that is `falls` worse in each game, or None if no such player exists."""
-    old = [paper.at(style, score) for paper in papers]
-    new = [paper.at(style, score - fall) for paper, fall in zip(papers, falls, strict=True)]
-    dice = random.Random(f"{style} {score} {falls}")
+    style, score, usual = player
+    old = [paper.at(style, score, usual) for paper in papers]
+    new = [paper.at(style, score - fall, usual) for paper, fall in zip(papers, falls, strict=True)]
+    dice = random.Random(f"{player} {falls}")
     return None if None in (*old, *new) else fmean(passes(papers, new, old, dice) for _ in range(experiments))
 
 
-def error_rates(papers, style, score, experiments=EXPERIMENTS):
-    """Return the pass rate of an equal player, and the highest of one that is just over some margin worse."""
+def pass_rates(papers, player, experiments=EXPERIMENTS):
+    """Return how often an equal player passes, one that is just over some margin worse, and one that has fallen by 20.
+
+    With several games, the second is the higher rate of a fall in the first game and a fall in all. The third falls
+    in the first game alone.
+    """
     metric, games = papers[0].metric, len(papers)
-    in_one = [JUST_OVER * default_margin(metric, False, games > 1)] + [0] * (games - 1)
-    ways = [in_one] + [[JUST_OVER * default_margin(metric, True, False)] * games] * (games > 1)
-    worse = [pass_rate(papers, style, score, falls, experiments) for falls in ways]
-    equal = pass_rate(papers, style, score, [0] * games, experiments)
-    return equal, max((rate for rate in worse if rate is not None), default=None)
+    others = [0] * (games - 1)
+    ways = [[JUST_OVER * default_margin(metric, games), *others]]
+    ways += [[JUST_OVER * default_margin(metric, games, is_overall=True)] * games] if others else []
+    worse = [rate for falls in ways if (rate := pass_rate(papers, player, falls, experiments)) is not None]
+    equal, fallen = (pass_rate(papers, player, [fall, *others], experiments) for fall in (0, FALL))
+    return equal, max(worse, default=None), fallen
 
 
 def main(chosen):
@@ -59,13 +66,13 @@ def main(chosen):
     for kind in chosen or OLD_PLAYERS:
         games = games_with_advanced_exams() if kind == "advanced" else built_in_games()
         papers = {game: Paper(load_exam(game, advanced=kind == "advanced")) for game in games}
-        print(f"{kind}, equal / worse: {', '.join(f'{style} at {score}' for style, score in OLD_PLAYERS[kind])}")
+        print(f"{kind}, equal / over the margin / {FALL} worse in one game:", *OLD_PLAYERS[kind])
         for name, sat in {**{game: [paper] for game, paper in papers.items()}, "all": list(papers.values())}.items():
-            rates = [error_rates(sat, *player) for player in OLD_PLAYERS[kind]]
-            cells = (" /".join("      –" if rate is None else f"{rate:7.1%}" for rate in pair) for pair in rates)
+            rates = [pass_rates(sat, player) for player in OLD_PLAYERS[kind]]
+            cells = (" /".join("      –" if rate is None else f"{rate:7.1%}" for rate in each) for each in rates)
             print(f"  {name:10}", *cells, sep="  ", flush=True)
-            met &= name != "all" or all(equal >= LEAST_EQUAL for equal, _ in rates if equal is not None)
-            met &= all(worse <= MOST_WORSE for _, worse in rates if worse is not None)
+            met &= name != "all" or all(equal >= LEAST_EQUAL for equal, _, _ in rates if equal is not None)
+            met &= all(worse <= MOST_WORSE for _, worse, _ in rates if worse is not None)
     return 0 if met else 1
 
 

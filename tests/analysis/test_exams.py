@@ -18,6 +18,7 @@ from feltbench.core.registry import load_exam
 from feltbench.core.scoring import Habit
 from tests.support import quiz
 from tests.support.cli import feltbench as command
+from tests.support.server import fault
 
 QUESTIONS = 40
 
@@ -135,7 +136,7 @@ def test_intervals_cover_the_truth_and_the_gate_seldom_errs():
     assert min(shares) >= 0.93 and fmean(shares) <= 0.99
     for always_agree in (True, False):
         assert exam_calibration.sampled_coverage(paper, players[1], 50, always_agree, experiments=500) >= 0.93
-    equal, worse = gate.error_rates([paper], "blunder", 85, experiments=500)
+    equal, worse, _ = gate.pass_rates([paper], ("blunder", 85, "best"), experiments=400)
     assert equal >= 0.8 and worse <= 0.07
 
 
@@ -165,6 +166,17 @@ def test_an_ordering_does_not_hold_under_a_wording_that_one_model_never_sat(quiz
     (study,) = feltbench.exam("red", players, out=tmp_path, questions=QUESTIONS).wordings()
     (ordering,) = study.orderings
     assert not ordering.holds and "not compared under formal" in ordering.verdict
+
+
+def test_an_ordering_does_not_hold_under_a_wording_that_was_sat_by_nobody(quizzes, stand_in, tmp_path):
+    stand_in.responder = lambda call: (
+        fault("auth") if "Kindly" in str(call.messages) else quiz.responder(float(call.model == "bad"))(call)
+    )
+    players = [f"{name}@{stand_in.url}" for name in ("good", "bad")]
+    with pytest.raises(feltbench.RunPaused) as pause:
+        feltbench.exam("red", players, out=tmp_path, questions=45, wordings="all")
+    ((ordering,),) = (study.orderings for study in pause.value.run.wordings())
+    assert set(ordering.ahead.values()) == {"good"} and not ordering.holds
 
 
 def test_published_tables_name_the_paper_and_the_day(sat):

@@ -24,8 +24,8 @@ def sat(quizzes, tmp_path_factory):
     ("arguments", "status", "words"),
     [
         ("bot:best bot:leftmost", 0, "Passed"),
-        ("twin bot:best", 0, "Red exam: 30; Blue exam: 30; Overall skill: 12"),
-        ("twin bot:best --game red", 0, "Red exam: 20)"),
+        ("twin bot:best", 0, "Overall skill: on 120 questions, twin may be worse than bot:best by up to"),
+        ("twin bot:best --game red", 0, "the margin is 20."),
         ("twin bot:best --margin 1", 1, "too little evidence"),
         ("bot:leftmost bot:best", 1, "Overall skill: bot:leftmost is worse than bot:best by"),
         ("bot:leftmost bot:best --margin 200", 0, "Passed"),
@@ -51,6 +51,15 @@ def test_the_gate(sat, arguments, status, words):
 
 def test_a_gate_tells_a_worse_player_from_a_lack_of_evidence(sat):
     assert sat.gate("bot:leftmost", "bot:best").worse and not sat.gate("twin", "brief").worse
+
+
+def test_the_default_margins_follow_the_number_of_games(sat):
+    assert [found.margin for found in sat.gate("twin", "bot:best").comparisons] == [30, 30, 18]
+
+
+def test_a_sure_fall_fails_though_it_is_within_the_default_margin(quizzes, tmp_path):
+    run = night(tmp_path, careless=0.08, questions=200)
+    assert run.gate("new", "old").worse and run.gate("new", "old", margin=20).passed
 
 
 def night(folder, careless=0.0, questions=QUESTIONS, **arguments):
@@ -80,10 +89,35 @@ def test_old_answers_do_not_pass_though_no_command_has_run_since(quizzes, tmp_pa
     assert "not fresh" in run.gate("new", "old").reasons[0]
 
 
-def test_doubling_the_questions_adds_to_the_evidence(quizzes, tmp_path):
-    assert "About" in night(tmp_path, questions=25).gate("new", "old").reasons[0]
-    gate = night(tmp_path).gate("new", "old")
-    assert gate.passed and gate.comparisons[0].seeds == QUESTIONS
+@pytest.mark.parametrize("more", [{"questions": 2 * QUESTIONS}, {"samples": 2}], ids=str)
+def test_last_nights_answers_do_not_dilute_tonights(quizzes, tmp_path, more):
+    night(tmp_path)
+    run = night(tmp_path, careless=1.0, **more)
+    tonight, both = (run.gate("new", "old", margin=70, reuse_answers=reuse) for reuse in (False, True))
+    assert both.passed and not tonight.passed
+    assert tonight.comparisons[0].difference == pytest.approx(2 * both.comparisons[0].difference, rel=0.1)
+
+
+def test_a_gate_that_lacks_evidence_says_that_answers_were_left_out(quizzes, tmp_path):
+    assert "About" in night(tmp_path, questions=30).gate("new", "old").reasons[0]
+    run = night(tmp_path)
+    assert "--reuse-answers" in run.gate("new", "old").reasons[-1]
+    assert run.gate("new", "old", reuse_answers=True).passed
+
+
+def test_sitting_the_other_games_keeps_the_first_fresh(quizzes, tmp_path):
+    night(tmp_path)
+    run = feltbench.exam(quizzes, [Player(quiz.player(), "new"), "old=bot:best"], out=tmp_path, questions=QUESTIONS)
+    assert run.gate("new", "old").passed
+
+
+def test_another_players_pause_does_not_keep_answers_fresh(quizzes, stand_in, tmp_path):
+    stand_in.inject(*["auth"] * 10)
+    with pytest.raises(feltbench.RunPaused) as pause:
+        players = [Player(quiz.player(), "new"), "old=bot:best", f"refused@{stand_in.url}"]
+        feltbench.exam("red", players, out=tmp_path, questions=QUESTIONS)
+    assert pause.value.run.gate("new", "old").passed
+    assert "not fresh" in night(tmp_path, careless=1.0).gate("new", "old").reasons[0]
 
 
 def test_the_old_players_answers_may_be_of_any_age(quizzes, tmp_path):

@@ -102,7 +102,7 @@ def compare_on(board: Board, first: str, second: str, margin: float | None = Non
         if a.rank and b.rank and not board.sure_sign(first, second):
             verdict += " The board's ranks, which allow for testing all of its pairs at once, do not yet part them."
     elif gap.within(margin, anytime=watched):
-        verdict = f"Not settled, but any gap is under {margin:g}, which is too small to matter."
+        verdict = f"Not settled, but any gap is within the margin of {margin:g}."
     else:
         more_seeds = _more_seeds(gap, margin, watched)
         more_cost, more_questions = _cost_of(more_seeds, [a, b]), more_seeds and questions_in(board, first, more_seeds)
@@ -144,7 +144,7 @@ def shared_evidence(board: Board, first: str, second: str, gap: Estimate) -> str
         return plural(gap.seeds, "seed")
     ours, theirs = (
         {
-            match.spec.question.id
+            (match.spec.seed, match.spec.question.id)
             for match, seat in board.estimator.seats[key]
             if match.spec.question and seat.score.weight
         }

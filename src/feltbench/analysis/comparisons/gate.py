@@ -29,8 +29,9 @@ from feltbench.store.reader import RunReader
 
 # Only the lower end of an interval can let a worse player through. It is held to 3.5%, so that skew leaves it under 5%.
 _ALPHA = 0.07
-# The mean of several games is known more finely than one game. Each game must pass as well, so each is given more room.
-_OVERALL_SHARE, _ONE_OF_SEVERAL_SHARE = 0.6, 1.5
+# Where several games and their mean must all pass, each has more room, or equal players would often fail on one.
+_ROOM_IN_A_GAME, _ROOM_OVERALL = 1.5, 1.3
+_IF_UNCHANGED = "If the model has not changed since it answered, add --reuse-answers."
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,8 @@ class Gate:
     """The new player is surely worse. A gate that fails without this lacks evidence."""
     reasons: Sequence[str]
     comparisons: Sequence[Comparison]
+    bounds: Sequence[str]
+    """For each board that passes, a sentence says how much worse the new player could still be."""
 
 
 class Finding(NamedTuple):
@@ -51,20 +54,26 @@ class Finding(NamedTuple):
     worse: bool
 
 
-def default_margin(metric: Metric, is_overall: bool, is_one_of_several: bool) -> float:
-    if metric.gate_margin is None:
-        return metric.margin
-    return metric.gate_margin * (_OVERALL_SHARE if is_overall else _ONE_OF_SEVERAL_SHARE if is_one_of_several else 1)
+def default_margin(metric: Metric, games: int = 1, is_overall: bool = False) -> float:
+    """Return the margin of one of so many games that are judged together, or that of their mean."""
+    if metric.gate_margin is None or games == 1:
+        return metric.gate_margin or metric.margin
+    # The error of a mean falls with the square root of the number of games.
+    return float(round(metric.gate_margin * (_ROOM_OVERALL / math.sqrt(games) if is_overall else _ROOM_IN_A_GAME)))
 
 
-def judge(gap: Estimate, margin: float, slack: float, boards: int, watched: bool = False) -> Finding:
+def _most_worse(gap: Estimate, watched: bool) -> float:
+    return -gap.interval(_ALPHA, watched)[0]
+
+
+def judge(gap: Estimate, margin: float, negligible: float, boards: int, watched: bool = False) -> Finding:
     """Judge the new player's score less the old one's, on one of so many `boards`.
 
-    It passes if it is surely within `margin`, unless it is surely worse by more than `slack`. That is smaller where
-    the margin is a default, which must be wide enough for noisy players and would hide a clear fall in a steady one.
+    It passes if it is surely within `margin`, unless it has surely fallen, and by more than what is `negligible`. That
+    is less than a default margin, which must be wide enough for noisy players and would hide the fall of a steady one.
     """
-    worse = gap.interval(ALPHA / boards, watched)[1] < -slack or gap.interval(anytime=watched)[1] < -margin
-    return Finding(not worse and gap.interval(_ALPHA, watched)[0] >= -margin, worse)
+    worse = gap.sign(ALPHA / boards, watched) < 0 and gap.value < -negligible
+    return Finding(not worse and _most_worse(gap, watched) <= margin, worse)
 
 
 def _test_of(board: GameBoard) -> tuple[str, str, str]:
@@ -120,7 +129,7 @@ def _evidence(
             yield (
                 f"{stale[-1].title}: the answers of {new} are not fresh. The last command that named it took them from "
                 f"the folder, or they are over {LONGEST_BREAK_HOURS} hours old. Give each new model a new name or "
-                "folder. If this one has not changed since it answered, add --reuse-answers."
+                f"folder. {_IF_UNCHANGED}"
             )
         for whole in [board for board in sat if board not in stale] if sat else alike[-1:]:
             board = fresh.get(whole, whole)
@@ -130,19 +139,19 @@ def _evidence(
                 yield board
 
 
-def _why_failed(board: Board, keys: tuple[str, str], found: Comparison, gap: Estimate, worse: bool) -> str:
+def _finding_text(board: Board, keys: tuple[str, str], found: Comparison, gap: Estimate, finding: Finding) -> str:
     template, watched = board.metric.score.format.replace("+", ""), board.estimator.watched
-    if worse:
+    if finding.worse:
         size = f"{figure(template, -found.difference)} ({board.metric.score.label})"
         return f"{found.a} is worse than {found.b} by {size}, and surely by over {figure(template, -found.high)}."
-    most = figure(template, -gap.interval(_ALPHA, watched)[0])
-    # A command that less than doubles the answers does not continue their sitting.
-    seeds = gap.seeds_to_resolve(abs(found.margin + gap.value), watched, at_least=2 * gap.seeds)
-    return (
-        f"there is too little evidence. On {shared_evidence(board, *keys, gap)}, {found.a} may be worse than {found.b} "
-        f"by up to {most}, and the margin is {found.margin:g}."
-        + (f" About {amount_of(board, keys[0], seeds)} in all, for both players, should decide it." if seeds else "")
-    )
+    most = _most_worse(gap, watched)
+    bound = f"may be worse than {found.b} by up to {figure(template, most)}" if most > 0 else "is no worse"
+    shown = f"{shared_evidence(board, *keys, gap)}, {found.a} {bound}, and the margin is {found.margin:g}."
+    if finding.passed:
+        return f"on {shown}"
+    seeds = gap.seeds_to_resolve(abs(found.margin + gap.value), watched, at_least=gap.seeds + 1)
+    enough = f" About {amount_of(board, keys[0], seeds)} in all, for both players, should decide it." if seeds else ""
+    return f"there is too little evidence. On {shown}{enough}"
 
 
 def gate(
@@ -167,16 +176,19 @@ def gate(
     if not pairs and not reasons:
         raise InputError(f"There is nothing to judge, since {new} and {old} share no board that is ranked.")
 
-    in_overall = {part for board, _, _ in pairs if isinstance(board, OverallBoard) for part in board.boards}
-    comparisons, worse = [], False
+    overall = [board for board, _, _ in pairs if isinstance(board, OverallBoard)]
+    games = {board: len(whole.boards) for whole in overall for board in (whole, *whole.boards)}
+    comparisons, bounds, worse = [], list[str](), False
     for board, first, second in pairs:
-        keys = first, second
-        wide = default_margin(board.metric, isinstance(board, OverallBoard), board in in_overall)
-        allowed, slack = (wide, board.metric.margin) if margin is None else (margin, math.inf)
+        keys, metric = (first, second), board.metric
+        usual = default_margin(metric, games.get(board, 1), board in overall)
+        allowed, negligible = (usual, metric.margin) if margin is None else (margin, margin)
         gap = board.estimator.difference(*keys)
-        finding = judge(gap, allowed, slack, len(pairs), board.estimator.watched)
+        finding = judge(gap, allowed, negligible, len(pairs), board.estimator.watched)
         comparisons.append(found := compare_on(board, *keys, allowed))
         worse |= finding.worse
-        if not finding.passed:
-            reasons.append(f"{board.title}: {_why_failed(board, keys, found, gap, finding.worse)}")
-    return Gate(not reasons, worse, reasons, comparisons)
+        text = f"{board.title}: {_finding_text(board, keys, found, gap, finding)}"
+        (bounds if finding.passed else reasons).append(text)
+    if not worse and len(bounds) < len(pairs) and any(board not in chosen for board in boards):
+        reasons.append(f"The earlier answers of {new} were left out, since they are not fresh. {_IF_UNCHANGED}")
+    return Gate(not reasons, worse, reasons, comparisons, bounds)

@@ -67,5 +67,4 @@ def command(
     if gate and not gate.passed:
         raise CheckFailed("\n".join(gate.reasons))
     if gate:
-        margins = "; ".join(f"{comparison.title}: {comparison.margin:g}" for comparison in comparisons)
-        tell(f"Passed: {a} is surely no worse than {b} by more than the margin ({margins}).")
+        tell("\n".join([f"Passed: {a} is within the margin of {b}, or better.", *gate.bounds]))

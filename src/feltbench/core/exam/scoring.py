@@ -15,8 +15,8 @@ from feltbench.core.scoring import Habit, MatchScore, Metric, Scale, Scoring, Se
 SKILL = "skill"
 MASTERY = "mastery"
 
-# Equal players usually pass a gate with these margins, on a paper of the default length.
-_SKILL_GATE_MARGIN, _MASTERY_GATE_MARGIN = 20.0, 25.0
+# These are the least round margins at which two copies of bot:careless pass four times in five, on a default paper.
+_SKILL_GATE_MARGIN, _MASTERY_GATE_MARGIN = 20.0, 30.0
 
 _SKILL_METHOD = (
     "Skill is 100 × (1 − the value that a player gave up ÷ the value that random play gives up), over the same "
