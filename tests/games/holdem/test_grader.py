@@ -291,6 +291,12 @@ def test_step_rewards_are_regrets_against_the_house_and_refused_against_anyone_e
     assert plain.step(FOLD).grade is None
 
 
+def test_show_says_whose_mistake_it_is(tmp_path):
+    run = feltbench.run("holdem", ["bot:random", "bot:house"], out=tmp_path, seeds=1, seed="show", options={"hands": 4})
+    shown = "".join(cli.feltbench("show", tmp_path, match).out for match in run.match_ids())
+    assert shown.count("Mistake: ") == shown.count(" by bot:random gave up ") > 0
+
+
 def test_grade_says_which_matches_have_no_grades(tmp_path):
     feltbench.run("holdem", ["bot:tight", "bot:loose"], out=tmp_path, seeds=1, options={"hands": 1})
     said = cli.feltbench("grade", tmp_path).out

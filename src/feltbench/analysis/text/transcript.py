@@ -67,7 +67,9 @@ def _match_lines(
     for step in record.steps:
         yield from _step_lines(step, names[step.seat], prompts)
         if step.fallback or ((grade := grades.get(step.number)) and grade.is_mistake):
-            yield from _verdict(step, _played(game, step), grades.get(step.number), metric.grade_scale)
+            # The verdict comes just after another player's move, which may have the same name.
+            whose = f" by {names[step.seat]}" if len(names) > 1 and not step.fallback else ""
+            yield from _verdict(step, _played(game, step) + whose, grades.get(step.number), metric.grade_scale)
         yield from _told(game, step.events, names)
     yield ""
     for seat, result in enumerate(score.seats if score else ()):
