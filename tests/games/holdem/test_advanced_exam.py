@@ -76,7 +76,9 @@ def test_an_answer_is_drawn_beside_the_solvers(exam, paper):
     move = meekest(question.observation)
     move["decisions"]["start"] = {"all_in": "22+", "otherwise": "check"}
     own, solvers, own_later, *others = exam.explain(question, move)
-    assert (own.title, solvers.title, len(others)) == ('This answer at "start"', 'The solver at "start"', 9)
+    assert (own.title, solvers.title) == ('This answer at "start"', 'The solver at "start"')
+    # Neither of them ever makes the large bet, so one of the six decisions is not drawn.
+    assert (len(question.observation["decisions"]), len(others)) == (6, 7)
     for row, column in ((row, column) for row in range(13) for column in range(13)):
         cell, is_pair = own.cells[row][column], row == column
         assert cell.weight == solvers.cells[row][column].weight

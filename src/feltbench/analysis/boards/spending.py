@@ -45,7 +45,7 @@ class Spending:
 
     @property
     def cost(self) -> str:
-        return cost_text(self.known_usd, whole=not self.unpriced_calls)
+        return cost_text(round(self.known_usd, 10), whole=not self.unpriced_calls)
 
     def cost_of_one(self, matches: int) -> str:
         """Return in words the cost of each of the `matches` that count."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from feltbench.analysis import formatting as text
 from feltbench.analysis.boards.estimators.answers import Mistake
 from feltbench.analysis.boards.leaderboard import Board, GameBoard, Row
+from feltbench.analysis.boards.rows import TopicSkill
 from feltbench.analysis.comparisons.wordings import Ordering, WordingEffect, WordingStudy, wording_study
 from feltbench.analysis.statistics.habits import HabitRate
 from feltbench.analysis.text import calls, stages
@@ -20,6 +21,13 @@ def style(board: Board) -> TextTable | None:
     return tabulate("How they played", named_rows(board), stat_columns(board, headline=False))
 
 
+def topic_span(template: str, topic: TopicSkill) -> str:
+    """Write a topic's interval, unless it reaches from far below random play up to the key, and so says nothing."""
+    if topic.low < -100 and round(topic.high) >= 100:
+        return "too few to judge"
+    return text.span(template, topic.low, topic.high)
+
+
 def topics(board: Board) -> TextTable | None:
     """Return an exam's score, with a column for each topic."""
     template, names = board.metric.score.format, sorted({name for row in board.rows.values() for name in row.topics})
@@ -28,7 +36,7 @@ def topics(board: Board) -> TextTable | None:
         def cell(row: Row) -> Cell | str:
             if (found := row.topics.get(name)) is None:
                 return text.NOT_APPLICABLE
-            small = f"{text.span(template, found.low, found.high)}, on {found.questions:,}"
+            small = f"{text.plural(found.questions, 'question')}: {topic_span(template, found)}"
             return Cell(text.figure(template, found.skill), small)
 
         return cell

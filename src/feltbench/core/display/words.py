@@ -9,6 +9,8 @@ class Words:
 
     match: str = "match"
     matches: str = "matches"
+    played: str = "matches"
+    """A run's totals count these, over all of its players."""
     finished: str = "finished"
     unfinished: str = "unfinished"
     evidence: str = "seeds"
@@ -30,6 +32,7 @@ class Words:
 SKILL_WORDS = Words(
     match="question",
     matches="questions",
+    played="answers",
     finished="answered",
     unfinished="unanswered",
     evidence="questions",

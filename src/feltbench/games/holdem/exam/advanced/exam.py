@@ -12,6 +12,7 @@ from feltbench.core import (
     Exhibit,
     IllegalMove,
     InputError,
+    MixGrid,
     Move,
     MoveForm,
     Picture,
@@ -38,6 +39,7 @@ from feltbench.games.holdem.solver.leanings import frequencies
 from feltbench.games.holdem.solver.names import decision_name
 from feltbench.games.holdem.solver.ranges import read_cards
 from feltbench.games.holdem.solver.strategy import read_strategy
+from feltbench.games.holdem.solver.subgame import Strategy, Subgame
 
 
 class HoldemAdvancedExam(AdvancedExam[Problem]):
@@ -98,16 +100,24 @@ class HoldemAdvancedExam(AdvancedExam[Problem]):
         return [range_grid(title, weights, subgame.possible) for title, weights in ranges.items()]
 
     def explain(self, question: Question, move: Move) -> list[Exhibit]:
+        """Draw the answer beside the solver at each decision that either of them gets to."""
         subgame, solution = key_of(question)
         answered = {**solution.strategy, **read_strategy(subgame, move["decisions"])}
         grids: list[Exhibit] = []
         for number in asked_in(subgame, problem_of(question)):
-            labels = tuple(node.label.replace("_", "-") for node in subgame.tree.moves(number))
-            for whose, strategy in (("This answer", answered), ("The solver", solution.strategy)):
-                reach, shares = subgame.reach(number, strategy), strategy[number]
-                made = zip(labels, frequencies(shares, reach), strict=True)
-                note = f"In all: {', '.join(f'{label} {share:.0%}' for label, share in made)}."
-                title = f'{whose} at "{decision_name(subgame.tree, number)}"'
-                note = note if reach.any() else "No hand gets here."
-                grids.append(range_grid(title, reach, subgame.possible, dict(zip(labels, shares, strict=True)), note))
+            pair = (
+                _grid("This answer", subgame, answered, number),
+                _grid("The solver", subgame, solution.strategy, number),
+            )
+            if any(cell.weight for grid in pair for row in grid.cells for cell in row):
+                grids += pair
         return grids
+
+
+def _grid(whose: str, subgame: Subgame, strategy: Strategy, number: int) -> MixGrid:
+    labels = [node.label.replace("_", "-") for node in subgame.tree.moves(number)]
+    reach, shares = subgame.reach(number, strategy), strategy[number]
+    made = ", ".join(f"{label} {share:.0%}" for label, share in zip(labels, frequencies(shares, reach), strict=True))
+    title = f'{whose} at "{decision_name(subgame.tree, number).replace("_", "-")}"'
+    note = f"In all: {made}." if reach.any() else "No hand gets here."
+    return range_grid(title, reach, subgame.possible, dict(zip(labels, shares, strict=True)), note)
