@@ -54,7 +54,7 @@ def test_a_gate_tells_a_worse_player_from_a_lack_of_evidence(sat):
 
 
 def test_the_default_margins_follow_the_number_of_games(sat):
-    assert [found.margin for found in sat.gate("twin", "bot:best").comparisons] == [30, 30, 18]
+    assert [found.margin for found in sat.gate("twin", "bot:best").comparisons] == [23, 23, 16]
 
 
 def test_a_sure_fall_fails_though_it_is_within_the_default_margin(quizzes, tmp_path):

@@ -29,8 +29,8 @@ from feltbench.store.reader import RunReader
 
 # Only the lower end of an interval can let a worse player through. It is held to 3.5%, so that skew leaves it under 5%.
 _ALPHA = 0.07
-# Where several games and their mean must all pass, each has more room, or equal players would often fail on one.
-_ROOM_IN_A_GAME, _ROOM_OVERALL = 1.5, 1.3
+# Every game and their mean must pass, so each further game widens the margins, or equal players would often fail one.
+_WIDER_IN_A_GAME, _WIDER_OVERALL = 1 / 6, 1 / 10
 _IF_UNCHANGED = "If the model has not changed since it answered, add --reuse-answers."
 
 
@@ -56,10 +56,11 @@ class Finding(NamedTuple):
 
 def default_margin(metric: Metric, games: int = 1, is_overall: bool = False) -> float:
     """Return the margin of one of so many games that are judged together, or that of their mean."""
-    if metric.gate_margin is None or games == 1:
-        return metric.gate_margin or metric.margin
+    if metric.gate_margin is None:
+        return metric.margin
+    widened = metric.gate_margin * (1 + (games - 1) * (_WIDER_OVERALL if is_overall else _WIDER_IN_A_GAME))
     # The error of a mean falls with the square root of the number of games.
-    return float(round(metric.gate_margin * (_ROOM_OVERALL / math.sqrt(games) if is_overall else _ROOM_IN_A_GAME)))
+    return float(round(widened / math.sqrt(games) if is_overall else widened))
 
 
 def _most_worse(gap: Estimate, watched: bool) -> float:
