@@ -55,8 +55,9 @@ def test_a_first_line_that_may_be_a_heading_is_questioned(tmp_path, lines):
         feltbench.exam("red", "bot:best", out=tmp_path, seeds_from=seeds_file(tmp_path, *lines), questions=2)
 
 
-def test_seeds_that_all_say_seed_have_no_heading(tmp_path):
-    feltbench.exam("red", "bot:best", out=tmp_path, seeds_from=seeds_file(tmp_path, "seed-a", "seed-b"), questions=2)
+@pytest.mark.parametrize("text", ["seed-a seed-b", "seed_id seed-a seed-b", "seed seed-a seed seed-b"])
+def test_seeds_that_say_seed_are_told_from_a_heading(tmp_path, text):
+    feltbench.exam("red", "bot:best", out=tmp_path, seeds_from=seeds_file(tmp_path, *text.split()), questions=2)
     assert sql(tmp_path, "SELECT seed FROM seeds") == [("seed-a",), ("seed-b",)]
 
 

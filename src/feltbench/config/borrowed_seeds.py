@@ -18,6 +18,7 @@ _MOST_BYTES = 20_000_000
 _LONGEST_SEED = 200
 # A seed is text, so 11.0 would deal other cards than 11.
 _REFORMATTED = re.compile(r"-?\d+[.,][\d.,]+(e[+-]?\d+)?|-|nan|n/a|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
+_HEADINGS = ("seed", "seeds", "seed_id", "seed id", "seed-id")
 _DIGIT = re.compile(r"\d")
 _SHAPES = (_DIGIT.search, re.compile(r"-?\d+").fullmatch, re.compile(r"[0-9a-fA-F-]{16,}").fullmatch)
 
@@ -99,7 +100,8 @@ def _cells(path: Path, text: str) -> list[str]:
     except csv.Error as error:
         raise InputError(f"{path} is not a list of seeds: {error}.") from None
     if (place := _seed_column(rows)) is not None:
-        return [row[place] for row in rows[1:] if place < len(row) and row[place]]
+        # Files that were joined end to end repeat their heading.
+        return [row[place] for row in rows if row != rows[0] and place < len(row) and row[place]]
     rows = [filled for row in rows if (filled := list(filter(None, row)))]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):
         raise InputError(f'{path} has several columns. Head the one with the seeds "seed".')
@@ -113,11 +115,11 @@ def _cells(path: Path, text: str) -> list[str]:
 
 
 def _seed_column(rows: list[list[str]]) -> int | None:
-    """Find the column that is headed `seed`, or else the only one with a heading such as `seed_id`."""
+    """Find the column that is headed `seed` or `seed_id`, or else the only one whose heading has that word in it."""
     headings = [cell.lower() for cell in rows[0]] if rows else []
-    for place, heading in enumerate(headings):
-        if heading in ("seed", "seeds"):
-            return place
+    for usual in _HEADINGS:
+        if usual in headings:
+            return headings.index(usual)
     named = [place for place, heading in enumerate(headings) if "seed" in heading and not _DIGIT.search(heading)]
     below = [cell.lower() for row in rows[1:] for cell in row]
     return named[0] if len(named) == 1 and below and not all("seed" in cell for cell in below) else None
