@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from feltbench.config.resolve import options_by_game
+from feltbench.config.arguments import options_by_game
 from feltbench.core.registry import load_game
 from feltbench.games.blackjack import Blackjack, advice
 from feltbench.games.blackjack.advice import Advice, ShoeLike

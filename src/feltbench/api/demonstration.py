@@ -2,7 +2,8 @@
 
 from feltbench.api.playing import blocking, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
-from feltbench.config.resolve import RunOptions, make_plan
+from feltbench.config.arguments import RunOptions
+from feltbench.config.resolve import make_plan
 from feltbench.runner.run import run_plan
 
 _SEED = "demo"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from feltbench.config.resolve import PlayerLike
+from feltbench.config.arguments import PlayerLike
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.match.stepper import DEFAULT_RETRIES

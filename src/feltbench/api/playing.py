@@ -11,13 +11,9 @@ from typing import Any, TypeVar, Unpack
 from feltbench.api.stored import PathLike, Run, as_path, open_run
 from feltbench.checks.dry_run import CostEstimate, estimate_plan
 from feltbench.checks.players import PlayerCheck, check_each
+from feltbench.config.arguments import PlayerLike, RunOptions
 from feltbench.config.plan import Plan
-from feltbench.config.resolve import (
-    PlayerLike,
-    RunOptions,
-    make_plan,
-    make_trial,
-)
+from feltbench.config.resolve import make_plan, make_trial
 from feltbench.core.errors import FeltbenchError
 from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.grading.matches import Grading

@@ -6,9 +6,10 @@ from typing import Unpack
 
 from feltbench.api.playing import blocking, finished_run, folder_for, reporter_for
 from feltbench.api.stored import PathLike, Run
+from feltbench.config.arguments import PlayerLike, RunOptions, load_config, options_by_game
 from feltbench.config.plan import RunSettings, numbered_apart
+from feltbench.config.players import listed, resolve_players
 from feltbench.config.prompting import check_prompts
-from feltbench.config.resolve import PlayerLike, RunOptions, listed, load_config, options_by_game, resolve_players
 from feltbench.core.errors import InputError
 from feltbench.core.game import AnyGame
 from feltbench.core.records import MatchRecord

@@ -156,9 +156,12 @@ def _reply_tokens(player: PlayerSpec, is_advanced: bool) -> int:
 def _costed(row: CostEstimate, player: PlayerSpec, seats: int, load: _Load, price: Pricing | None) -> CostEstimate:
     limit = reply_limit(player)
     if player.has_tools:
-        calls_and_prompt = load.calls * TOOL_TURNS, load.fewest_calls, load.most_calls * (tools.CALLS + 1)
-        load = _Load(*calls_and_prompt, load.prompt_tokens + TOOL_TOKENS, *load[4:])
-    calls, fewest, most = (round(seats * each) for each in load[:3])
+        load = load._replace(
+            calls=load.calls * TOOL_TURNS,
+            most_calls=load.most_calls * (tools.CALLS + 1),
+            prompt_tokens=load.prompt_tokens + TOOL_TOKENS,
+        )
+    calls, fewest, most = (round(seats * each) for each in (load.calls, load.fewest_calls, load.most_calls))
     usual, known = _reply_tokens(player, load.is_advanced), load.outgrown_tokens // max(1, calls)
     short, assumed, long = known + usual // REPLY_SPREAD, known + usual, (known + usual) * REPLY_SPREAD
 

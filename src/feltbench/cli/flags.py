@@ -10,7 +10,7 @@ from feltbench.core.errors import InputError
 from feltbench.core.parsing import read_number, read_whole, read_word
 
 if TYPE_CHECKING:
-    from feltbench.config.resolve import RunOptions
+    from feltbench.config.arguments import RunOptions
 
 
 def whole(text: str) -> int:
@@ -56,7 +56,7 @@ def key_envs(texts: Sequence[str] | None) -> dict[str, str]:
 
 def run_options(given: Mapping[str, Any]) -> "RunOptions":
     """Turn a command's parameters into the Python form's keywords. A switch that is off leaves the config's value."""
-    from feltbench.config.resolve import RunOptions
+    from feltbench.config.arguments import RunOptions
 
     named = {name: value for name, value in given.items() if name in RunOptions.__annotations__ and value is not False}
     paired = {"options": options(given.get("options")), "prices": prices(given["price"])}

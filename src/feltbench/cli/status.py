@@ -26,7 +26,7 @@ def fail(status: Status, text: str) -> NoReturn:
 
 
 @contextmanager
-def resumable(show_results: bool = False) -> Iterator[None]:
+def resumable(show_results: bool = False, is_exam: bool = False) -> Iterator[None]:
     """End a command that was paused or interrupted. The reasons were printed as they arose."""
     from feltbench.analysis.formatting import plural
     from feltbench.api import RunPaused
@@ -37,7 +37,8 @@ def resumable(show_results: bool = False) -> Iterator[None]:
     except RunPaused as pause:
         if show_results:
             print_boards(pause.run.folder)
-        left = plural(sum(pause.reasons.values()), "match is", "matches are")
+        nouns = ("question is", "questions are") if is_exam else ("match is", "matches are")
+        left = plural(sum(pause.reasons.values()), *nouns)
         needs_room = all("Run again with --max-tokens" in reason for reason in pause.reasons)
         resumes = "a higher --max-tokens" if needs_room else "the same command"
         fail(Status.PAUSED, f"{left} unfinished. All replies are stored in {pause.run.folder}; {resumes} resumes.")

@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NoReturn
 
-from feltbench.config.resolve import options_by_game
+from feltbench.config.arguments import options_by_game
 from feltbench.core.errors import InputError
 from feltbench.core.speed.gc_tuning import collecting_seldom
 from feltbench.formats.encoding import Encoder, Job, Rows, batches_of, encode, encoding

@@ -41,7 +41,7 @@ def seeds_of(plan: Plan, reader: RunReader | None) -> tuple[str, list[str]]:
 
 
 def commit_to(writer: RunWriter, series: str, seeds: Sequence[str]) -> str:
-    """Keep the seeds in the run. Returns the line that announces them."""
+    """Keep the seeds in the run, and return the line that announces them."""
     digest = commitment(seeds)
     writer.add_seeds(series, seeds, digest)
     return f"Commitment to {len(seeds):,} seed{'s' * (len(seeds) > 1)} (SHA-256): {digest}"

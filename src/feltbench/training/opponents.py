@@ -6,9 +6,10 @@ from contextlib import ExitStack
 
 from anyio.from_thread import start_blocking_portal
 
+from feltbench.config.arguments import PlayerLike
 from feltbench.config.file import Config, Player
 from feltbench.config.plan import check_bots
-from feltbench.config.resolve import PlayerLike, resolve_players
+from feltbench.config.players import resolve_players
 from feltbench.core.errors import InputError, brief, unknown_name
 from feltbench.core.game import AnyGame
 from feltbench.core.records import Step

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from feltbench.config.resolve import PlayerLike
+from feltbench.config.arguments import PlayerLike
 from feltbench.core.calls import Reply
 from feltbench.core.errors import IllegalMove, InputError, brief
 from feltbench.core.game import AnyGame, Game, match_spec

@@ -59,6 +59,6 @@ def command(
 
         print_estimates(api.estimate(games or (), player or (), out=folder, exam=True, **arguments))
         return
-    with resumable(show_results=True):
+    with resumable(show_results=True, is_exam=True):
         api.exam(games or (), player or (), out=folder, cluster=cluster, progress=True, **arguments)
     show_results(folder)
