@@ -291,6 +291,7 @@ def test_step_rewards_are_regrets_against_the_house_and_refused_against_anyone_e
     assert plain.step(FOLD).grade is None
 
 
+@pytest.mark.slow
 def test_show_says_whose_mistake_it_is(tmp_path):
     run = feltbench.run("holdem", ["bot:random", "bot:house"], out=tmp_path, seeds=1, seed="show", options={"hands": 4})
     shown = "".join(cli.feltbench("show", tmp_path, match).out for match in run.match_ids())
