@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 
 from feltbench import FeltbenchError, load_game
 from feltbench.core.calls import Reply
+from feltbench.core.exam.exam import ExamState
+from feltbench.core.exam.paper import shipped
+from feltbench.games.holdem.exam.position import all_in_total
 from feltbench.match.prompts import request_prompt
 from feltbench.match.replies import meaning
 from tests.games.deal.table import Table, seat
@@ -98,6 +101,7 @@ def test_no_move_is_taken_from_thinking_that_never_ends(opening):
         ('{"action": "call"} See {"explanation": "...", "action": "raise", "amount": "<n>"}', {"action": "call"}),
         ('As {"action": "..."} asks: {"action": "call"}', {"action": "call"}),
         ('{"action": "call"} __fold__', None),
+        ('{"action": "raise", "amount": 0250}', MOVES[3]),
         ('{"action": "call"} No, I shove.', None),
         ('{"action": "call"} All\u2011in!', None),
         ('{"action": "call"} So $\\left\\{ x \\right.$', {"action": "call"}),
@@ -150,6 +154,7 @@ HARMLESS = {"confidence": 0.9, "pot_size": 150, "amount_to_call": 50, "raise_pro
         ({"action": "raise", "amount": 250, "to": 300}, False),
         ({"action": "raise", "amount": 250, "params": {"raise_amount": 300}}, False),
         ({"action": "raise", "amount": 250, "all_in": True}, False),
+        pytest.param({"action": "call"} | {f"bet_{n}": "x" for n in range(100)}, False, id="101 fields"),
         ({"action": "call", "final_decision": "fold"}, False),
         ({"action": "call", "raise_amount": 300}, False),
         ({"action": "all_in", "amount": 300}, False),
@@ -187,10 +192,11 @@ def test_rent_is_never_charged_without_a_double_that_was_asked_for(extra, accept
         ({"action": "bank", "card": "5M"}, "No, bank 2M.", False),
         ({"action": "bank", "card": "5M"}, "I bank 5M, and keep 2M.", True),
         ({"action": "rent", "set": "red", "double": 0}, "Player 2 will owe 2M.", True),
+        ({"action": "end_turn"}, "Reply format (fill in your own move):", True),
     ],
 )
 def test_the_words_after_a_move_at_deal(move, words, stands):
-    table = Table(seat(hand="rent_red_yellow 5M 2M", sets="red: red"))
+    table = Table(seat(hand="rent_red_yellow 5M 2M", sets="red: red wild_red_yellow"))
     assert (move_from(table.game, table.state, f"{json.dumps(move)} {words}") is not None) == stands
 
 
@@ -243,6 +249,14 @@ def test_a_reply_in_the_form_that_was_asked_for_is_read_as_any_other(field, word
     quickly = outcome()
     with patch.object(meaning, "_move_as_asked", return_value=None):
         assert outcome() == quickly
+
+
+def test_an_exam_takes_an_all_in_that_names_its_total_but_not_one_that_names_a_raise():
+    exam = HOLDEM.exam()
+    question = next(question for seed in shipped(exam) for question in seed if question.observation["menu"])
+    amounts = (all_in_total(question.observation), question.observation["menu"][0])
+    played = [move_from(exam, ExamState(question), json.dumps({"action": "all_in", "amount": n})) for n in amounts]
+    assert played == [{"action": "all_in"}, None]
 
 
 def test_a_move_is_taken_back_in_the_words_of_the_players_own_wording():

@@ -31,7 +31,7 @@ from feltbench.cli.commands import (
 )
 from feltbench.cli.repeats import StrictCommand
 from feltbench.cli.status import Status, fail, tell
-from feltbench.core.errors import CheckFailed, FeltbenchError, InputError
+from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, Paused
 
 
 def _new_app() -> typer.Typer:
@@ -101,6 +101,8 @@ def _run(application: typer.Typer) -> NoReturn:
         fail(Status.CHECK_FAILED, f"Failed: {error}")
     except InputError as error:
         fail(Status.BAD_INPUT, f"Error: {error}")
+    except Paused as pause:
+        fail(Status.PAUSED, f"Paused: {pause}")
     except FeltbenchError as error:
         fail(Status.PAUSED, f"Error: {error}")
     except KeyboardInterrupt:

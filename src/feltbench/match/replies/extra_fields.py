@@ -14,6 +14,7 @@ from feltbench.match.replies.stated import without_asides
 
 Pairs: TypeAlias = list[tuple[str, Any]]
 
+_MOST_FIELDS = 100
 # Besides a field's own names, a key with one of these words may be meant as it.
 _NEAR_WORDS = {
     "amount": "bet wager stake size sizing total by unit chip dollar usd",
@@ -66,6 +67,8 @@ def dropped_keys(
 
     `is_figure` tells whether a value for an amount only describes the table, as that of `"pot_size"` may.
     """
+    if len(given) > _MOST_FIELDS:
+        raise IllegalMove(f"Your move has over {_MOST_FIELDS} fields.", "malformed")
     model, action = type(read), _words(getattr(read, "action", ""))
     pairs = [(key, value) for key, value in pairs if key in keys_read(model) or without_asides({key: value})]
     pairs += _implied(model, pairs)

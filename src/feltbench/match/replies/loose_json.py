@@ -7,6 +7,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 MAX_NESTING = 32
@@ -16,7 +17,7 @@ _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|[A-Za-z_]{1,40}\s*:)""")
 # These are JSON's tokens, and what models write by habit: other quotes, bare keys, Python's words, a trailing comma.
 _TOKEN = re.compile(
     r"""\s*+(?:(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|“[^“”]*+”)|(?P<key>[a-z_]{1,40})(?=\s*+:)
-    |\+?(?P<number>-?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,3})?)|(?P<word>true|false|null|none|nan)
+    |(?P<number>[-+]?\d{1,40}(?:\.\d{1,40})?(?:e[-+]?\d{1,3})?)|(?P<word>true|false|null|none|nan)
     |(?:,\s*+(?=[]}]))?(?P<mark>[][{}:,]))""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
@@ -43,7 +44,7 @@ def _as_json(token: re.Match[str]) -> str:
         return '"' + _ESCAPE.sub(lambda found: found[1] or json.dumps(found[0][-1])[1:-1], string[1:-1]) + '"'
     if word := token["word"]:
         return word.lower().replace("none", "null").replace("nan", "NaN")
-    return token["mark"] or token["number"] or f'"{token["key"]}"'
+    return token["mark"] or (f'"{token["key"]}"' if token["key"] else str(Decimal(token["number"])))
 
 
 def _object_at(text: str, start: int) -> Found:

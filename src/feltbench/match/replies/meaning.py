@@ -41,11 +41,12 @@ def _named_actions(game: AnyGame, decision: Decision, pairs: Pairs) -> Iterator[
 
 def _steps(game: AnyGame, form: MoveForm, move: Move) -> Iterator[tuple[MoveForm, Move]]:
     """Yield each move of the game that an exam's answer lists, as it was read and as it was written."""
-    for name, keys in keys_of(type(form)).items() if isinstance(game, Exam) else ():
+    forms = game.game.forms if isinstance(game, Exam) else {}
+    for name, keys in keys_of(type(form)).items():
         if isinstance(listed := getattr(form, name), list) and isinstance(written := move.get(keys[0]), list):
             for step, given in zip(listed, written, strict=False):
-                if isinstance(given, dict) and isinstance(step, dict) and step.get("action") in game.game.forms:
-                    yield game.game.forms[step["action"]].model_validate(step), given
+                if isinstance(given, dict) and isinstance(step, dict) and step.get("action") in forms:
+                    yield forms[step["action"]].model_validate(step), given
 
 
 def _rival_action(game: AnyGame, state: Any, decision: Decision, move: Move) -> str | None:
@@ -54,10 +55,12 @@ def _rival_action(game: AnyGame, state: Any, decision: Decision, move: Move) -> 
     for action in decision.actions if amounts else ():
         if game.forms[action] is not MoveForm:
             with suppress(IllegalMove):
-                rival, own = (game.apply(deepcopy(state), each)[1] for each in ({**amounts, "action": action}, move))
+                rival, own = (game.apply(deepcopy(state), each) for each in ({**amounts, "action": action}, move))
+                if isinstance(game, Exam) and len({game.label(state.question, each[0]) for each in (rival, own)}) == 1:
+                    continue
                 # An amount may only say what the move costs, as an all-in's stack does.
-                costs = [value for event in own[:1] for value in event.data.values()]
-                if rival != own and not all(amount in costs for amount in amounts.values()):
+                costs = [value for event in own[1][:1] for value in event.data.values()]
+                if rival[1] != own[1] and not all(amount in costs for amount in amounts.values()):
                     return action
     return None
 

@@ -11,7 +11,7 @@ from feltbench.core.moves import Decision, MoveForm
 from feltbench.match.replies.extra_fields import keys_of, validated
 from feltbench.match.replies.loose_json import leaves
 
-_OUR_LISTING = re.compile(r"Valid actions:[\w, ]*")
+_OUR_PROMPT = re.compile(r"Valid actions:[\w, ]*|Reply format \(.{0,40}\):")
 # Another name of an action may be a thing on the table too, as in "the small bet".
 _AS_A_NOUN = re.compile(r"\b(?:the|an?|this|that|my|your|his|her|their|\w+['\u2019]s) (?:[\w$%/-]+ ){0,2}\Z", re.I)
 # Parts of names, fractions and odds are no amounts, so 5M, Player 2, 18/37 and 3:2 are passed over.
@@ -49,7 +49,7 @@ def _changes(form: MoveForm, word: str) -> bool:
 
 def other_action(game: AnyGame, decision: Decision, wording: Wording[Any], form: MoveForm, prose: str) -> str | None:
     """Return the word in `prose` that names another open action, or follows the move's own to change it."""
-    prose = _OUR_LISTING.sub("", prose)
+    prose = _OUR_PROMPT.sub("", prose)
     meanings = {word: game.name_action(decision, word) for word in (*game.synonyms, *game.forms)}
     meanings |= {wording.in_its_terms(word): action for word, action in meanings.items()}
     # The longest comes first, so that "no insurance" is not taken for "insurance".
