@@ -19,7 +19,7 @@ FALL = 20
 # Each old player has a style of slip, a true score in every game, and a way of answering when it does not slip.
 OLD_PLAYERS = {
     "basic": [("rule", 92, "best"), ("blunder", 80, "best"), ("either", 70, "best"), ("near miss", 55, "best")],
-    "advanced": [("rough", 85, "best"), ("unusable", 70, "best"), ("rule", 65, "best"), ("unusable", 50, "close")],
+    "advanced": [("rough", 85, "best"), ("unusable", 70, "best"), ("rule", 65, "best"), ("unusable", 45, "close")],
 }
 LEAST_EQUAL, MOST_WORSE = 0.8, 0.05
 
