@@ -122,6 +122,12 @@ def test_a_completion_may_be_in_any_chat_form_and_a_batch_comes_as_columns(tmp_p
         [{"role": "assistant", "content": [{"type": "reasoning", "text": '{"action": "left"}'}]}],
         [{"role": "assistant", "content": [{"text": '{"action": "left"}', "thought": True}]}],
         [{"role": "assistant", "content": "", "reasoning_content": '{"action": "left"}'}],
+        {"type": "reasoning", "content": {"action": "left"}},
+        [{"role": "assistant", "content": "Let me run it."}, {"role": "tool", "content": '{"action": "left"}'}],
+        '{"action": "left"}<|END_THINKING|><|im_end|>',
+        '<|channel|>analysis<|message|>{"action": "left"}<|end|>',
+        '<think>Hm.</think>{"action": "left"}<think>',
+        '{"action": "left"} {"cards": 3}',
     ],
 )
 def test_a_draft_in_thinking_earns_nothing(completion, tmp_path):
@@ -136,6 +142,9 @@ def test_a_completion_that_ends_with_its_move_is_read_whatever_was_thought(tmp_p
         f"Some words.\n```json\n{left}\n```\n",
         f'Or {{"action": "right"}}?</think><answer>{left}</answer><|im_end|>',
         f"I say **{left}**.",
+        f"\\[ \\boxed{{{left}}} \\]",
+        f"{left}<\uff5cend\u2581of\u2581sentence\uff5c>",
+        f"{left}</s>{'<pad>' * 500}\n",
         [{"role": "assistant", "content": [draft, {"type": "text", "text": left}]}],
         [draft, {"type": "output_text", "text": left}],
     ]:

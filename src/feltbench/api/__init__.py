@@ -32,8 +32,8 @@ from feltbench.core.errors import CheckFailed, FeltbenchError, InputError, Stora
 from feltbench.core.registry import load_game
 from feltbench.grading.matches import Grading
 from feltbench.match.conformance import check_game
+from feltbench.training.answering import question_reward, question_rewards
 from feltbench.training.seating import Feedback
-from feltbench.training.sitting import question_reward, question_rewards
 
 __all__ = [
     "Advice",

@@ -12,7 +12,7 @@ from feltbench.grading.workers import Workers, local_workers
 from feltbench.runner.cluster import open_cluster
 from feltbench.training.files import writer_for
 from feltbench.training.rows import LAYOUTS, Row
-from feltbench.training.selection import Selection
+from feltbench.training.selection import QuestionFilter
 from feltbench.training.supply import exams_named, standard_paper, training_rows, training_seed
 
 
@@ -49,7 +49,7 @@ async def questions_async(
         else:
             workers = stack.enter_context(local_workers())
         papers = {exam: await standard_paper(exam, workers) for exam in exams}
-        selection = Selection.read(topics, difficulties, papers.values())
+        selection = QuestionFilter.read(topics, difficulties, papers.values())
         counts = {exam: questions or exam.default_questions for exam in selection.exams_with_any(papers, bool(games))}
 
         async def all_rows() -> AsyncGenerator[Row]:

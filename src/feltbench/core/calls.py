@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 RejectionCause: TypeAlias = Literal["empty", "truncated", "unparsable", "illegal", "refused"]
 
 TOOL_CALL = "tool_calls"
-"""The finish reason of a reply that is a tool call and no text, whatever its provider's word."""
+"""This is the finish reason of a reply that is a tool call and no text, whatever its provider's word."""
 
 GARBLED = "garbled"
 """This is the finish reason of a reply that its server gave up on, because it looped or was malformed."""
@@ -99,7 +99,7 @@ class Reply:
     text: str
     thinking: str = ""
     truncated: bool = False
-    """The token limit ended it."""
+    """This says whether the token limit ended the reply."""
     usage: Usage | None = None
     latency_ms: float | None = None
     cost_usd: float | None = None
@@ -109,7 +109,7 @@ class Reply:
     """This is the model that the provider says answered, which is not always the one asked for."""
     response_id: str | None = None
     finish_reason: str | None = None
-    """It is the provider's own word."""
+    """This is the provider's own word for why the reply ended."""
     billed_usd: float | None = None
     """This is what the provider says the call cost. It wins over any price list."""
     refusal: str | None = None

@@ -33,7 +33,8 @@ def _exact(value: object) -> Decimal:
 
 
 def read_number(value: object) -> float:
-    """
+    """Read a number, or raise `ValueError`. A dollar sign and thousands separators are forgiven.
+
     >>> read_number("$1,000.50")
     1000.5
     """
@@ -41,7 +42,8 @@ def read_number(value: object) -> float:
 
 
 def read_whole(value: object) -> int:
-    """
+    """Read a whole number as `read_number` does, and refuse any fraction.
+
     >>> read_whole("$1,000"), read_whole(50.0)
     (1000, 50)
     """
@@ -56,7 +58,8 @@ def read_whole(value: object) -> int:
 
 
 def read_word(text: str) -> str:
-    """
+    """Return a name in lower case, with an underscore between its words.
+
     >>> read_word(" All-In ")
     'all_in'
     """

@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    r"""Text with its control codes spelled out, so that a terminal shows them and does not obey them.
+    r"""Spell out the control codes in a text, so that a terminal shows them and does not obey them.
 
     >>> print(printable("\x1b[2Jhi"))
     \x1b[2Jhi

@@ -38,17 +38,17 @@ def _reply(output: ModelOutput) -> Reply:
 @solver
 def ask(retries: int = DEFAULT_RETRIES) -> Solver:
     """Ask the question, and ask again with the reason while the reply is unusable."""
-    from feltbench.training.sitting import Sitting
+    from feltbench.training.answering import Answering
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        sitting = Sitting(state.metadata, retries)
+        answering = Answering(state.metadata, retries)
         while True:
             state = await generate(state)
-            sitting.answer(_reply(state.output))
-            if state.completed or not sitting.messages:
+            answering.answer(_reply(state.output))
+            if state.completed or not answering.messages:
                 return state
             # The refused reply goes back as a run echoes it: bounded, and without its thinking.
-            state.messages[-1:] = _chat(sitting.messages[-2:])
+            state.messages[-1:] = _chat(answering.messages[-2:])
 
     return solve
 
@@ -114,12 +114,12 @@ def by_game() -> Metric:
 @scorer(metrics=[skill(), stderr(), by_game()])
 def answer_key() -> Scorer:
     """Mark the last reply, so that any solver can take the place of `ask`."""
-    from feltbench.training.sitting import Sitting
+    from feltbench.training.answering import Answering
 
     async def score(state: TaskState, target: Target) -> Score:
-        sitting = Sitting(state.metadata, retries=0)
-        sitting.answer(_reply(state.output))
-        mark = await asyncio.to_thread(sitting.mark)
+        answering = Answering(state.metadata, retries=0)
+        answering.answer(_reply(state.output))
+        mark = await asyncio.to_thread(answering.mark)
         given_up = (
             f"The best move is {mark.grade.best}. This gave up {mark.grade.regret:.4g}. {mark.grade.remark}".strip()
         )

@@ -15,7 +15,7 @@ from feltbench.training.seating import Feedback
 _LONGEST_SAMPLE = 200
 
 
-class Request(str):
+class ObservedText(str):
     """This is a `str` for PettingZoo's checks, which ask every observation for its `dtype`."""
 
     __slots__ = ()
@@ -43,9 +43,9 @@ def _no_shared_memory(space: AnyText, *_: Any, **__: Any) -> NoReturn:
     raise CustomSpaceError("Text in any characters cannot be put in shared memory.")
 
 
-def request_of(feedback: Feedback) -> Request:
+def request_of(feedback: Feedback) -> ObservedText:
     """Join the rules, the position and any refused replies into one text, which is empty if nothing is asked."""
-    return Request("\n\n".join(message["content"] for message in feedback.messages))
+    return ObservedText("\n\n".join(message["content"] for message in feedback.messages))
 
 
 def info_of(feedback: Feedback) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _LEAST_SEEDS_BETWEEN_LOOKS = 5
 async def run_plan(
     plan: Plan, folder: Path, reporter: Reporter, cluster: str | None = None, announce: bool = True
 ) -> Mapping[str, int]:
-    """Returns each reason for a pause, with the number of matches that it holds up; nothing if all were played."""
+    """Play a plan, and return each reason for a pause with the number of matches that it holds up."""
     games = [task.game for task in plan.tasks]
     budget, person = plan.settings.budget, TerminalPerson()
     async with open_session(

@@ -6,15 +6,17 @@ from typing import Any, TypeAlias
 
 from feltbench.core.calls import Reply
 from feltbench.core.errors import InputError, brief
-from feltbench.match.replies.stated import NoMove, stated_in
+from feltbench.match.replies.stated import MAX_REPLY_CHARS, NoMove, stated_in
+from feltbench.match.replies.thinking import parts_of
 from feltbench.training.seating import ReplyLike, as_reply
 
 Completion: TypeAlias = ReplyLike | Sequence[Mapping[str, Any]]
 
 _TEXT_TYPES = ("text", "output_text")
-# These close a reply and say nothing: a full stop, a fence, emphasis, a closing tag, or an end-of-turn token.
-_CLOSERS = re.compile(r"(?:[\s.*`$]|</\w{1,20}>|<\|\w{1,20}\|>|<eos>|<end_of_turn>)+\Z")
-_LONGEST_CLOSERS = 200
+# A trainer may leave a tokenizer's end-of-turn and padding tokens in the text.
+_SPECIAL_TOKENS = re.compile(r"(?:\s*+<(?:[|\uff5c]?\w[\w\u2581]{0,30}[|\uff5c]|/s|eos|pad|end_of_turn)>)++|\s++")
+# These close a reply and say nothing: a full stop, a fence, emphasis, a bracket or a closing tag.
+_CLOSERS = re.compile(r"[\s.!*`$}\])\\]|</\w{1,20}>")
 
 
 def _text_of(content: Any) -> str:
@@ -29,26 +31,34 @@ def _text_of(content: Any) -> str:
     return "".join(map(_text_of, content))
 
 
-def _is_cut_off(text: str) -> bool:
-    """Say whether the text goes on after its last move, which may then be a draft in thinking that never ended."""
-    bare = text[:-_LONGEST_CLOSERS] + _CLOSERS.sub("", text[-_LONGEST_CLOSERS:])
+def _ends_with_move(answer: str) -> bool:
     try:
-        stated_in(Reply(bare, truncated=True))
-    except NoMove as error:
-        return error.failure == "truncated"
-    return False
+        stated = stated_in(Reply(answer), has_working=True)
+    except NoMove:
+        return False
+    return not stated.afterthoughts and not _CLOSERS.sub("", stated.closing_words)
+
+
+def _whole_reply(text: str) -> Reply:
+    """Text that goes on after its last move counts as cut off, since that may be a draft in unfinished thinking."""
+    if len(text) > MAX_REPLY_CHARS:
+        return Reply(text)
+    parts = parts_of(text)
+    answer = _SPECIAL_TOKENS.sub(lambda run: "" if run.end() == len(run.string) else run[0], parts.answer.rstrip())
+    return Reply(answer) if not parts.ends_in_thought and _ends_with_move(answer) else Reply("", truncated=True)
 
 
 def reply_in(completion: Completion) -> Reply:
     """Return a completion's reply. Text has no finish reason, so it counts as whole only if it ends with its move."""
-    if isinstance(completion, Mapping) and "role" in completion:
+    if isinstance(completion, str):
+        return _whole_reply(completion)
+    if isinstance(completion, Mapping) and "action" not in completion and {"role", "type"} & completion.keys():
         completion = [completion]
     if not isinstance(completion, Sequence):
         return as_reply(completion)
-    if isinstance(completion, str):
-        text = completion
-    elif not all(isinstance(item, Mapping) for item in completion):
+    if not all(isinstance(item, Mapping) for item in completion):
         raise InputError(f"A completion is text, a move, or a list of chat messages, not {brief(completion)}.")
-    else:
-        text = _text_of(completion[-1].get("content") if completion and "role" in completion[-1] else completion)
-    return Reply(text, truncated=_is_cut_off(text))
+    if not any("role" in item for item in completion):
+        return _whole_reply(_text_of(completion))
+    # A conversation that ends with a tool's result, or with more thinking, stopped before its answer.
+    return _whole_reply(_text_of(completion[-1].get("content")) if completion[-1].get("role") == "assistant" else "")

@@ -13,10 +13,10 @@ from feltbench.core.registry import Recipe, build, load_game
 from feltbench.core.seeds import seed_from_text
 from feltbench.match.prompts import system_prompt
 from feltbench.match.stepper import DEFAULT_RETRIES
+from feltbench.training.answering import Answering, question_in, weight_of
 from feltbench.training.opponents import opponent_spec
 from feltbench.training.rows import Row
 from feltbench.training.seating import Seating
-from feltbench.training.sitting import Sitting, question_in, weight_of
 from feltbench.training.supply import prompt_rows
 
 Figures: TypeAlias = dict[str, float]
@@ -33,7 +33,7 @@ class Episode(Protocol):
         """Return the `reward` and other figures. What was left unanswered counts as unusable."""
 
 
-class _QuestionEpisode(Sitting):
+class _QuestionEpisode(Answering):
     def __init__(self, task: Row, settings: "ExamSettings") -> None:
         super().__init__(task, settings.retries)
         self._unit, self._settings = task["mean_weight"], settings
@@ -57,7 +57,7 @@ class ExamSettings(BaseModel):
     advanced: bool = False
     """Set the advanced exam, and not the basic one."""
     questions: int | None = Field(None, ge=1, le=MAX_QUESTIONS)
-    """Each game asks so many. By default it asks as many as in `feltbench exam`."""
+    """This is the number of questions for each game. By default it is that of `feltbench exam`."""
     seed: str | None = None
     """A seed sets a private paper, and not the standard one."""
     training: bool = False

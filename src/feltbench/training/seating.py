@@ -55,7 +55,8 @@ def as_reply(reply: ReplyLike) -> Reply:
     if isinstance(reply, str):
         return Reply(reply)
     if isinstance(reply, Mapping):
-        return Reply(json.dumps(dict(reply)))
+        # A policy's NumPy number is written as text, which the game reads as a number.
+        return Reply(json.dumps(dict(reply), default=str))
     if not isinstance(reply, Reply):
         raise InputError(f'A reply is text, or a move such as {{"action": "fold"}}, not {brief(reply)}.')
     return reply

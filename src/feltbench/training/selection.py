@@ -1,4 +1,4 @@
-"""A selection says which topics and difficulties are wanted as training rows."""
+"""A filter says which topics and difficulties are wanted as training rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -20,7 +20,7 @@ def _named(what: str, given: str | Sequence[str], known: Iterable[str]) -> froze
     return frozenset(by_word[read_word(name)] for name in names)
 
 
-class Selection(NamedTuple):
+class QuestionFilter(NamedTuple):
     """Where no topic is named every topic is wanted, and likewise for difficulties."""
 
     topics: frozenset[str] = frozenset()

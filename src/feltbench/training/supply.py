@@ -18,7 +18,7 @@ from feltbench.core.registry import Recipe, build_exam, built_in_games, game_typ
 from feltbench.core.seeds import STANDARD_SEED, seed_from_text
 from feltbench.grading.workers import Workers, local_workers, work_through
 from feltbench.training.rows import PROMPTS, Row, prompt_of, row_of
-from feltbench.training.selection import Selection
+from feltbench.training.selection import QuestionFilter
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ def _exam_row(exam: AnyExam, question: Question, number: int) -> Row | None:
 
 
 def _training_row(
-    exam: AnyExam, question: Question, number: int, layout: str, selection: Selection
+    exam: AnyExam, question: Question, number: int, layout: str, selection: QuestionFilter
 ) -> tuple[Row, set[int]] | None:
     if not (difficulty := selection.difficulty_if_wanted(exam, question)):
         return None
@@ -106,7 +106,7 @@ async def training_rows(
     seed: str,
     wanted: int,
     layout: str,
-    selection: Selection,
+    selection: QuestionFilter,
     workers: Workers,
 ) -> AsyncGenerator[Row]:
     """Yield rows that repeat neither one another nor a `standard` question. Wanting more only adds rows."""
@@ -151,7 +151,7 @@ def prompt_rows(
         if not training:
             return await _exam_rows(exam, text, wanted, workers)
         standard = await standard_paper(exam, workers)
-        return [row async for row in training_rows(exam, standard, text, wanted, PROMPTS, Selection(), workers)]
+        return [row async for row in training_rows(exam, standard, text, wanted, PROMPTS, QuestionFilter(), workers)]
 
     with local_workers() as workers, start_blocking_portal() as portal:
         by_game = [portal.call(rows_of, exam, workers) for exam in exams]

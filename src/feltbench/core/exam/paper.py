@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from feltbench.core.chance import hash_hex
-from feltbench.core.errors import CheckFailed
+from feltbench.core.errors import CheckFailed, InputError
 from feltbench.core.exam.exam import STANDARD_PAPER, AnyExam, Exam
 from feltbench.core.question import Question
 from feltbench.core.seeds import STANDARD_SEED
@@ -57,6 +57,8 @@ def shipped(exam: AnyExam) -> Iterator[list[Question]]:
     if exam.standard_file and exam.standard_file.is_file():
         with lzma.open(exam.standard_file, "rt", encoding="utf-8", newline="\n") as lines:
             for line in lines:
+                if not line.startswith("{"):
+                    raise InputError(f"{exam.standard_file} is of an earlier release. Its game must make it again.")
                 yield [Question.from_json(text) for text in line.split("\t")]
 
 

@@ -35,7 +35,7 @@ def _figure(name: str) -> Callable[[Any], float]:
     return read
 
 
-class FeltbenchEnv(vf.MultiTurnEnv):
+class ClassicEnv(vf.MultiTurnEnv):
     """Each turn is a whole request, as in a run. Steps are taken off the event loop, since they can wait."""
 
     def __init__(self, settings: ExamSettings | MatchSettings, headline: str, **datasets: Any) -> None:
@@ -77,16 +77,16 @@ class FeltbenchEnv(vf.MultiTurnEnv):
             state[_FIGURES] = await asyncio.to_thread(episode.finish)
 
 
-def load_exam_environment(**arguments: Any) -> FeltbenchEnv:
+def load_exam_environment(**arguments: Any) -> ClassicEnv:
     """With `training=True`, it trains on the questions of `seed`, and evaluates on the standard exam."""
     settings = ExamSettings.model_validate(arguments, extra="forbid")
     if not settings.training:
-        return FeltbenchEnv(settings, settings.metric, eval_dataset=_dataset(settings))
+        return ClassicEnv(settings, settings.metric, eval_dataset=_dataset(settings))
     standard = ExamSettings(games=settings.games, advanced=settings.advanced)
-    return FeltbenchEnv(settings, settings.metric, dataset=_dataset(settings), eval_dataset=_dataset(standard))
+    return ClassicEnv(settings, settings.metric, dataset=_dataset(settings), eval_dataset=_dataset(standard))
 
 
-def load_match_environment(**arguments: Any) -> FeltbenchEnv:
+def load_match_environment(**arguments: Any) -> ClassicEnv:
     """The arguments are those of `MatchSettings`."""
     settings = MatchSettings.model_validate(arguments, extra="forbid")
-    return FeltbenchEnv(settings, "score", dataset=_dataset(settings))
+    return ClassicEnv(settings, "score", dataset=_dataset(settings))

@@ -1,4 +1,4 @@
-"""A sitting answers one `prompts` row, and says what the answer earns. The row holds the answer key."""
+"""This module answers one `prompts` row, and says what the answer earns. The row holds the answer key."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -45,7 +45,7 @@ def weight_of(question: Question) -> float:
     return 1.0 if question.random_losses else question.random_regret
 
 
-class Sitting:
+class Answering:
     """It asks as `feltbench exam` does, so an unusable reply is asked for again, up to `retries` times."""
 
     def __init__(self, row: Mapping[str, Any], retries: int) -> None:
@@ -87,11 +87,12 @@ def question_reward(completion: Completion, row: Mapping[str, Any]) -> float:
     """Score a completion against a row of `--format prompts`. It is text, a move, or a list of chat messages.
 
     The reward is the answer's skill or mastery ÷ 100, so the best earns 1 and random play 0 on average. A completion
-    that does not end with a legal move earns 1 less than the worst move, or -2 at an advanced question.
+    that does not end with a legal move earns 1 less than the worst move, or -2 at an advanced question. It cannot
+    earn an exam's 0, which would pay a model to refuse wherever its answer is worse than random play.
     """
-    sitting = Sitting(row, retries=0)
-    sitting.answer(reply_in(completion))
-    return sitting.reward(sitting.mark(), weight_of(sitting.question))
+    answering = Answering(row, retries=0)
+    answering.answer(reply_in(completion))
+    return answering.reward(answering.mark(), weight_of(answering.question))
 
 
 def question_rewards(
