@@ -34,12 +34,13 @@ def test_a_stored_exam_is_regraded_with_no_call_and_keeps_its_old_grades(stand_i
         BlackjackGrader, "answers", lambda *asked: tuple(replace(a, value=-a.value) for a in real(*asked))
     )
     assert rows_of(run)["bot:best"].score == before["bot:best"].score == 100
+    assert run.verify().earlier_scores == 12
 
     assert feltbench.grade(tmp_path).scored == 12
     assert rows_of(sit())["bot:best"].score < 0 and (stand_in.count, run.match_ids()) == (calls, matches)
     assert sql(tmp_path, "SELECT version, count(*) FROM keys GROUP BY 1") == [(version, 6), (version + 1, 6)]
     assert [count for _, count in sql(tmp_path, "SELECT version, count(*) FROM scores GROUP BY 1")] == [12, 12]
-    assert run.verify().matches == 12
+    assert (run.verify().matches, run.verify().earlier_scores) == (12, 0)
 
 
 def test_a_changed_bot_leaves_the_other_matches_and_verify_alone(tmp_path, monkeypatch):

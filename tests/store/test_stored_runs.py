@@ -16,6 +16,8 @@ EARLIER_PROMPTS = {f"format-1/{game}": 4 for game in ("blackjack", "roulette", "
     "format-2/exam": 20
 }
 """These count each run's matches whose prompts `verify` can no longer compare. They grow when a version rises."""
+EARLIER_SCORES = {"format-1/holdem": 4, "format-2/holdem": 4, "format-2/exam": 36}
+"""These count the matches whose scores it can no longer work out again, since a grader or a bot has changed."""
 
 
 def test_there_is_a_run_of_each_game():
@@ -54,4 +56,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     # If a rules version rises, this fails. Decide then what the release can still prove of the runs before it.
     checked = run.verify()
     assert (checked.matches, checked.other_versions) == (len(run.match_ids()), 0)
-    assert checked.earlier_prompts == EARLIER_PROMPTS.get(f"{stored.parent.name}/{stored.name}", 0)
+    name = f"{stored.parent.name}/{stored.name}"
+    assert checked.earlier_prompts == EARLIER_PROMPTS.get(name, 0)
+    assert checked.earlier_scores == EARLIER_SCORES.get(name, 0)
+    assert checked.earlier_reader == (0 if stored.parent.name == "format-3" else len(attempts))

@@ -4,6 +4,7 @@ import json
 import pickle
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 import feltbench
@@ -84,6 +85,12 @@ def test_a_penalty_of_any_size_is_taken_for_each_refused_reply():
     feedback = environment.step("no")
     assert (feedback.reward, bool(feedback.error), environment.penalty) == (-0.5, True, 0.5)
     assert environment.step({"action": "call"}).reward == 0
+
+
+def test_a_move_may_hold_a_numpy_number():
+    environment = Environment("blackjack")
+    environment.reset(0)
+    assert environment.step({"action": "bet", "amount": np.int64(10)}).error is None
 
 
 def test_the_observation_is_the_seats_own_and_changing_it_changes_no_score():

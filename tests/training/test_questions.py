@@ -1,4 +1,5 @@
 import json
+import lzma
 from statistics import fmean
 
 import pyarrow.parquet
@@ -155,6 +156,13 @@ def test_a_row_of_release_1_1_names_the_upgrade_step():
     key = '["even",[0,"pick",["left"],{}],{"cards":[1]},[["left",{"action":"left"},1,0.0,1.0]],{},true]'
     with pytest.raises(feltbench.InputError, match=r"1\.1.*feltbench questions"):
         feltbench.question_reward("left", {"game": "red", "answer_key": key})
+
+
+def test_a_standard_paper_that_release_1_1_wrote_is_named(tmp_path, monkeypatch):
+    (paper := tmp_path / "paper.xz").write_bytes(lzma.compress(b'["even",[0,"pick",["left"],{}],{},[],{},true]\n'))
+    monkeypatch.setattr(HighCard, "standard_file", paper)
+    with pytest.raises(feltbench.InputError, match=r"paper\.xz is of an earlier release"):
+        written(tmp_path, "sft")
 
 
 def test_difficulty_is_how_the_rule_of_thumb_fares_and_rows_are_chosen_by_it_and_by_topic(tmp_path, monkeypatch):

@@ -75,7 +75,8 @@ def reporter_for(
 
 
 async def _carry_out(plan: Plan, folder: Path, cluster: str | None, progress: bool) -> Run:
-    noun = ("question", "questions") if plan.tasks[0].questions else ("match", "matches")
+    words = plan.tasks[0].game.scoring.metric.words
+    noun = words.match, words.matches
     with reporter_for(progress, all(player.kind != "human" for player in plan.everyone), noun) as reporter:
         is_rationed = plan.settings.batch and plan.settings.budget is not None
         if is_rationed and (rounds := estimate_plan(plan, folder)[0].batch_rounds):

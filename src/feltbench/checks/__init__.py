@@ -1,1 +1,1 @@
-"""Checks before a run (its cost, its players) and after it (verification)."""
+"""These modules check a run's cost and players before it is played, and its facts afterwards."""

@@ -21,6 +21,7 @@ from feltbench.match.stepper import Stepper
 from feltbench.store.database import DamagedRun, explained
 from feltbench.store.grades import SeatSummary
 from feltbench.store.reader import RunReader
+from feltbench.store.versions import score_version
 
 _SHOWN_CHARS = 240
 
@@ -42,6 +43,8 @@ class Verification:
     """These matches were replayed, but their prompts are an earlier release's, so those could not be compared."""
     earlier_reader: int = 0
     """These replies were read by an earlier release, whose verdict on each was taken as it stands."""
+    earlier_scores: int = 0
+    """These matches show a score from an earlier grader or bot, which could not be worked out again."""
 
 
 class Differs(Exception):
@@ -172,7 +175,7 @@ def verify_run(reader: RunReader, published: str | None = None, facts_only: bool
     committed = _committed_seeds(reader)
     summaries, specs, finished = reader.grades.seat_summaries(), reader.specs(), reader.finished_ids()
     played = [spec for spec in specs if not spec.imported]
-    matches = decisions = earlier_prompts = earlier_reader = 0
+    matches = decisions = earlier_prompts = earlier_reader = earlier_scores = 0
     for spec in played:
         game = game_of(spec)
         try:
@@ -186,6 +189,8 @@ def verify_run(reader: RunReader, published: str | None = None, facts_only: bool
             replay(game, record)
             if score and not facts_only and not outdated_bots(game, spec):
                 _rescore(game, record, score, summaries.get((spec.id, game.score_version), []))
+            elif not facts_only:
+                earlier_scores += (spec.id, score_version(reader, game, spec)) in summaries
         except (Differs, DamagedRun) as difference:
             raise CheckFailed(f"{_named(spec, player_labels(reader))}: {str(difference).rstrip('.')}.") from None
         matches, decisions = matches + 1, decisions + len(record.steps)
@@ -204,4 +209,5 @@ def verify_run(reader: RunReader, published: str | None = None, facts_only: bool
         len(played) - matches,
         earlier_prompts,
         earlier_reader,
+        earlier_scores,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from feltbench.config.plan import RunSettings
-from feltbench.config.yaml_tree import NOT_FILLED_IN, UNFILLED, Entry, read_yaml
+from feltbench.config.yaml_tree import NOT_FILLED_IN, UNFILLED, YamlEntry, read_yaml
 from feltbench.core.errors import InputError
 from feltbench.core.options import OptionError, Options
 from feltbench.core.registry import game_type
@@ -51,7 +51,7 @@ class Config:
     reasoning_settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _checked(kind: type[Options], what: str, parent: Entry, entries: Mapping[str, Entry]) -> dict[str, Any]:
+def _checked(kind: type[Options], what: str, parent: YamlEntry, entries: Mapping[str, YamlEntry]) -> dict[str, Any]:
     values = {name: entry.value() for name, entry in entries.items()}
     try:
         kind.read(values, what)
@@ -63,13 +63,13 @@ def _checked(kind: type[Options], what: str, parent: Entry, entries: Mapping[str
     return values
 
 
-def _required(parent: Entry, entries: dict[str, Entry], name: str) -> Entry:
+def _required(parent: YamlEntry, entries: dict[str, YamlEntry], name: str) -> YamlEntry:
     if name not in entries:
         raise parent.error(f"The key {name} is missing.")
     return entries.pop(name)
 
 
-def _task(entry: Entry) -> TaskEntry:
+def _task(entry: YamlEntry) -> TaskEntry:
     entries = {"game": entry} if entry.is_scalar else entry.fields(["game", "options", *_TASK_SETTINGS])
     named = _required(entry, entries, "game")
     name = named.text()
@@ -82,7 +82,7 @@ def _task(entry: Entry) -> TaskEntry:
     return TaskEntry(game.name, options, _checked(RunSettings, "setting", entry, entries))
 
 
-def _player(entry: Entry) -> Player:
+def _player(entry: YamlEntry) -> Player:
     entries = {"player": entry} if entry.is_scalar else entry.fields(["player", "name", *PlayerSettings.model_fields])
     named, label = _required(entry, entries, "player"), entries.pop("name", None)
     source, name = named.text(), label.text() if label and not label.is_blank else ""

@@ -36,7 +36,7 @@ _CURLY_QUOTED = re.compile(r"[“”](.*)[“”]|[\u2018\u2019](.*)[\u2018\u201
 
 
 @dataclass(frozen=True)
-class Entry:
+class YamlEntry:
     """An entry is one value. Scalars stay text, since YAML would read the seed 010 as 8 and `no` as false."""
 
     path: Path
@@ -68,24 +68,24 @@ class Entry:
         curly = _CURLY_QUOTED.fullmatch(self.node.value)
         return str(curly[1] or curly[2] or "" if curly else self.node.value)
 
-    def items(self) -> list["Entry"]:
+    def items(self) -> list["YamlEntry"]:
         """Return the members of a list. A lone value counts as a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [] if self.is_empty else [self]
-        return [Entry(self.path, self.key, node.start_mark.line + 1, node) for node in self.node.value]
+        return [YamlEntry(self.path, self.key, node.start_mark.line + 1, node) for node in self.node.value]
 
-    def fields(self, known: list[str] | None = None) -> dict[str, "Entry"]:
+    def fields(self, known: list[str] | None = None) -> dict[str, "YamlEntry"]:
         """Return the members of a mapping, with those that it merges by `<<`. One that says `null` is left out."""
         if self.is_empty:
             return {}
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("Expected lines of the form key: value.")
-        merged: dict[str, Entry] = {}
-        own: dict[str, Entry] = {}
+        merged: dict[str, YamlEntry] = {}
+        own: dict[str, YamlEntry] = {}
         for key_node, node in self.node.value:
             line = key_node.start_mark.line + 1
-            name = read_word(Entry(self.path, self.key, line, key_node).text())
-            entry = Entry(self.path, f"{self.key}.{name}".lstrip("."), line, node)
+            name = read_word(YamlEntry(self.path, self.key, line, key_node).text())
+            entry = YamlEntry(self.path, f"{self.key}.{name}".lstrip("."), line, node)
             if name == "<<":
                 for base in entry.items():
                     merged = base.fields(known) | merged
@@ -179,7 +179,7 @@ def _read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").removesuffix("\0"))
 
 
-def read_yaml(path: Path) -> Entry:
+def read_yaml(path: Path) -> YamlEntry:
     written = _read_text(path)
     text = _tidied(written, [])
     try:
@@ -195,4 +195,4 @@ def read_yaml(path: Path) -> Entry:
         raise InputError(f"{path}, line {line}: There is a control character here. Save the file as UTF-8.") from None
     if root is None:
         raise InputError(f"{path} is empty.")
-    return Entry(path, "", 1, root)
+    return YamlEntry(path, "", 1, root)

@@ -266,7 +266,7 @@ def outdated_bots(game: AnyGame, spec: MatchSpec) -> dict[str, int]:
 def outdated_parts(game: AnyGame, spec: MatchSpec) -> list[str]:
     """Name what has changed since a match was played, of its rules or paper and its prompts."""
     changed = {
-        "paper" if game.is_exam else "rules": spec.rules_version != game.rules_version,
+        game.scoring.metric.words.rules: spec.rules_version != game.rules_version,
         "prompts": (spec.prompt_version, spec.request_version) != game.versions[1:] and not spec.imported,
     }
     return [part for part, differs in changed.items() if differs]

@@ -62,7 +62,7 @@ def refuse_outdated(reader: RunReader, games: Iterable[AnyGame], bots: Iterable[
         earlier = product(range(1, now.rules + 1), range(1, now.prompt + 1), range(1, now.request + 1))
         setups = planned.intersection(setup_key(game, Versions(*each)) for each in earlier)
         if setups and not current and setup_key(game) not in setups:
-            raise _cannot_continue(reader, game, ["paper" if game.is_exam else "rules", "prompts"])
+            raise _cannot_continue(reader, game, [game.scoring.metric.words.rules, "prompts"])
         for bot in sorted(seated):
             met = [spec for spec in current if any(player.source == f"bot:{bot}" for player in spec.players)]
             if met and all(bot in outdated_bots(game, spec) for spec in met):

@@ -61,4 +61,5 @@ def reply_in(completion: Completion) -> Reply:
     if not any("role" in item for item in completion):
         return _whole_reply(_text_of(completion))
     # A conversation that ends with a tool's result, or with more thinking, stopped before its answer.
-    return _whole_reply(_text_of(completion[-1].get("content")) if completion[-1].get("role") == "assistant" else "")
+    last: Any = completion[-1]
+    return _whole_reply(_text_of(last.get("content")) if last.get("role") == "assistant" else "")

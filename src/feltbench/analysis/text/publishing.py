@@ -68,7 +68,7 @@ def _csv(boards: Sequence[Board]) -> str:
 def _provenance(board: Board) -> str:
     """Say what was played and under which versions, so that the table can stand alone in a paper or a model card."""
     parts = board.boards if isinstance(board, OverallBoard) else [board]
-    versions, rules = [], "paper" if board.is_exam else "rules"
+    versions, rules = [], board.metric.words.rules
     for part in parts:
         spec, name = part.spec, f"{part.game} " * (len(parts) > 1)
         grader = f", grader version {spec.question.grader_version}" if spec.question else ""

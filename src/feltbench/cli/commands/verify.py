@@ -28,3 +28,5 @@ def command(
         print(f"Matches whose prompts are an earlier release's, and were not compared: {checked.earlier_prompts:,}.")
     if checked.earlier_reader:
         print(f"Replies that an earlier release read, and whose moves stand as stored: {checked.earlier_reader:,}.")
+    if checked.earlier_scores:
+        print(f"Scores of an earlier grader or bot, which were not checked: {checked.earlier_scores:,}.")

@@ -22,6 +22,8 @@ class Words:
     """This names the report's list of the board's matches."""
     sampled: str = "seeds rather than decisions"
     """An interval counts these as independent."""
+    rules: str = "rules"
+    """This names what `Game.rules_version` is the version of."""
     fallback: str = "the game's default move is played"
 
     def count(self, number: int) -> str:
@@ -40,6 +42,7 @@ SKILL_WORDS = Words(
     scale="Skill: 0 is random play, and 100 is the best move every time.",
     listing="questions",
     sampled="questions that share a deal as one",
+    rules="paper",
     fallback="the answer earns what random play does",
 )
 MASTERY_WORDS = replace(

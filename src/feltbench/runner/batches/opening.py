@@ -10,7 +10,7 @@ from feltbench.players.models.batch.base import BatchProvider
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.batches.coordinator import BatchCoordinator
 from feltbench.runner.batches.queue import BatchQueue
-from feltbench.runner.batches.room import Room
+from feltbench.runner.batches.room import QueueRoom
 from feltbench.runner.batches.sheet import Sheet
 from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
@@ -42,7 +42,7 @@ def open_queues(
     stack: AsyncExitStack,
 ) -> dict[str, Backend]:
     """Return the back end of each of the coordinator's players, by key."""
-    rooms: dict[str, Room] = defaultdict(Room)
+    rooms: dict[str, QueueRoom] = defaultdict(QueueRoom)
     queues: dict[str, Backend] = {}
     for key in coordinator.players:
         player = players[key]

@@ -14,11 +14,11 @@ from feltbench.analysis.formatting import plural
 from feltbench.core.calls import Reply
 from feltbench.core.errors import Paused
 from feltbench.players.backend import Request
-from feltbench.players.models.batch.base import BatchProvider, Ended, Line, NoRoom
+from feltbench.players.models.batch.base import BatchLine, BatchProvider, Ended, NoRoom
 from feltbench.players.models.calling.faults import ProviderError
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.batches.coordinator import BatchCoordinator
-from feltbench.runner.batches.room import Room
+from feltbench.runner.batches.room import QueueRoom
 from feltbench.store.batches import LABEL_PREFIX, StoredBatch, add_batch, confirm_batch, confirmed_ids, drop_batch
 from feltbench.store.journal import Journal
 
@@ -44,7 +44,7 @@ class _Place(NamedTuple):
 
 class _Gathered(NamedTuple):
     match_id: str
-    line: Line
+    line: BatchLine
     place: asyncio.Future[_Place]
 
 
@@ -60,7 +60,7 @@ class BatchQueue:
         key: str,
         player: PlayerSpec,
         provider: BatchProvider,
-        room: Room,
+        room: QueueRoom,
         journal: Journal,
         coordinator: BatchCoordinator,
         inform: Callable[[str], None],
@@ -101,7 +101,7 @@ class BatchQueue:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _send(self, match_id: str, line: Line) -> tuple[Any, Mapping[str, Any]]:
+    async def _send(self, match_id: str, line: BatchLine) -> tuple[Any, Mapping[str, Any]]:
         place = self._earlier_place(match_id, line) or await self._join(match_id, line)
         while (ended := await asyncio.shield(place.outcome)) is None:
             place = await self._join(match_id, line)
@@ -109,7 +109,7 @@ class BatchQueue:
             raise ended.rest.with_traceback(None)
         return ended.results[line_id], place.batch.sent
 
-    def _earlier_place(self, match_id: str, line: Line) -> _Place | None:
+    def _earlier_place(self, match_id: str, line: BatchLine) -> _Place | None:
         if (stored := self._coordinator.awaited.pop(match_id, None)) is None:
             return None
         batch = stored.batch
@@ -117,7 +117,7 @@ class BatchQueue:
             self._resumed[batch.label] = self._run(batch, line.size * batch.lines, self._resume(batch, line))
         return _Place(self._resumed[batch.label], batch, stored.number)
 
-    def _join(self, match_id: str, line: Line) -> Awaitable[_Place]:
+    def _join(self, match_id: str, line: BatchLine) -> Awaitable[_Place]:
         if not self._gathering:
             self._start(self._submit_gathered())
         place: asyncio.Future[_Place] = asyncio.get_running_loop().create_future()
@@ -171,7 +171,7 @@ class BatchQueue:
         self._room.enter(task := self._start(if_there_is_room()))
         return task
 
-    async def _submit(self, batch: StoredBatch, worst_cases: dict[str, float], lines: Sequence[Line]) -> Ended:
+    async def _submit(self, batch: StoredBatch, worst_cases: dict[str, float], lines: Sequence[BatchLine]) -> Ended:
         if said := self._room.why_shut:
             raise Paused(
                 f"{self._player.name}: the provider has no room for even one question in a batch. {said} "
@@ -191,7 +191,7 @@ class BatchQueue:
         self._tell(f"submitted {plural(batch.lines, 'question')} as {provider_id}. {_WAITING}")
         return await self._wait(batch, provider_id, lines[0])
 
-    async def _resume(self, batch: StoredBatch, like: Line) -> Ended | None:
+    async def _resume(self, batch: StoredBatch, like: BatchLine) -> Ended | None:
         self._tell(f"collecting an earlier batch of {plural(batch.lines, 'question')}. {_WAITING}")
         return await (self._wait(batch, batch.provider_id, like) if batch.provider_id else self._find(batch, like))
 
@@ -199,7 +199,7 @@ class BatchQueue:
         async with self._journal.alone() as writer:
             confirm_batch(writer, batch.label, provider_id)
 
-    async def _find(self, batch: StoredBatch, like: Line) -> Ended | None:
+    async def _find(self, batch: StoredBatch, like: BatchLine) -> Ended | None:
         """Return the results of a batch whose submission was never confirmed, or None if the provider lacks it."""
         async with self._journal.alone() as writer:
             others = confirmed_ids(writer)
@@ -219,7 +219,7 @@ class BatchQueue:
                         return ended
         return None
 
-    async def _wait(self, batch: StoredBatch, provider_id: str, like: Line) -> Ended:
+    async def _wait(self, batch: StoredBatch, provider_id: str, like: BatchLine) -> Ended:
         try:
             return await self._poll(provider_id, like)
         except _Gone:
@@ -227,7 +227,7 @@ class BatchQueue:
                 raise
         raise ProviderError("broken_reply", "the batch is too old to be collected")
 
-    async def _poll(self, provider_id: str, like: Line) -> Ended:
+    async def _poll(self, provider_id: str, like: BatchLine) -> Ended:
         intervals = _intervals()
         while (ended := await self._patiently(lambda: self._provider.ended(provider_id, like))) is None:
             await asyncio.sleep(next(intervals))

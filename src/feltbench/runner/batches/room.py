@@ -11,7 +11,7 @@ _BYTES_A_TOKEN = 3
 _GROWTH = 1.25
 
 
-class Room:
+class QueueRoom:
     """The players of one model share a room, as they share the provider's limit."""
 
     def __init__(self) -> None:

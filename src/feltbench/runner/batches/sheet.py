@@ -11,7 +11,7 @@ from feltbench.core.chance import hash_hex
 from feltbench.core.errors import InputError, Paused, brief
 from feltbench.core.text import printable
 from feltbench.players.backend import Fault, Request
-from feltbench.players.models.batch.base import Ended, Line, Send
+from feltbench.players.models.batch.base import BatchLine, Ended, Send
 from feltbench.players.models.batch.sheet_files import (
     outcome_of,
     read_replies,
@@ -90,7 +90,7 @@ class Sheet:
 
     async def complete(self, request: Request, send: Send) -> Reply:
         settings = request_settings(self._player) | ({"structured": True} if request.schema else {})
-        record, sent = await send(Line(request_body(self._player, request), sent=settings))
+        record, sent = await send(BatchLine(request_body(self._player, request), sent=settings))
         if isinstance(reply := outcome_of(record), ProviderError):
             raise self.fault_of(reply)
         return replace(reply, text=reply.text.encode(errors="replace").decode(), sent=sent)
@@ -99,7 +99,7 @@ class Sheet:
         # The label is random and stays in the store, so an id tells nothing of its question or its place.
         return hash_hex(f"{label}-{number}")[:_ID_CHARS]
 
-    async def submit(self, label: str, lines: Sequence[Line]) -> str:
+    async def submit(self, label: str, lines: Sequence[BatchLine]) -> str:
         async with self._journal.alone() as writer:
             bodies = {self.line_id(label, number): line.body for number, line in enumerate(lines)}
             sheets.add_requests(writer, self._player.sheet, label, bodies)
@@ -111,7 +111,7 @@ class Sheet:
         async with self._journal.alone() as writer:
             return [label] if sheets.replies_in_batch(writer, label) else []
 
-    async def ended(self, batch_id: str, like: Line) -> Ended:
+    async def ended(self, batch_id: str, like: BatchLine) -> Ended:
         async with self._journal.alone() as writer:
             replies = sheets.replies_in_batch(writer, batch_id)
         if not replies:

@@ -21,7 +21,7 @@ _FRAMING_TOKENS = 16
 _TOOL_PREAMBLE_TOKENS = 800
 
 
-class Gate(Protocol):
+class CallGate(Protocol):
     """A gate decides when a call may be sent, and whether one that failed is sent again."""
 
     async def admit(self, match_id: str, player_key: str, most_input: int, most_output: int) -> float | None:
@@ -31,7 +31,7 @@ class Gate(Protocol):
         """Wait until the call may be sent again, or raise an error to give it up."""
 
 
-async def ask(player: PlayerSpec, backend: Backend, prompt: Prompt, gate: Gate, match_id: str = "") -> Reply:
+async def ask(player: PlayerSpec, backend: Backend, prompt: Prompt, gate: CallGate, match_id: str = "") -> Reply:
     """Return the player's reply to a prompt, sending the call again after each fault that the gate allows."""
     request = request_for(player, prompt, match_id)
     while True:

@@ -9,14 +9,14 @@ from typing import Protocol
 
 from feltbench.match.facts import Answered, Fact
 from feltbench.players.backend import Fault
-from feltbench.runner.calls.asking import LONGEST_RETRY_AFTER, Gate, backoff
+from feltbench.runner.calls.asking import LONGEST_RETRY_AFTER, CallGate, backoff
 from feltbench.runner.calls.concurrency import ConcurrencyLimit
 from feltbench.runner.calls.ledger import Ledger, OpenCall
 from feltbench.runner.calls.waiting import WaitNotices
 from feltbench.runner.progress import Reporter
 
 
-class Coordinator(Gate, Protocol):
+class Coordinator(CallGate, Protocol):
     """A match has at most one call at a time: it calls `admit`, and then `answered` or `faulted`.
 
     `admit` and `faulted` raise `Paused` if the match cannot go on.

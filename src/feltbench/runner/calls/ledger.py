@@ -12,7 +12,7 @@ from feltbench.players.models import Pricing, cost_of, pricing_of
 from feltbench.players.spec import PlayerSpec
 from feltbench.runner.calls.asking import LONGEST_RETRY_AFTER
 from feltbench.runner.calls.budget import Budget
-from feltbench.runner.calls.standing import Standing
+from feltbench.runner.calls.standing import CallStanding
 from feltbench.runner.calls.warnings import EarlyWarnings
 from feltbench.runner.progress import Reporter
 from feltbench.store.journal import Journal
@@ -57,7 +57,7 @@ class Ledger:
         self._reporter = reporter
         self.has_budget = budget is not None
         self.warnings = EarlyWarnings(players, reporter.warn)
-        self.standings = {key: Standing(players[key], price) for key, price in prices.items()}
+        self.standings = {key: CallStanding(players[key], price) for key, price in prices.items()}
         self._failing: dict[str, tuple[float, int]] = {}
         """For each match, this holds when its call first failed and how often it has been sent again."""
         self.stopped = False

@@ -16,7 +16,7 @@ _REFUSALS_IN_A_ROW = 8
 _REFUSALS_FROM_THE_START = 4
 
 
-class Standing:
+class CallStanding:
     """It learns from each of the player's replies and faults. `paused` is the reason, once the player is paused."""
 
     def __init__(self, player: PlayerSpec, pricing: Pricing | None) -> None:

@@ -10,7 +10,7 @@ from feltbench.players.models.calling.faults import ProviderError
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class BatchLine:
     """A line is one call in a batch. The lines of a batch share their `group`, and the settings in `sent`."""
 
     body: Any
@@ -39,7 +39,7 @@ class NoRoom(Exception):
         self.retry_after = fault.retry_after
 
 
-Send: TypeAlias = Callable[[Line], Awaitable[tuple[Any, Mapping[str, Any]]]]
+Send: TypeAlias = Callable[[BatchLine], Awaitable[tuple[Any, Mapping[str, Any]]]]
 """This puts a line in a batch, and returns its result with the settings that it was submitted with."""
 
 
@@ -63,13 +63,13 @@ class BatchProvider(Protocol):
     def line_id(self, label: str, number: int) -> str:
         """Return the id of a line, from its batch's label and its place there."""
 
-    async def submit(self, label: str, lines: Sequence[Line]) -> str:
+    async def submit(self, label: str, lines: Sequence[BatchLine]) -> str:
         """Submit a batch and return the provider's id for it, or raise `NoRoom`."""
 
     async def candidates(self, label: str, lines: int, begun_at: float) -> list[str]:
         """Return the ids of the batches that may be the one whose submission was never confirmed."""
 
-    async def ended(self, batch_id: str, like: Line) -> Ended | None:
+    async def ended(self, batch_id: str, like: BatchLine) -> Ended | None:
         """Return the results, or None while the batch runs, or raise `NoRoom`. `like` is any line of this player's."""
 
     def fault_of(self, failure: ProviderError) -> Fault:

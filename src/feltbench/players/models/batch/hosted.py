@@ -20,7 +20,7 @@ from pydantic_ai.models.batch import Batch, BatchRequest, BatchResult, EncodedBa
 from feltbench.core.calls import CHOSEN_LIMIT, DEFAULT_LIMIT, Reply
 from feltbench.core.errors import InputError
 from feltbench.players.backend import Backend, Fault, Request
-from feltbench.players.models.batch.base import Ended, Line, NoRoom, Send
+from feltbench.players.models.batch.base import BatchLine, Ended, NoRoom, Send
 from feltbench.players.models.calling.call import Call
 from feltbench.players.models.calling.faults import ProviderError, plugin_failure
 from feltbench.players.models.hosted.backend import HostedBackend
@@ -98,7 +98,7 @@ class HostedBatches:
             model_request_parameters=parameters(call.request, self._model),
         )
 
-    async def _encode(self, call: Call) -> Line:
+    async def _encode(self, call: Call) -> BatchLine:
         try:
             line = await self._model.batch_encode(self._request(call))
         except UserError as error:
@@ -108,9 +108,9 @@ class HostedBatches:
         call.sent["batch"] = True
         line = replace(line, body=body.decode())
         adjusted = {"adjusted": " ".join(call.settings.notes)} if call.settings.notes else {}
-        return Line(line, self._model.batch_request_size(line) + _ID_BYTES, line.group, call.sent | adjusted)
+        return BatchLine(line, self._model.batch_request_size(line) + _ID_BYTES, line.group, call.sent | adjusted)
 
-    async def submit(self, label: str, lines: Sequence[Line]) -> str:
+    async def submit(self, label: str, lines: Sequence[BatchLine]) -> str:
         try:
             return await self._create(label, {self.line_id(label, n): line.body for n, line in enumerate(lines)})
         except ProviderError as failure:
@@ -168,7 +168,7 @@ class HostedBatches:
                 found += [batch.id] * fits
             return found
 
-    async def ended(self, batch_id: str, like: Line) -> Ended | None:
+    async def ended(self, batch_id: str, like: BatchLine) -> Ended | None:
         # The library's handle names the account by a hash of its key, so it is made anew and never stored.
         handle = Batch(
             id=batch_id,
