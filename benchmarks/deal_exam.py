@@ -7,7 +7,7 @@ import sys
 import time
 from functools import cache
 from itertools import combinations
-from statistics import stdev
+from statistics import fmean, stdev
 
 from scipy.stats import spearmanr
 
@@ -21,7 +21,7 @@ from feltbench.core.seeds import seeds_from_text
 from feltbench.games.deal.bots.simple import as_bot
 from feltbench.games.deal.engine.move_forms import FORMS
 
-QUESTIONS = 200
+QUESTIONS, PRIVATE_QUESTIONS = 200, 400
 BOTS = ("house", "greedy", *STYLES, "random")
 SEEDS = 160
 MOST_BLIND_SKILL = 25
@@ -36,10 +36,11 @@ def papers():
     add_styles(exam, exam.game.options)
     solved(exam, "load the compiled code", 0)
     started = time.process_time()
-    private = [solved(exam, seed, number) for number, seed in enumerate(seeds_from_text("benchmark", QUESTIONS))]
-    seconds = time.process_time() - started
-    print(f"a private paper: {seconds:.0f} s of CPU, or {60 * QUESTIONS / seconds:.0f} questions a minute", flush=True)
-    if seconds > MOST_CPU_SECONDS:
+    seeds = seeds_from_text("a private paper", PRIVATE_QUESTIONS)
+    private = [solved(exam, seed, number) for number, seed in enumerate(seeds)]
+    each = (time.process_time() - started) / len(private)
+    print(f"{QUESTIONS} private questions take {QUESTIONS * each:.0f} s of CPU: {60 / each:.0f} a minute", flush=True)
+    if QUESTIONS * each > MOST_CPU_SECONDS:
         sys.exit("That is too slow.")
     return exam, {"private": private, "standard": exam_questions(exam, QUESTIONS)}
 
@@ -50,14 +51,18 @@ def skills(exam, by_seed, bots):
 
 
 def best_order(questions, place):
-    """Find the order of actions whose first or last moves lose least on these questions, one action at a time."""
-    losses = [
-        {answer.move["action"]: asked.loss_of(answer) for answer in asked.answers[:: 1 if place else -1]}
-        for (asked,) in questions
-    ]
+    """Find the order of actions whose first, last or random moves lose least on these questions."""
+
+    def by_action(asked):
+        found = {}
+        for answer in asked.answers:
+            found.setdefault(answer.move["action"], []).append(asked.loss_of(answer))
+        return {action: fmean(each) if place is None else each[place] for action, each in found.items()}
+
+    losses = [by_action(asked) for (asked,) in questions]
 
     def lost(order):
-        return sum(by_action[min(by_action, key=order.index)] for by_action in losses)
+        return sum(each[min(each, key=order.index)] for each in losses)
 
     order, chance = list(FORMS), Chance("order")
     for _ in range(1000):
@@ -73,7 +78,7 @@ def blind():
     met = True
     for paper, other in zip(by_paper, reversed(by_paper.values()), strict=True):
         rules = {}
-        for name, place in (("first", 0), ("last", -1)):
+        for name, place in (("first", 0), ("last", -1), ("random", None)):
             rules[f"the {name} action"] = blind_rule([], place)
             rules |= {f"the {name} {action}": blind_rule([action, "end_turn"], place) for action in FORMS}
             rules[f"a fitted order's {name} move"] = blind_rule(best_order(other, place), place)
@@ -87,6 +92,14 @@ def blind():
     return met
 
 
+def round_robin():
+    """Return each bot's rating."""
+    game = feltbench.load_game("deal")
+    add_styles(game, game.options)
+    estimator = estimator_of(game, population(game, [list(pair) for pair in combinations(BOTS, 2)], SEEDS))
+    return {bot: estimator.score(key_of(estimator, bot)).value for bot in BOTS}
+
+
 def agreement():
     """Compare the order by exam with that by rating in a round robin."""
     exam, by_paper = papers()
@@ -96,10 +109,7 @@ def agreement():
     at_stake = sum(block["greedy"][0][1] for block in blocks)
     gap, error = sum(gaps) / at_stake, stdev(gaps) * len(gaps) ** 0.5 / at_stake
     print(f"greedy leads the bot that never steals by {gap:.1f} ± {1.96 * error:.1f}", flush=True)
-    game = feltbench.load_game("deal")
-    add_styles(game, game.options)
-    estimator = estimator_of(game, population(game, [list(pair) for pair in combinations(BOTS, 2)], SEEDS))
-    ratings = {bot: estimator.score(key_of(estimator, bot)).value for bot in BOTS}
+    ratings = round_robin()
     for bot in sorted(BOTS, key=ratings.get, reverse=True):
         print(f"  {bot}: rating {ratings[bot]:.0f},", ", ".join(f"{paper} {found[paper][bot]:.1f}" for paper in found))
     agreed = {paper: spearmanr(list(ratings.values()), list(found[paper].values())).statistic for paper in found}

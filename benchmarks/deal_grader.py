@@ -1,4 +1,4 @@
-"""Measures how fast Deal's grader is, and how well its stated errors hold against a deeper search.
+"""Measures how fast Deal's grader is, and how well its stated errors hold against rollouts to the end of the game.
 
 Name `speed` or `errors` to run only that.
 """
@@ -23,7 +23,7 @@ from feltbench.match.selfplay import play_bots
 MOST_SECONDS = 20
 GAMES = 3
 TO_THE_END = 1000
-QUESTIONS, DEEP_ROUNDS, DEEP_WIDTH, DEEP_WORLDS = 20, 4, 2, 600
+QUESTIONS, DEEP_WORLDS = 20, 3000
 
 
 def rollout_rates(game):
@@ -58,12 +58,12 @@ def speed():
 
 
 def errors():
-    """Value the house's plans again, by longer rollouts alone, whose players search their turns."""
+    """Value the house's plans again, by rollouts to the end of the game, in which the network has no part."""
     exam, found = load_exam("deal", advanced=True), []
     for number, (question,) in zip(range(QUESTIONS), shipped(exam), strict=False):
         state = pictured(exam.game.options, question.observation, question.decision)
         plans = [question.best.move, play_bots(exam, str(number), ["house"], question=question).steps[0].move]
-        usual, deep = Plans(state), Plans(state, "deeper", DEEP_ROUNDS, DEEP_WIDTH)
+        usual, deep = Plans(state), Plans(state, "deeper", TO_THE_END)
         best, played = usual.measure([usual.outcomes(plan["moves"]) for plan in plans], WORLDS)
         if best.mean - played.mean > 2 * played.error > 0:
             ways = [deep.outcomes(plan["moves"]) for plan in plans]

@@ -77,10 +77,11 @@ def add_styles(game, options):
 
 
 def blind_rule(order, place=0):
-    """Looks at no card: the first open action of `order`, and its first or last move."""
+    """Look at no card: take the first open action of `order`, and its first or last move, or at `None` a random one."""
 
     def policy(state, chance):
         actions = open_actions(state)
-        return list(plays_of(state, next((action for action in order if action in actions), actions[place])))[place]
+        plays = list(plays_of(state, next((action for action in order if action in actions), actions[place or 0])))
+        return chance.choice(plays) if place is None else plays[place]
 
     return policy

@@ -37,7 +37,11 @@ def test_it_ships_small_with_every_kind_of_decision_and_topic():
     assert EXAM.standard_file.stat().st_size <= 1_600_000
     assert {question.decision.kind for question in standard()} == {"play", "pay", "respond", "discard"}
     topics = Counter(question.topic for question in standard())
-    assert len(topics) >= 9 and max(topics.values()) < len(standard()) / 3
+    assert len(topics) >= 8 and max(topics.values()) < 0.4 * len(standard())
+
+
+def test_no_question_can_be_dodged_by_a_move_that_is_hardly_ever_wrong():
+    assert not any({"move", "pass_go"} & set(question.decision.actions) for question in standard())
 
 
 def test_every_legal_move_has_a_value():

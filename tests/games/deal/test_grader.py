@@ -92,6 +92,48 @@ def test_missing_a_win_is_a_mistake_and_the_win_is_named(others):
     assert sum(appraisal.chances) == pytest.approx(1, abs=0.001)
 
 
+def values_at(table):
+    return {
+        each.label: each.value for each in DealGrader(table.state.options).answers(table.decision, table.observation)
+    }
+
+
+WINS_WITH_A_PINK = "brown: brown brown; dark_blue: dark_blue dark_blue; pink: pink; orange: wild_pink_orange"
+"""The win needs a free move too, so the quick policy does not see the danger."""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("others", [0, 1, 3])
+@pytest.mark.parametrize(("spare", "is_sure"), [("", True), ("; red: red red", False)])
+def test_a_debt_wins_only_if_it_cannot_be_paid_without_the_winning_card(others, spare, is_sure):
+    rivals = [seat(sets=f"pink: pink{spare}"), *(seat(bank="2M") for _ in range(others))]
+    assert (max(values_at(last_play(seat("birthday", sets=WINS_WITH_A_PINK), *rivals)).values()) == 1) == is_sure
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("card", ["sly_deal", "birthday", "debt_collector"])
+def test_no_win_is_sure_that_a_just_say_no_could_stop(card):
+    table = last_play(seat(card, sets=WINS_WITH_A_PINK), seat("1M 1M 1M", sets="pink: pink"))
+    assert 0.8 < max(values_at(table).values()) < 1
+
+
+@pytest.mark.slow
+def test_a_win_is_found_that_first_breaks_a_set_to_have_a_card_to_swap():
+    sets = "brown: brown wild_light_blue_brown; light_blue: light_blue light_blue; dark_blue: dark_blue dark_blue"
+    own = seat("forced_deal 1M 2M", sets=f"{sets}; utility: utility")
+    values = values_at(Table(own, seat(bank="5M", sets="utility: utility; red: red")))
+    assert values["bank 1M"] == values["bank 2M"] == 1 > values["end turn"]
+
+
+@pytest.mark.slow
+def test_a_free_move_that_can_be_taken_back_costs_nothing():
+    sets = "red: red red wild_any; pink: pink wild_pink_orange; green: green"
+    table = Table(seat("house rent_any 2M yellow orange 1M", sets=sets), seat("1M 1M", "5M 4M", "brown: brown"))
+    values = values_at(table)
+    free = [value for label, value in values.items() if label.startswith("move")]
+    assert len(free) == 10 and min(free) > max(values.values()) - 0.005
+
+
 def can_force_a_win(state, seen):
     """Try every turn with the readable rules, where nobody can say no. Only a payment with no choice is relied on."""
     if rules.has_won(state.players[state.active]):
@@ -136,7 +178,7 @@ def test_every_order_of_the_best_turn_has_the_same_value():
     for state in [state for number in range(4) for state in states_of(f"orders:{number}", ["greedy", "greedy"])]:
         if state.phase != "play" or state.plays_left < 3 or "pass_go" in state.players[state.active].hand:
             continue
-        search = whole_turn(table_of(as_seen(state)))
+        search = whole_turn(table_of(as_seen(state)))[0]
         line = next(search.lines())
         plays = [search.play(edge) for edge in line.edges if search.play(edge).action != "end_turn"]
         if not {play.action for play in plays} <= {"lay", "bank"}:

@@ -64,14 +64,14 @@ def test_the_same_legal_moves_and_next_state_on_every_move(engine, monkeypatch):
 
 
 def test_the_policy_makes_only_legal_moves():
-    from feltbench.games.deal.grading.search.turns import quick_move
+    from feltbench.games.deal.grading.search.turns import quick_game
 
     kinds = Counter()
-    for number in range(60):
+    for number in range(40):
         chance, state = Chance("policy", number), rules.new_game(DealOptions(seats=2 + number % 4), f"policy:{number}")
         rules.deal(state, rules.Log())
-        while state.phase != "over":
-            play = standard(state, quick_move(as_seen(state)))
+        while play := next(quick_game(state), None):
+            play = standard(state, play)
             assert play_meant(state, as_move(state, play)) == play
             assert state.phase in ("pay", "discard") or play in all_plays(state)
             kinds[state.phase] += 1

@@ -59,7 +59,7 @@ class Deal(Game[DealOptions, State, Observation]):
     secret_kinds = ("respond",)
     unannounced_kinds = ("pay",)
     slow_bots = ("expert",)
-    bot_versions: ClassVar[Mapping[str, int]] = {"expert": 2}
+    bot_versions: ClassVar[Mapping[str, int]] = {"expert": 3}
 
     def __init__(self, options: DealOptions) -> None:
         super().__init__(options)

@@ -35,6 +35,7 @@ from feltbench.games.deal.text.picture import picture_of
 class DealAdvancedExam(AdvancedExam[Observation]):
     """An answer's loss is the chance to win that its plan gives up against the best plan."""
 
+    rules_version = 2
     standard_file = Path(__file__).with_name("standard_advanced_exam.xz")
     simple_bot = "greedy"
     unit = "chance to win"

@@ -19,7 +19,7 @@ from feltbench.games.deal.text.picture import picture_of
 class DealExam(Exam[Observation]):
     """Sitting this exam needs no search or rollouts. Only setting a question does."""
 
-    rules_version = 2
+    rules_version = 3
     prompt_version = 2
     standard_file = Path(__file__).with_name("standard_exam.xz")
     simple_bot = "greedy"

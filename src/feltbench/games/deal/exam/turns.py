@@ -6,6 +6,7 @@ from typing import Any
 
 from feltbench.core import Answer, AnyGame, Chance, Decision, Question
 from feltbench.games.deal.bots.simple import random_policy
+from feltbench.games.deal.engine.observation import as_seen
 from feltbench.games.deal.engine.plans import plan_of
 from feltbench.games.deal.engine.state import PLAYS, State
 from feltbench.games.deal.exam.positions import games, posed
@@ -40,7 +41,7 @@ def _suits(state: State) -> bool:
     is_start = state.phase == "play" and (state.plays_left, state.moves_left) == (PLAYS, state.options.max_moves)
     if not is_start or "pass_go" in hand or len(hand) < LEAST_CARDS:
         return False
-    search = whole_turn(table_of(state))
+    search = whole_turn(table_of(as_seen(state)))[0]
     if len(search.nodes) < LEAST_POSITIONS or not OPEN_GAME[0] <= search.values[0] <= OPEN_GAME[1]:
         return False
     lines = search.lines()
@@ -78,6 +79,6 @@ def set_question(game: AnyGame, seed: str) -> Question:
     while True:
         position = next(position for position in positions if _suits(position.state))
         decision, observation = posed(game, position)
-        question = solved(position.state, replace(decision, actions=("plan",), bounds={}), observation)
+        question = solved(as_seen(position.state), replace(decision, actions=("plan",), bounds={}), observation)
         if question.random_regret >= LEAST_STAKES:
             return question

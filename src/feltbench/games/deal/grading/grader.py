@@ -34,7 +34,7 @@ def expert_policy(state: State, chance: Chance) -> Play:
 class DealGrader(Grader):
     """A move's value is its chance to win against strong players. Another `seed` measures it in other worlds."""
 
-    version = 2
+    version = 3
     is_slow = True
 
     def __init__(self, options: DealOptions, seed: str = "") -> None:
@@ -45,11 +45,11 @@ class DealGrader(Grader):
 
         return Valuation(state, self._seed)
 
-    def answers(self, decision: Decision, observation: Any) -> tuple[Answer, ...]:
-        """Value every legal move; but where there are very many payments or discards, only the likeliest."""
+    def answers(self, decision: Decision, observation: Any, also: Sequence[Play] = ()) -> tuple[Answer, ...]:
+        """Value every legal move; but of very many payments or discards, only the likeliest and those in `also`."""
         state = pictured(self._options, observation, decision)
         valuation = self._valuation(state)
-        plays = listed_plays(state) or valuation.plays
+        plays = listed_plays(state) or list(dict.fromkeys([*valuation.plays, *also]))
         return tuple(
             Answer(
                 move_label(state, play),

@@ -4,7 +4,7 @@ A move on a seat's own turn is worth the best turn that it begins. The search fi
 and rollouts then measure the positions in which they stop. Any other move is rolled out at once.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -61,31 +61,41 @@ class _Moves:
 class _Turn:
     """These are moves on the seat's own turn. Only the stops of the best lines are measured, and then chosen among."""
 
-    def __init__(self, search: Search) -> None:
-        self._search, self._children = search, search.first_moves()
+    def __init__(self, searches: Sequence[Search]) -> None:
+        self._searches, first = searches, searches[0]
+        self._children = [search.first_moves() for search in searches]
         self._stops: dict[int, Stop] = {}
-        self.outcomes: dict[Play, Outcomes] = {play: {} for play in self._children}
-        self.rivals = [self._outcomes(search.stops_along(line)) for line in islice(search.lines(), _RIVAL_LINES)]
-        self._follow()
+        """A stop is kept by the key of its position, so that all searches share it."""
+        self.rivals = [self._outcomes(first, first.stops_along(line)) for line in islice(first.lines(), _RIVAL_LINES)]
+        self.outcomes = self._follow()
 
-    def _outcomes(self, stops: Mapping[int, float]) -> Outcomes:
-        unsure = [node for node in stops if not self._search.nodes["is_won"][node]]
-        for node in unsure:
-            if node not in self._stops:
-                self._stops[node] = Stop(self._search.table(node), float(self._search.values[node]))
-        return {self._stops[node]: stops[node] for node in unsure}
+    def _outcomes(self, search: Search, stops: Mapping[int, float]) -> Outcomes:
+        keys = {node: int(search.nodes["key"][node]) for node in stops if not search.nodes["is_won"][node]}
+        for node, key in keys.items():
+            if key not in self._stops:
+                self._stops[key] = Stop(search.table(node), float(search.values[node]))
+        return {self._stops[key]: stops[node] for node, key in keys.items()}
 
-    def _follow(self) -> None:
-        self.outcomes = {play: self._outcomes(self._search.stops(self._children[play])) for play in self.outcomes}
+    def _after(self, play: Play) -> tuple[Search, int]:
+        """Return the search that finds most for a move, and the node to which the move leads there."""
+        nodes = zip(self._searches, (children[play] for children in self._children), strict=True)
+        return max(nodes, key=lambda each: each[0].values[each[1]])
+
+    def _follow(self) -> dict[Play, Outcomes]:
+        nodes = {play: self._after(play) for play in self._children[0]}
+        return {play: self._outcomes(search, search.stops(node)) for play, (search, node) in nodes.items()}
 
     def revise(self, found: Mapping[Stop, Estimate]) -> None:
         """Choose again the best turn that each move begins."""
-        self._search.revalue({node: found[stop].mean for node, stop in self._stops.items()})
-        self._follow()
+        values = {key: found[stop].mean for key, stop in self._stops.items()}
+        for search in self._searches:
+            search.revalue(values)
+        self.outcomes = self._follow()
 
     def steps(self, play: Play) -> tuple[bool, int]:
         """Order moves of equal value, so that a player makes no needless free move or risky play."""
-        return play != self._search.best_move(), int(self._search.nodes["steps"][self._children[play]])
+        search, node = self._after(play)
+        return play != search.best_move(), int(search.nodes["steps"][node])
 
 
 def chance_of(outcomes: Outcomes, found: Mapping[Stop, Estimate]) -> float:
@@ -103,7 +113,7 @@ class Valuation:
         self._worlds = Worlds(table, state.asked, seed)
         self._moves: _Moves | _Turn
         if state.asked == state.active and state.phase != "discard":
-            self._moves = _Turn(quick_turn(table) if is_quick else whole_turn(table))
+            self._moves = _Turn([quick_turn(table)] if is_quick else whole_turn(table))
         else:
             self._moves = _Moves(table, candidates(state))
         ways = [*self._moves.outcomes.values(), *self._moves.rivals]

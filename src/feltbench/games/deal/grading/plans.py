@@ -26,9 +26,9 @@ _LINES, _REORDERED_LINES, _LONGEST_REORDERED = 24, 3, 4
 class Plans:
     """This values plans at one position, which is the start of a turn with no Pass Go in hand."""
 
-    def __init__(self, state: State, seed: str = "", rounds: int = ROUNDS, width: int = 0) -> None:
+    def __init__(self, state: State, seed: str = "", rounds: int = ROUNDS) -> None:
         self._state, self._root = state, table_of(state)
-        self._worlds = Worlds(self._root, state.active, seed, rounds, width)
+        self._worlds = Worlds(self._root, state.active, seed, rounds)
         self._stops: dict[tuple[object, ...], Stop] = {}
 
     def _state_at(self, table: Table) -> State:
@@ -104,7 +104,7 @@ class Plans:
 
     def _candidates(self) -> Iterator[list[Move]]:
         """Yield the best lines, the best of each first move, and other orders, which may meet other replies."""
-        search = whole_turn(self._root)
+        search = whole_turn(self._root)[0]
         plans = [self._moves_of(search, line) for line in islice(search.lines(), _LINES)]
         yield from plans
         for opening, child in enumerate(search.children(0)):

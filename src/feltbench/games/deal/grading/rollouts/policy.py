@@ -24,9 +24,9 @@ _BANKABLE = numbers(sorted((card for card in range(t.CARD_COUNT) if t.ACTION_OF[
 
 @compiled
 def is_pointless(mind: Record, table: Record, play: Record) -> bool:
-    """A free move must bring the sets nearer to complete, or raise a rent that can be charged now."""
+    """Rule out paying a spared card, and a free move that brings no set nearer and raises no rent to be charged."""
     if play.action != t.MOVE:
-        return False
+        return bool(play.action == t.PAY and table.spared >> play.card & 1)
     seat = table.seats[mind.seat]
     left, size = seat.sets[play.own_at], 0 if play.at == NONE else seat.sets[play.at].size
     if play.own == t.ANY_WILD and not size:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -47,6 +48,11 @@ def bits(flags: NDArray[Any]) -> int:
 def compiled(function: FunctionT) -> FunctionT:
     """Compile a function into any compiled code that calls it. It must not allocate, as no references are counted."""
     return register_jitable(_nrt=False, error_model="numpy")(function)
+
+
+def inlined(function: FunctionT) -> FunctionT:
+    """Paste a function into its callers. Numba optimises anew all that a function calls, so layers slow compiling."""
+    return njit(inline="always")(function)  # type: ignore[return-value]
 
 
 def numbers(values: Iterable[Any]) -> NDArray[np.int64]:
@@ -102,9 +108,10 @@ SEAT = layout(
 )
 TABLE = layout(
     # `blanks` counts the cards that the active seat has drawn in a search, and so cannot know. `cleared` has a bit for
-    # each seat that has shown, in this turn, that it holds no Just Say No.
+    # each seat that has shown, in this turn, that it holds no Just Say No. `spared` has a bit for each card that the
+    # quick policy pays only if it must.
     "seat_count max_turns max_moves turn active phase plays_left moves_left winner "
-    "target targets_left debt refusals basket_size deck_size deck_left lanes dice blanks cleared",
+    "target targets_left debt refusals basket_size deck_size deck_left lanes dice blanks cleared spared",
     demand=(PLAY, (1,)),
     move=(PLAY, (1,)),
     # The cards that are paid or discarded, and the set of each.

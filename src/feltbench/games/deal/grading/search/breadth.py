@@ -3,7 +3,8 @@
 from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.moves import list_moves
 from feltbench.games.deal.grading.rollouts.policy import POINTLESS, appeal, consider, is_pointless
-from feltbench.games.deal.grading.rollouts.table import NONE, Record, compiled
+from feltbench.games.deal.grading.rollouts.sets import is_complete
+from feltbench.games.deal.grading.rollouts.table import NONE, Record, compiled, inlined
 from feltbench.games.deal.grading.search.wins import count_in, supply_with_hand
 
 CHOSEN = -POINTLESS
@@ -28,11 +29,13 @@ def _is_favourite(tree: Record, table: Record, play: Record) -> bool:
 
 @compiled
 def _prepares(mind: Record, seat: Record, play: Record) -> bool:
-    """Say whether a free move prepares a rent or a building. Any other can wait until the plays are made."""
+    """Say whether a free move prepares a rent, a building or a swap. Any other can wait until the plays are made."""
     size = 1 if play.at == NONE else seat.sets[play.at].size + 1
     left, full = seat.sets[play.own_at], t.SET_SIZE[play.colour]
     if (left.colour == play.colour and left.size >= size) or (play.own == t.ANY_WILD and size == 1):
         return False
+    if seat.hand[t.FORCED_CARD] and is_complete(left) and size > 1:
+        return True
     if size >= full and seat.hand[t.HOUSE_CARD] and t.TAKES_BUILDINGS[play.colour]:
         return True
     rent = t.RENT_OF[play.colour, min(size, full)]
@@ -51,7 +54,7 @@ def _has_point(tree: Record, mind: Record, table: Record, play: Record) -> bool:
     return True
 
 
-@compiled
+@inlined
 def has_free_move(tree: Record, mind: Record, table: Record) -> bool:
     """Say whether a seat with no plays left has a free move that is worth following."""
     mind.seat = table.active
@@ -62,7 +65,7 @@ def has_free_move(tree: Record, mind: Record, table: Record) -> bool:
     return False
 
 
-@compiled
+@inlined
 def pick_moves(tree: Record, mind: Record, table: Record, width: int, fitted: Record) -> None:
     """List the moves, and mark as `CHOSEN` the end of the turn, the favourites, and the policy's `width` best."""
     is_arranging = table.phase == t.PLAYING and not table.plays_left

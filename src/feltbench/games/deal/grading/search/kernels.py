@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feltbench.core import announce_compiling, compiled
+from feltbench.games.deal.engine.state import OPENING_HAND
 from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.piles import roll
 from feltbench.games.deal.grading.rollouts.policy import choose
-from feltbench.games.deal.grading.rollouts.rules import act
+from feltbench.games.deal.grading.rollouts.rules import act, perform
 from feltbench.games.deal.grading.rollouts.sets import recount
 from feltbench.games.deal.grading.search.hands import deal_unseen
 from feltbench.games.deal.grading.search.network import FITTED
@@ -25,9 +26,10 @@ POLICY_FILE = _FOLDER.parent / "rollouts" / "weights.npy"
 NETWORK_FILE = _FOLDER / "network.npz"
 
 _ENGINE = _FOLDER.parents[1] / "engine"
+_COMPILED = ("breadth", "features", "hands", "network", "player", "replies", "tree", "wins")
 _SOURCES = [
     *sorted(POLICY_FILE.parent.glob("*.py")),
-    *(_FOLDER / f"{name}.py" for name in ("breadth", "features", "hands", "network", "player", "tree", "wins")),
+    *(_FOLDER / f"{name}.py" for name in _COMPILED),
     *(_ENGINE / f"{name}.py" for name in ("cards", "state")),
 ]
 
@@ -41,10 +43,16 @@ def _compile(sources: bytes) -> tuple[Callable[..., Any], ...]:
             recount(tables[0].seats[seat])
 
     @compiled
-    def quick_move(tables: Any, minds: Any, fits: Any) -> None:
-        """Write the quick policy's move into the table."""
+    def self_play(tables: Any, minds: Any, fits: Any) -> int:
+        """Play on from the first table, leaving each position and its move in a table. Return the number of moves."""
         assert len(sources)
-        tables[0].move[0] = choose(minds[0], tables[0], fits[0].policy)
+        made = 0
+        while made + 1 < len(tables) and tables[made].phase != t.OVER and tables[made].deck_left >= OPENING_HAND:
+            tables[made].move[0] = choose(minds[0], tables[made], fits[0].policy)
+            tables[made + 1] = tables[made]
+            made += 1
+            perform(tables[made], tables[made - 1].move[0])
+        return made
 
     @compiled
     def search(trees: Any, fits: Any) -> bool:
@@ -75,10 +83,10 @@ def _compile(sources: bytes) -> tuple[Callable[..., Any], ...]:
 
     announce_compiling(search, "Deal's search")
     announce_compiling(play_out, "Deal's rollouts")
-    return recount_seats, quick_move, search, revalue, play_out
+    return recount_seats, self_play, search, revalue, play_out
 
 
-recount_seats, quick_move, search, revalue, play_out = _compile(
+recount_seats, self_play, search, revalue, play_out = _compile(
     sha256(b"".join(path.read_bytes() for path in _SOURCES)).digest()
 )
 

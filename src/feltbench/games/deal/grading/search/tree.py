@@ -1,7 +1,7 @@
 """This is the search of one turn. Orders of play that reach the same position share its node.
 
-An opponent pays as the quick policy does. Where that policy would answer with a Just Say No, the search branches on
-whether the opponent holds one. Pass Go draws blanks, since the seat cannot know what will come.
+Where an opponent would answer with a Just Say No, the search branches on whether it holds one. Pass Go draws blanks,
+since the seat cannot know what will come.
 """
 
 import numpy as np
@@ -11,19 +11,18 @@ from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.moves import list_moves
 from feltbench.games.deal.grading.rollouts.outlook import MIND
 from feltbench.games.deal.grading.rollouts.piles import from_hand, to_hand
-from feltbench.games.deal.grading.rollouts.policy import choose
 from feltbench.games.deal.grading.rollouts.rules import act, asked, forced_action, is_turn_over, plainly, to_basket
-from feltbench.games.deal.grading.rollouts.table import NONE, Record, compiled, layout, numbers
+from feltbench.games.deal.grading.rollouts.table import NONE, Record, compiled, inlined, layout, numbers
 from feltbench.games.deal.grading.search.breadth import CHOSEN, has_free_move, pick_moves
 from feltbench.games.deal.grading.search.hands import MOST_REFUSALS, note_refusals
 from feltbench.games.deal.grading.search.network import NOTES, chance_to_win
+from feltbench.games.deal.grading.search.replies import pay, wants_to_refuse
 from feltbench.games.deal.grading.search.wins import steps_to_win
 
 MOST_NODES, MOST_EDGES, MOST_FAVOURITES = 7000, 40_000, 64
 ONE_MOVE = NONE
 """At this width, the search stops wherever the seat is next asked for a play."""
 _SLOTS = 1 << 14
-_WIDTH_AFTER_FREE_MOVE = 2
 _RISKY_STEP = 16
 """Of equal lines the shortest is taken, and a step that an opponent can answer counts as this many."""
 _CHOICE_OF_DRAWN = 0.04
@@ -38,12 +37,14 @@ NODE = layout(
 )
 EDGE = layout("child", play=(t.PLAY, (1,)))
 TREE = layout(
-    # The caller sets the first line and `tables[0]`. With `every_move`, the root has an edge for each legal move.
-    "width every_move attacks_only most_nodes favourite_count node_count edge_count",
+    # The caller sets `tables[0]`, the favourites and the widths. `side_width` holds after a first move that is free.
+    "width side_width attacks_only favourite_count node_count edge_count",
     favourites=(np.int64, MOST_FAVOURITES),
     refusals=(np.float64, (t.MOST_SEATS, MOST_REFUSALS + 2)),
     notes=(NOTES, (1,)),
     mind=(MIND, (1,)),
+    if_accepted=(t.TABLE, (1,)),
+    if_paid=(t.TABLE, (1,)),
     slots=(np.uint16, _SLOTS),
     finished=(np.int64, MOST_NODES),
     nodes=(NODE, MOST_NODES),
@@ -93,7 +94,7 @@ def _odds_of_refusal(tree: Record, table: Record) -> float:
     return 0.0 if table.cleared >> table.target & 1 else float(odds[played + 1] / odds[played])
 
 
-@compiled
+@inlined
 def _make(table: Record, play: Record) -> None:
     """Make a move at a table whose other hands are hidden."""
     seat = table.seats[asked(table)]
@@ -115,40 +116,31 @@ def _make(table: Record, play: Record) -> None:
     act(table, play)
 
 
-@compiled
-def would_refuse(mind: Record, table: Record, fitted: Record) -> bool:
-    """Say whether the target, which holds no Just Say No, would play one if it did."""
-    table.seats[table.target].hand[t.NO_CARD] = 1
-    action = choose(mind, table, fitted.policy).action
-    table.seats[table.target].hand[t.NO_CARD] = 0
-    return bool(action == t.SAY_NO)
-
-
-@compiled
+@inlined
 def _go_on(tree: Record, table: Record, width: int, fitted: Record) -> None:
     """Make the moves at which the search does not branch."""
     mind = tree.mind[0]
     while table.phase == t.RESPONDING or table.phase == t.PAYING:
-        action = forced_action(table)
-        if action == NONE and table.phase == t.PAYING:
-            action = choose(mind, table, fitted.policy).action
-        may_refuse = action == t.ACCEPT and asked(table) != table.active and _odds_of_refusal(tree, table) > 0
-        if action == NONE or (may_refuse and would_refuse(mind, table, fitted)):
+        if table.phase == t.PAYING:
+            pay(tree, table, fitted)
+            continue
+        may_refuse = asked(table) != table.active and _odds_of_refusal(tree, table) > 0
+        if forced_action(table) == NONE or (may_refuse and wants_to_refuse(tree, table, fitted)):
             return
-        act(table, plainly(table, action))
+        act(table, plainly(table, t.ACCEPT))
     if table.phase != t.PLAYING or table.plays_left or width == ONE_MOVE or has_free_move(tree, mind, table):
         return
     if steps_to_win(table.seats[table.active], table.plays_left, table.moves_left) == NONE:
         table.phase = t.DISCARDING
 
 
-@compiled
+@inlined
 def _open(tree: Record, number: int, fitted: Record) -> None:
     """Give a new node its edges, or else its value."""
     node, table, mind = tree.nodes[number], tree.tables[number], tree.mind[0]
     node.first = node.next = node.end = tree.edge_count
     node.best, node.steps, node.is_won, node.odds, node.value = NONE, 0, False, NONE, 0.0
-    node.is_stop, is_whole = True, table.phase == t.RESPONDING or (tree.every_move and not number)
+    node.is_stop, is_whole = True, table.phase == t.RESPONDING or (table.phase == t.PLAYING and not number)
     if table.phase == t.PLAYING and not is_whole:
         steps = steps_to_win(table.seats[table.active], table.plays_left, table.moves_left)
         if steps != NONE:
@@ -210,7 +202,7 @@ def _find_or_add(tree: Record, table: Record) -> int:
 
 @compiled
 def grow(tree: Record, fitted: Record) -> bool:
-    """Search the turn from `tables[0]`, depth first. Return false if it needs more than `most_nodes`."""
+    """Search the turn from `tables[0]`, depth first. Return false if it outgrows the tree."""
     root = tree.tables[0]
     for seat in range(root.seat_count):
         if seat != root.active:
@@ -229,9 +221,9 @@ def grow(tree: Record, fitted: Record) -> bool:
             tree.finished[finished] = number
             number, finished = node.parent, finished + 1
             continue
-        if tree.node_count == tree.most_nodes or tree.edge_count + len(tree.mind[0].plays) > MOST_EDGES:
+        if tree.node_count == MOST_NODES or tree.edge_count + len(tree.mind[0].plays) > MOST_EDGES:
             return False
-        edge, is_first_move = tree.edges[node.next], tree.every_move and not number
+        edge, is_first_move = tree.edges[node.next], not number
         node.next += 1
         play = edge.play[0]
         tree.tables[tree.node_count] = tree.tables[number]
@@ -246,8 +238,7 @@ def grow(tree: Record, fitted: Record) -> bool:
         if edge.child == tree.node_count:
             child = tree.nodes[edge.child]
             child.parent, child.has_drawn = number, play.action == t.PASS_GO
-            is_aside = is_first_move and play.action == t.MOVE
-            child.width = min(node.width, _WIDTH_AFTER_FREE_MOVE) if is_aside else node.width
+            child.width = tree.side_width if is_first_move and play.action == t.MOVE else node.width
             number, is_new = edge.child, True
             tree.node_count += 1
     return True

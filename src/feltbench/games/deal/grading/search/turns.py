@@ -14,13 +14,15 @@ from feltbench.games.deal.grading.rollouts import table as t
 from feltbench.games.deal.grading.rollouts.outlook import MIND
 from feltbench.games.deal.grading.search import kernels
 from feltbench.games.deal.grading.search.breadth import likeness
-from feltbench.games.deal.grading.search.tree import MOST_FAVOURITES, MOST_NODES, TREE
+from feltbench.games.deal.grading.search.tree import MOST_FAVOURITES, TREE
 
 Table: TypeAlias = NDArray[np.void]
 """A table is passed around as an array of one `TABLE` record."""
 
 EVERY_PLAY = 1000
 """At this width the search follows every card play."""
+_LONGEST_GAME = 200
+_SIDE_WIDTH = 2
 _GOOD_LINES, _ARRANGED_LINES = 6, 2
 _RULED_OUT = -1e9
 
@@ -31,11 +33,11 @@ def table_of(state: State) -> Table:
     return table
 
 
-def quick_move(state: State) -> Play:
-    """Return the quick policy's move, for which it reads no other seat's hand."""
-    table = table_of(state)
-    kernels.quick_move(table, np.empty(1, MIND), kernels.fitted())
-    return t.read_move(table[0])
+def quick_game(state: State) -> Iterator[Play]:
+    """Yield the quick policy's moves for all seats. They stop before a reshuffle, at which the engines would part."""
+    tables = np.empty(_LONGEST_GAME, t.TABLE)
+    tables[:1] = table_of(state)
+    return map(t.read_move, tables[: kernels.self_play(tables, np.empty(1, MIND), kernels.fitted())])
 
 
 class Line(NamedTuple):
@@ -51,12 +53,19 @@ class Line(NamedTuple):
 class Search:
     """A search holds the tree of one turn. Its root is node 0, and has an edge for every legal move."""
 
-    def __init__(self, table: Table, width: int, favourites: Iterable[int] = (), attacks_only: bool = False) -> None:
+    def __init__(
+        self,
+        table: Table,
+        width: int,
+        favourites: Iterable[int] = (),
+        attacks_only: bool = False,
+        side_width: int = _SIDE_WIDTH,
+    ) -> None:
+        """The search follows `width` moves from each position, but at most `side_width` after a free first move."""
         self._trees = np.empty(1, TREE)
         tree, liked = self._trees[0], list(islice(favourites, MOST_FAVOURITES))
-        tree["width"], tree["attacks_only"], tree["most_nodes"] = width, attacks_only, MOST_NODES
-        tree["favourites"][: len(liked)], tree["favourite_count"] = liked, len(liked)
-        tree["tables"][:1], tree["every_move"] = table, table[0]["phase"] != t.DISCARDING
+        tree["width"], tree["side_width"], tree["attacks_only"] = width, min(width, side_width), attacks_only
+        tree["favourites"][: len(liked)], tree["favourite_count"], tree["tables"][:1] = liked, len(liked), table
         self.is_whole: bool = kernels.search(self._trees, kernels.fitted())
         """This is false if the tree outgrew its room, and then nothing else may be read."""
         self.nodes, self._tables = tree["nodes"][: tree["node_count"]], tree["tables"]
@@ -139,10 +148,10 @@ class Search:
                     further = regret + share * (top - values[child])
                     heappush(waiting, (further, len(nodes), onward, (*edges, edge), (*nodes, child)))
 
-    def revalue(self, stops: Mapping[int, float]) -> None:
+    def revalue(self, by_key: Mapping[int, float]) -> None:
         """Give some stops new values, rule out the other stops that are not sure wins, and value the rest anew."""
-        self.values[self.nodes["is_stop"] > self.nodes["is_won"]] = _RULED_OUT
-        self.values[list(stops)] = list(stops.values())
+        unsure = self.nodes["is_stop"] > self.nodes["is_won"]
+        self.values[unsure] = [by_key.get(key, _RULED_OUT) for key in self.nodes["key"][unsure].tolist()]
         kernels.revalue(self._trees)
 
     def likenesses(self, line: Line) -> Iterator[int]:
@@ -165,18 +174,21 @@ def turn_ended(table: Table, discard: Play) -> tuple[Table, float]:
     return end, float(Search(end, 0).values[0])
 
 
-def _arrangement(end: Table) -> Iterator[int]:
-    """Try every free move at the end of a line, and yield the late moves that would put each wild in its best place."""
+def _returns(table: Table, is_early: bool) -> Iterator[int]:
+    """Yield the free moves that would bring each wild to the colour that it has here."""
+    seat = table[0]["seats"][table[0]["active"]]
+    for colour, size, _, _, _, cards in seat["sets"][: seat["set_count"]].tolist():
+        for card in cards[:size].tolist():
+            if t.IS_WILD[card]:
+                yield likeness(t.MOVE, t.NONE, colour, card, t.NONE, is_early)
+
+
+def _arranged(end: Table) -> Table:
+    """Try every free move at the end of a line, and return the best end."""
     end["phase"], end["plays_left"] = t.PLAYING, 0
-    if end[0]["seats"][end[0]["active"]]["wilds"]:
-        search = Search(end, 2)
-        if search.is_whole:
-            end = search.table(next(search.lines()).nodes[-1])
-        seat = end[0]["seats"][end[0]["active"]]
-        for colour, size, _, _, _, cards in seat["sets"][: seat["set_count"]].tolist():
-            for card in cards[:size].tolist():
-                if t.IS_WILD[card]:
-                    yield likeness(t.MOVE, t.NONE, colour, card, t.NONE, False)
+    if end[0]["seats"][end[0]["active"]]["wilds"] and (search := Search(end, 2)).is_whole:
+        return search.table(next(search.lines()).nodes[-1])
+    return end
 
 
 def widest(table: Table, widths: Iterable[int], favourites: Iterable[int] = ()) -> Search:
@@ -197,20 +209,33 @@ def quick_turn(table: Table) -> Search:
     return widest(table, (4, 2, 1), scout.likenesses(next(scout.lines())) if scout.is_whole else ())
 
 
-def whole_turn(table: Table) -> Search:
-    """Search a turn twice. The first search finds good lines, and the second tries their moves in every order.
+def _scouts(table: Table) -> list[Search]:
+    """Search every play of a turn, or else a few. Thefts and charges, which may win, get a full search of their own."""
+    full = Search(table, EVERY_PLAY)
+    scouts = [full if full.is_whole else widest(table, (6, 3, 1))]
+    has_wilds = table[0]["seats"][table[0]["active"]]["wilds"]
+    for side_width in (EVERY_PLAY, _SIDE_WIDTH) if has_wilds or not full.is_whole else ():
+        if (attacks := Search(table, EVERY_PLAY, attacks_only=True, side_width=side_width)).is_whole:
+            return _best_first([*scouts, attacks])
+    return scouts
 
-    So any move that can begin a good line is known to, however little the quick policy thinks of it.
+
+def _best_first(searches: Iterable[Search]) -> list[Search]:
+    return sorted(searches, key=lambda search: -search.values[0])
+
+
+def whole_turn(table: Table) -> list[Search]:
+    """Return several searches of a turn, from the best down. A move is worth the most that any of them finds for it.
+
+    Scouts find good lines, and a last search tries their moves in every order, and may take back a free move. So any
+    move that can begin a good line is known to, however little the quick policy thinks of it.
     """
-    scouts = [Search(table, EVERY_PLAY)]
-    if not scouts[0].is_whole:
-        # A narrow search could miss a win by thefts and charges, so those get a full search of their own.
-        scouts = [widest(table, (6, 3, 1)), Search(table, EVERY_PLAY, attacks_only=True)]
-        scouts = sorted((scout for scout in scouts if scout.is_whole), key=lambda scout: -scout.values[0])
+    scouts = _scouts(table)
     favourites: list[int] = []
     for scout, count in zip(scouts, (_GOOD_LINES, 1), strict=False):
         for place, line in enumerate(islice(scout.lines(), count)):
             favourites += scout.likenesses(line)
             if place < _ARRANGED_LINES and not scout.nodes["is_won"][line.nodes[-1]]:
-                favourites += _arrangement(scout.table(line.nodes[-1]))
-    return widest(table, (4, 2, 1), favourites)
+                favourites += _returns(_arranged(scout.table(line.nodes[-1])), is_early=False)
+    favourites += _returns(table, is_early=True)
+    return _best_first([widest(table, (4, 2, 1), favourites), *scouts])

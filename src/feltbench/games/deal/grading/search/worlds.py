@@ -62,14 +62,12 @@ class Estimate(NamedTuple):
 class Worlds:
     """The numbered worlds follow from the seed, the turn and the unseen cards, and not from any move of the turn."""
 
-    def __init__(self, root: Table, seat: int, seed: str, rounds: int = ROUNDS, width: int = 0) -> None:
-        """More `rounds`, and a `width` at which the players search their turns, are for checking the grader."""
+    def __init__(self, root: Table, seat: int, seed: str, rounds: int = ROUNDS) -> None:
+        """More `rounds` are for checking the grader."""
         self._rounds = rounds
         named = f"{seed}:{root[0]['turn']}:{root[0]['unseen'].tolist()}"
         self.seat, self._dice = seat, int.from_bytes(sha256(named.encode()).digest()[:7], "big")
         self._trees = np.empty(1, TREE)
-        for field, value in (("width", width), ("attacks_only", False), ("favourite_count", 0)):
-            self._trees[field] = value
 
     def extend(self, stop: Stop, count: int) -> None:
         """Roll a stop out until it has had the first `count` worlds."""
