@@ -11,6 +11,7 @@ from feltbench.core import InputError
 from feltbench.formats.decisions import read_decision
 from feltbench.games.deal.grading.grader import DealGrader
 from feltbench.match.selfplay import play_bots
+from tests.games.deal.table import GREENS, Table, seat
 
 POSITIONS = Path(__file__).parents[2] / "data" / "deal_positions.jsonl"
 ROW = json.loads(POSITIONS.read_text().splitlines()[1])
@@ -38,6 +39,7 @@ def with_set(colour, *cards):
         (changed(hand_sizes=[7]), "seats"),
         (changed(plays_left=4), '"plays_left" must be from 0 to 3'),
         (changed(deck=10**12), '"deck" must be'),
+        (changed(moves_left=6) | {"options": {"max_moves": 5}}, '"moves_left" must be from 0 to 5'),
         (changed(deck=63), "105 cards"),
         (changed(hand=["joker"] * 7), "no card called"),
         (changed(hand=["10M"] * 7), "the deck has 1 10M"),
@@ -58,11 +60,11 @@ def test_every_real_position_is_accepted(monkeypatch):
     monkeypatch.setattr(DealGrader, "answers", lambda *given: ())
     kinds = set()
     for seats in (2, 4):
-        game = feltbench.load_game("deal", {"seats": seats, "max_turns": 40})
+        game = feltbench.load_game("deal", {"seats": seats, "max_turns": 40, "max_moves": 2 * seats})
         for step in play_bots(game, "advice", ["random", "greedy"] * (seats // 2)).steps:
             assert feltbench.advise_deal({"kind": step.kind, "observation": json.dumps(step.observation)}) == []
             kinds.add(step.kind)
-    assert len(kinds) == 4
+    assert len(kinds) == 4 and feltbench.advise_deal(changed(turn=201)) == []
 
 
 @pytest.mark.parametrize(
@@ -83,3 +85,14 @@ def test_advice_gives_the_values_of_a_stored_grade():
             {"kind": step.kind, "observation": step.observation, "options": '{"max_turns": 12}'}
         )
         assert game.grader.appraise_step(step).values.items() <= {each.label: each.value for each in advice}.items()
+
+
+@pytest.mark.slow
+def test_the_rows_own_payment_is_valued_though_there_are_too_many_to_list():
+    table = Table(seat("birthday"), seat(bank="1M 2M 3M 4M 5M 10M", sets=GREENS))
+    table.play("birthday")
+    row, lavish = {"kind": "pay", "observation": table.observation}, {"action": "pay", "cards": ["10M", "green"]}
+    assert lavish not in [each.move for each in feltbench.advise_deal(row)]
+    assert feltbench.advise_deal(row | {"move": json.dumps(lavish)})[-1].move == lavish
+    with pytest.raises(InputError, match="not a legal way to pay"):
+        feltbench.advise_deal(row | {"move": {"action": "pay", "cards": ["1M"]}})

@@ -7,15 +7,16 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from feltbench.core import Answer, Decision, InputError, brief
+from feltbench.core import Answer, Decision, IllegalMove, InputError, brief
+from feltbench.games.deal.bots.candidates import play_meant
 from feltbench.games.deal.engine import rules
 from feltbench.games.deal.engine.cards import CARDS, DECK, FIXED_DEBTS, PROPERTIES, RENTS, SET_SIZE, UNSEEN
 from feltbench.games.deal.engine.legal_moves import open_actions
 from feltbench.games.deal.engine.observation import Observation, pictured
 from feltbench.games.deal.engine.sets import PropertySet, loose
-from feltbench.games.deal.engine.state import HAND_LIMIT, PLAYS, State
+from feltbench.games.deal.engine.state import HAND_LIMIT, PLAYS, Play, State
 from feltbench.games.deal.grading.grader import DealGrader
-from feltbench.games.deal.options import DealOptions
+from feltbench.games.deal.options import MOST_FREE_MOVES, MOST_TURNS, DealOptions
 
 _KINDS = ("play", "respond", "pay", "discard")
 _MOST_CARDS_IN_HAND = HAND_LIMIT + 2 + PLAYS
@@ -36,9 +37,7 @@ def advise_deal(row: Mapping[str, Any]) -> list[Answer]:
         raise InputError(f'"kind" must be one of {", ".join(_KINDS)}, not {brief(row["kind"])}.')
     try:
         observation = TypeAdapter(Observation).validate_python({"history": [], **_object(row, "observation")})
-        # An exam's row holds the exam's options, which are not the game's.
-        given = {key: value for key, value in _object(row, "options").items() if key in ("max_turns", "max_moves")}
-        options = DealOptions(seats=len(observation["hand_sizes"]), **given)
+        options = _options(row, observation)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
@@ -48,8 +47,31 @@ def advise_deal(row: Mapping[str, Any]) -> list[Answer]:
     state = pictured(options, observation, Decision(observation["seat"], row["kind"], ()))
     _check_cards(state)
     _check_decision(state, observation["seat"])
-    answers = DealGrader(options).answers(Decision(state.asked, state.phase, open_actions(state)), observation)
+    decision = Decision(state.asked, state.phase, open_actions(state))
+    answers = DealGrader(options).answers(decision, observation, _cards_given_up(row, state))
     return sorted(answers, key=lambda answer: -answer.value)
+
+
+def _options(row: Mapping[str, Any], seen: Observation) -> DealOptions:
+    """Return the row's options. A limit that it does not give is the default, unless the position is past that."""
+    usual = DealOptions()
+    limits = {
+        "max_turns": usual.max_turns if seen["turn"] <= usual.max_turns else MOST_TURNS,
+        "max_moves": min(max(usual.max_moves, seen["moves_left"]), MOST_FREE_MOVES),
+    }
+    # An exam's row holds the exam's options, which are not the game's.
+    given = {key: value for key, value in _object(row, "options").items() if key in limits}
+    return DealOptions(seats=len(seen["hand_sizes"]), **limits | given)
+
+
+def _cards_given_up(row: Mapping[str, Any], state: State) -> list[Play]:
+    """Return the row's own payment or discard, if it has one. It is valued even where there are too many to list."""
+    if state.phase not in ("pay", "discard") or not (move := _object(row, "move")):
+        return []
+    try:
+        return [play_meant(state, {**move, "action": state.phase})]
+    except (IllegalMove, ValidationError):
+        raise InputError(f'The row\'s "move" is not a legal way to {state.phase} here.') from None
 
 
 def _object(row: Mapping[str, Any], key: str) -> Mapping[str, Any]:
