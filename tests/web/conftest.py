@@ -23,10 +23,17 @@ def browser(request):
 
 
 @pytest.fixture
-def page(browser, served):
+def unopened_page(browser):
     with clean_page(browser, expected=["400 (Bad Request)"], viewport=LAPTOP) as page:
-        page.goto(served.url)
         yield page
+
+
+@pytest.fixture
+def page(served, unopened_page):
+    """Its timers run ten times too fast, so that the pause after each move costs little."""
+    unopened_page.add_init_script("{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 10); }")
+    unopened_page.goto(served.url)
+    return unopened_page
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import pytest
 
 import feltbench
+from tests.support.browser import off_the_loop
 from tests.web.playing import MOVES, NAME, PHONE, in_sight, offered, type_number
 
 pytestmark = pytest.mark.slow
@@ -31,6 +32,15 @@ def test_an_exam_is_sat_on_a_phone(page, folder):
     shown = page.text_content(".standings .you .figure b")
     (row,) = feltbench.open_run(folder).leaderboard()
     assert (page.text_content(".you .who b"), shown, row.matches) == (NAME, f"{row.score:.1f}", 3)
+
+
+def test_a_players_costliest_answers_outlast_a_refresh(page, folder):
+    off_the_loop(feltbench.exam, "blackjack", "bot:random", out=folder, questions=4)
+    page.click(".leaderboard >> text=bot:random")
+    page.wait_for_selector(".answers .question")
+    off_the_loop(feltbench.exam, "blackjack", "bot:best", out=folder, questions=4)
+    page.wait_for_selector(".tabs >> text=bot:best")
+    page.wait_for_selector(".answers .question")
 
 
 def test_a_question_that_takes_one_stake_moves_it(page, served):

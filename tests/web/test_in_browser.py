@@ -21,6 +21,7 @@ from tests.web.playing import (
     NAME,
     PHONE,
     click,
+    get,
     in_sight,
     move,
     offered,
@@ -44,6 +45,7 @@ def test_blackjack_keeps_the_seat_over_a_reload_and_ends_in_a_review(page, serve
     assert "token" not in page.url
     sit(page, "blackjack", rounds=3)
     type_number(page, "#turn [type=number]", 20)
+    assert page.text_content(".caption").startswith("Round 1 of 3")
     page.click("text=Bet 20")
     offered(page)
     before = page.inner_text("#match")
@@ -66,6 +68,8 @@ def test_blackjack_keeps_the_seat_over_a_reload_and_ends_in_a_review(page, serve
 
 def test_roulette_takes_stakes_by_chip_and_place(page, folder):
     sit(page, "roulette", rounds=3, min_bet=1)
+    offered(page)
+    assert page.text_content(".caption").startswith("Spin 1 of 3")
     for selector in (".chip[value='5']", ".spot:text-is('red')", ".spot:text-is('odd')", ".chip[value='2']"):
         page.click(selector)
     page.click(".spot:text-is('17')")
@@ -85,12 +89,13 @@ def test_holdem_against_a_typed_model_pauses_and_resumes(page, folder, stand_in)
     stand_in.inject("quota")
     page.click(".play-link")
     page.check("[name=game][value=holdem]")
-    page.fill("[name=hands]", "1")
+    page.fill("[name=hands]", "2")
     page.fill("#name", NAME)
     page.select_option("[name=opponent]", "")
     page.fill("#opponents input", f"rival@{stand_in.url}")
     page.click("#sit")
     type_number(page, "#turn [type=number]", 300)
+    assert page.text_content(".caption").startswith("Hand 1 of 2")
     assert page.locator(".far .card.down").count() == page.locator(".near .playing").count() == 2
     page.click("#turn .primary")
     assert "quota" in page.text_content("[data-status=paused] .verdict")
@@ -98,7 +103,8 @@ def test_holdem_against_a_typed_model_pauses_and_resumes(page, folder, stand_in)
     while labels := offered(page):
         click(page, labels.index("Check"))
     assert page.locator(".middle .playing").count() == 5
-    assert stored(folder)[1] == [{"action": "raise", "raise_amount": 300}, *[{"action": "check"}] * 3]
+    assert stored(folder)[1] == [{"action": "raise", "raise_amount": 300}, *[{"action": "check"}] * 7]
+    assert "graded only heads-up against bot:house" in page.text_content("#turn")
 
 
 def saver(labels):
@@ -150,7 +156,9 @@ def test_deal_is_played_to_a_win_with_a_just_say_no_and_a_payment(page, folder, 
 
 
 @pytest.mark.parametrize("game", ["deal", "blackjack"])
-def test_a_double_click_plays_one_move(game, page, served, folder, deal_from):
+def test_a_double_click_plays_one_move(game, served, unopened_page, folder, deal_from):
+    page = unopened_page
+    page.goto(served.url)
     deal_from("review")
     state = served.act("sit", game=game, name="Ada", opponents=["bot:greedy"] * (game == "deal"))
     if game == "blackjack":
@@ -185,6 +193,19 @@ def test_the_lobby_offers_an_unfinished_match_and_refuses_a_bots_name(page, serv
     page.click("text=Continue")
     offered(page)
     assert served.at_rest()["scene"] == dealt["scene"]
+
+
+def test_a_match_is_withdrawn_in_the_lobby_once_that_is_confirmed(page, served):
+    move(served, served.act("sit", **BLACKJACK), BET)
+    served.act("leave")
+    page.click(".play-link")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.click("text=Withdraw")
+    assert len(get(served, "/table/lobby")["unfinished"]) == 1
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("text=Withdraw")
+    page.wait_for_selector("#unfinished", state="hidden")
+    assert get(served, "/table/lobby")["unfinished"] == []
 
 
 def test_a_model_that_thinks_is_named_and_can_be_left(page, served, stand_in):
@@ -281,13 +302,6 @@ def test_a_review_is_opened_again_from_the_lobby(page, served, deal_from):
     page.click("#finished >> text=Review")
     assert page.locator("#turn:has(.mistakes):visible").inner_text() == review
     assert page.text_content(".caption").startswith("Round 2 of 2")
-
-
-@pytest.mark.parametrize(("game", "length"), [("blackjack", "rounds"), ("roulette", "rounds"), ("holdem", "hands")])
-def test_the_felt_says_how_long_the_match_is_from_its_first_decision(game, length, page):
-    sit(page, game, **{length: 7})
-    offered(page)
-    assert " 1 of 7" in page.text_content(".caption")
 
 
 def test_the_report_fills_in_while_a_run_is_written(page, folder):

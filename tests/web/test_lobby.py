@@ -11,6 +11,7 @@ from feltbench.core.records import Entrant
 from feltbench.web.table.names import person_named
 from tests.support import cli
 from tests.support.browser import Served, play_run
+from tests.support.pages import words
 from tests.web.playing import BET, BLACKJACK, get, move, passive, play_on
 
 RIVAL = Entrant("Champion", "openai:gpt-4o", "model", display_name="The Champ")
@@ -94,9 +95,22 @@ def test_an_address_that_failed_is_asked_for_again(served, stand_in):
     assert [field["source"] for field in left["retype"]] == [wrong]
 
 
-def test_a_withdrawn_match_is_no_longer_offered(served, folder):
+def test_only_an_abandoned_match_can_be_withdrawn_from_the_lobby(served, folder):
+    state = move(served, served.act("sit", **BLACKJACK), BET)
+    (match,) = feltbench.open_run(folder).match_ids()
+    assert served.ask("/table/withdraw", {"match": match})[0] == 400
+    play_on(served, state)
+    assert "always counts" in served.ask("/table/withdraw", {"match": match})[1]
+
+
+@pytest.mark.slow
+def test_a_withdrawn_match_is_neither_resumed_nor_awaited_but_costs_the_rank(served, folder):
     move(served, served.act("sit", **BLACKJACK), BET)
     served.act("leave")
     (left,) = get(served, "/table/lobby")["unfinished"]
-    assert cli.feltbench("withdraw", folder, "--match", left["match"]).status == 0
+    served.act("withdraw", match=left["match"])
     assert get(served, "/table/lobby")["unfinished"] == []
+    assert "unfinished" not in words(feltbench.open_run(folder).report(folder / "report")).lower()
+    assert play_on(served, served.act("sit", **BLACKJACK))["status"] == "over"
+    assert len(feltbench.open_run(folder).match_ids()) == 2
+    assert "Ada is not ranked: 1 of its 2 matches was withdrawn" in served.ask("/")[1]

@@ -1,5 +1,6 @@
 """What a person is shown while others play, and once the match is over."""
 
+import re
 import threading
 
 import pytest
@@ -13,7 +14,7 @@ from feltbench.store.writer import write_run
 from feltbench.web.table.sitting import Sitting
 from tests.support.browser import Served
 from tests.support.runs import wait_until
-from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, play_on
+from tests.web.playing import BET, BLACKJACK, completed, get, last_line, lines, move, passive, play_on
 
 
 def test_a_hung_model_is_named_beside_your_move_and_does_not_hold_the_table(served, stand_in, monkeypatch):
@@ -74,7 +75,25 @@ def test_a_roulette_mistake_is_headed_by_its_own_spin(served, folder):
     review = play_on(served, served.act("sit", game="roulette", options=options, name="Ada"), place=-1)["review"]
     assert review["mistakes"]
     for made in review["mistakes"]:
-        assert made["where"] == f"Spin {step_of(made, folder).observation['round']} of 4"
+        assert (made["where"], made["faced"]) == (f"Spin {step_of(made, folder).observation['round']} of 4", "")
+
+
+def test_the_move_played_is_worded_as_the_better_one_is(served):
+    options = {"rounds": 1, "balance": 20, "target": 40, "min_bet": 1, "max_bet": 20}
+    (made,) = play_on(served, served.act("sit", game="roulette", options=options, name="Ada"))["review"]["mistakes"]
+    assert made["played"] == "$1 on red"
+    assert re.fullmatch(r"\$\d+ on .+", made["best"])
+
+
+@pytest.mark.slow
+def test_a_holdem_mistake_names_the_bet_that_it_faced(served, deal_from):
+    deal_from("review")
+    state = served.act("sit", game="holdem", options={"hands": 6}, name="Ada", opponents=["bot:house"])
+    while state["status"] == "asking":
+        state = move(served, state, passive([choice["move"]["action"] for choice in state["question"]["choices"]]))
+    calls = [made for made in state["review"]["mistakes"] if made["played"].startswith("call") and made["faced"]]
+    assert any(re.match("bot:house (bets|raises)", made["faced"]) for made in calls)
+    assert state["review"]["why_ungraded"] is None
 
 
 @pytest.mark.parametrize(("score", "shown"), [(-0.0876, "0.00%"), (0.25, "25.00%"), (1.2, "100.00%")])

@@ -15,6 +15,7 @@ from feltbench.runner.progress import Reporter
 from feltbench.runner.seeds import choose_seeds, commit_to, random_series
 from feltbench.runner.session import open_session
 from feltbench.store.reader import read_if_begun
+from feltbench.store.sittings import withdrawn_matches
 from feltbench.store.versions import refuse_outdated_match
 from feltbench.store.writer import RunWriter
 
@@ -40,7 +41,8 @@ def _next_sitting(writer: RunWriter, game: AnyGame, table: list[Entrant], report
     finished, unfinished = reader.finished_ids(), reader.unfinished_ids()
     possible = (_matches(game, table, seed, shift) for seed in seeds for shift in range(game.seats))
     earlier = [specs for specs in possible if specs[0].id in finished or specs[0].id in unfinished]
-    if resumable := [specs for specs in earlier if any(spec.id in unfinished for spec in specs)]:
+    waiting = unfinished - withdrawn_matches(reader)
+    if resumable := [specs for specs in earlier if any(spec.id in waiting for spec in specs)]:
         return resumable[0]
     # With no person to want another game, the same command must not pay for one.
     if earlier and not any(player.kind == "human" for player in table):

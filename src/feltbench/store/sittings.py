@@ -42,6 +42,10 @@ def set_aside(reader: RunReader) -> dict[str, bool]:
     return {match_id: bool(withdrawn) for match_id, withdrawn in rows}
 
 
+def withdrawn_matches(reader: RunReader) -> set[str]:
+    return {match_id for match_id, withdrawn in set_aside(reader).items() if withdrawn}
+
+
 def put_aside(writer: RunWriter, match_id: str, withdrawn: bool) -> None:
     writer.change("REPLACE INTO set_aside VALUES (?, ?)", (match_id, withdrawn))
 

@@ -14,7 +14,7 @@ from feltbench.core.registry import game_of
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSettings, PlayerSpec, parse_player
 from feltbench.store.reader import RunReader
-from feltbench.store.sittings import set_aside, sittings
+from feltbench.store.sittings import sittings, withdrawn_matches
 from feltbench.web.exam.papers import basic_answers
 from feltbench.web.table.seat import seat_of_person
 
@@ -48,7 +48,7 @@ class Earlier:
 
     def unfinished_matches(self) -> dict[str, MatchSpec]:
         """Return those that today's rules, prompts and bots can play on and that were not withdrawn, by id."""
-        closed = self._finished | {match_id for match_id, withdrawn in set_aside(self._reader).items() if withdrawn}
+        closed = self._finished | withdrawn_matches(self._reader)
         waiting = (spec for spec in self._matches() if spec.id not in closed)
         return {
             spec.id: spec

@@ -20,6 +20,7 @@ from feltbench.report.rendering import assets, environment
 from feltbench.report.site import Site
 from feltbench.store.database import FILE_NAME
 from feltbench.store.reader import Planned, RunReader, read_if_begun
+from feltbench.store.sittings import withdrawn_matches
 
 PLAY_PAGE = f"{FOLDER}/play.html"
 
@@ -41,7 +42,7 @@ class _DiscreetReader(RunReader):
         self._exam = exam
 
     def specs(self) -> list[MatchSpec]:
-        specs, unfinished, key_of = super().specs(), self.unfinished_ids(), cache(setup_key)
+        specs, unfinished, key_of = super().specs(), self.unfinished_ids() - withdrawn_matches(self), cache(setup_key)
         own = [spec for spec in specs if spec.id in unfinished and any(each.kind == "human" for each in spec.players)]
         seeds, ids = {spec.seed for spec in own if not spec.question}, {spec.id for spec in own}
 

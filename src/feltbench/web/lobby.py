@@ -12,6 +12,7 @@ from feltbench.core.game import Game
 from feltbench.core.registry import game_names, game_of, game_type, load_exam, load_game
 from feltbench.core.text import printable
 from feltbench.players.spec import PlayerSpec, parse_player
+from feltbench.runner.withdrawal import withdraw_match
 from feltbench.store.reader import read_if_begun
 from feltbench.web.earlier import Earlier, address_fields, describe_exam, describe_match, seated_again
 from feltbench.web.exam.papers import Papers
@@ -144,6 +145,9 @@ class Lobby:
         typed = {each.key: texts[each.key] for each in spec.players if each.key in texts and each.key not in given}
         players = [given.get(each.key) or seated_again(each, typed.get(each.key)) for each in spec.players]
         return MatchSitting(self._room, game_of(spec), players, typed, spec)
+
+    def withdraw(self, choice: MatchChoice) -> None:
+        withdraw_match(self._room.folder, choice.match)
 
     def exam(self, choice: ExamChoice) -> ExamSitting:
         with read_if_begun(self._room.folder) as reader:

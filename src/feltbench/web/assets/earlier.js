@@ -15,20 +15,23 @@
     return parts.filter(Boolean).join(" · ");
   }
 
-  /** `sit` gets the address to post to, and what to post. */
-  Felt.drawEarlier = (earlier, sit) => {
+  /** `send` gets the address to post to, and what to post. */
+  Felt.drawEarlier = (earlier, send) => {
     const { review, match, game, paper, name, questions, retype } = earlier;
+    const warning = `Withdraw from this match? What was played is kept, but ${name} will have no rank on its board.`;
+    const withdraw = () => confirm(warning) && send("/withdraw", { match }).then(Felt.openLobby);
     const form = el(
       review ? "form.done" : "form.left",
       el("", el("b", earlier.title), el("small", about(earlier))),
       retype?.length > 0 && el(".fields", retype.map(addressField)),
       review ? el("button", "Review") : el("button.primary", "Continue"),
+      !review && match && el("button", { type: "button", onclick: withdraw }, "Withdraw"),
     );
     form.onsubmit = (event) => {
       event.preventDefault();
-      if (review) sit("/review", { review });
-      else if (match) sit("/continue", { match, typed: Object.fromEntries(new FormData(form)) });
-      else sit("/exam", { game, paper, name, questions });
+      if (review) send("/review", { review });
+      else if (match) send("/continue", { match, typed: Object.fromEntries(new FormData(form)) });
+      else send("/exam", { game, paper, name, questions });
     };
     return form;
   };

@@ -106,12 +106,12 @@
 
   function showEarlier(id) {
     const [, list, problem] = byId(id).children;
-    const takeUp = (path, body) => {
+    const send = (path, body) => {
       Felt.settle();
-      request(path, body).then(() => Felt.complain(problem, null), (error) => Felt.complain(problem, error));
+      return request(path, body).then(() => Felt.complain(problem, null), (error) => Felt.complain(problem, error));
     };
     // A refusal redraws the lobby, and must not wipe an address that was typed.
-    if (list.shown !== JSON.stringify(offer[id])) fill(list, offer[id].map((each) => Felt.drawEarlier(each, takeUp)));
+    if (list.shown !== JSON.stringify(offer[id])) fill(list, offer[id].map((each) => Felt.drawEarlier(each, send)));
     list.shown = JSON.stringify(offer[id]);
     byId(id).hidden = !offer[id].length;
   }

@@ -3,8 +3,8 @@
 {
   const { el, plural } = Felt;
 
-  function summary({ graded, mistaken, unit, estimated }) {
-    if (!graded) return "No single decision of yours is graded in this game.";
+  function summary({ graded, why_ungraded: why, mistaken, unit, estimated }) {
+    if (!graded) return why ? `Your decisions are not graded, since ${why}.` : "None of your decisions was graded.";
     const decisions = plural(graded, "graded decision");
     const error = estimated ? " A difference within the grader's error is not counted." : "";
     if (!mistaken) return `No mistake in ${decisions}.${error}`;
@@ -14,12 +14,18 @@
   /** `preview` gets the frame of the mistake that is pointed at, and null when none is. */
   Felt.drawReview = (review, playAgain, preview) => {
     const frames = Felt.readFrames(review.lexicon, review.mistakes.map(({ frame }) => frame));
-    const drawMistake = ({ where, hand, played, best, remark, cost, link }, at) => {
+    const drawMistake = ({ where, hand, faced, played, best, remark, cost, link }, at) => {
       const [show, hide] = [() => preview(frames[at]), () => preview(null)];
       return el("li", el(
         "a",
         { href: link, onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide },
-        el("span", el("small", [where, hand].filter(Boolean).join(" · ")), el("span", `You played: ${played}`), el("span", `Better: ${best}`), remark && el("small", remark)),
+        el(
+          "span",
+          [where, hand, faced].map((text) => text && el("small", text)),
+          el("span", `You played: ${played}`),
+          el("span", `Better: ${best}`),
+          remark && el("small", remark),
+        ),
         el("b", { title: review.unit }, `−${cost}`),
       ));
     };

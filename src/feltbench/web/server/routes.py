@@ -111,6 +111,11 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
         table.leave()
         return _json({})
 
+    async def withdraw(request: Request) -> Response:
+        chosen = await _read(request, MatchChoice)
+        await in_daemon_thread(lambda: lobby.withdraw(chosen))
+        return _json({})
+
     actions: dict[str, _Endpoint] = {
         "seats": seats,
         "sit": seating(Seating, lobby.match),
@@ -121,6 +126,7 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
         "next": go_on,
         "resume": resume,
         "leave": leave,
+        "withdraw": withdraw,
     }
     routes = [
         Route(TABLE_PATH, state),

@@ -1,16 +1,14 @@
 """The review of a finished match gives a person their score, and each mistake with the better move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from feltbench.analysis.boards.pools import match_score
 from feltbench.analysis.formatting import capital, figure, spoken
-from feltbench.core.display.choices import AskItems, Choice
 from feltbench.core.display.exhibits import Moment
 from feltbench.core.display.picture import Area, Picture
 from feltbench.core.game import AnyGame, setup_key
-from feltbench.core.moves import Move
 from feltbench.core.records import MatchRecord
 from feltbench.core.registry import game_of
 from feltbench.core.scoring import MatchScore
@@ -22,18 +20,6 @@ from feltbench.report.replay.frames import Lexicon, tell
 from feltbench.report.replay.match import seen_by
 from feltbench.store.reader import read_run
 from feltbench.web.table.seat import with_names
-
-
-def _as_chosen(move: Move, choices: Sequence[Choice]) -> str:
-    """Put a move in the words in which it was offered."""
-    fitting = (each for each in choices if all(move.get(field) == value for field, value in each.move.items()))
-    match max(fitting, key=lambda each: len(each.move), default=None):
-        case Choice(label, ask=None):
-            return label
-        case Choice(ask=AskItems(field, items)):
-            labels = dict(items)
-            return f"{spoken(move['action'])} {', '.join(labels.get(value, spoken(value)) for value in move[field])}"
-    return move_text(move)
 
 
 def _cards(area: Area) -> str:
@@ -64,18 +50,20 @@ def _mistakes(
     events, before = seen_by(record, seat)
     told = [("", Picture(())), *tell(game.view, events, names)]
     # The live replay counts this seat's own decisions.
-    match, place = Stepper(game, record.spec), 0
+    match, place, last_seat = Stepper(game, record.spec), 0, seat
     for step in record.steps:
         grade = score.grades.get(step.number)
         if step.seat == seat and grade and grade.is_mistake:
             line, picture = told[before[place]]
             # The picture before a bet still has the caption of the round before.
-            picture = picture._replace(caption=game.view.place(match.observation, match.decision) or picture.caption)
-            played = _as_chosen(step.move, game.view.choices(match.observation, match.decision))
+            asked = match.observation, match.decision
+            picture = picture._replace(caption=game.view.place(*asked) or picture.caption)
+            played = game.view.label(*asked, step.move) or move_text(step.move)
             mistake = {
                 "where": printable(picture.caption),
                 "hand": printable(_holding(picture, seat)),
-                "played": with_names(played, names),
+                "faced": printable(line) if last_seat != seat else "",
+                "played": with_names(spoken(played), names),
                 "best": with_names(spoken(grade.best), names),
                 "remark": with_names(grade.remark, names),
                 "cost": amount(game.scoring.metric.grade_scale, grade.regret),
@@ -84,7 +72,7 @@ def _mistakes(
             }
             yield grade.regret, mistake
         match.play(step.move)
-        place += step.seat == seat
+        place, last_seat = place + (step.seat == seat), step.seat
 
 
 def match_review(folder: Path, match_id: str, seat: int) -> dict[str, Any]:
@@ -100,6 +88,7 @@ def match_review(folder: Path, match_id: str, seat: int) -> dict[str, Any]:
     return {
         "figures": [(capital(label), value) for label, value in figures.items()],
         "graded": len(grades),
+        "why_ungraded": game.why_ungraded(record.spec, seat),
         "estimated": any(grade.error for grade in grades),
         "unit": metric.grade_scale.label,
         "mistaken": len(mistakes),
