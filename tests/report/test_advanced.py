@@ -10,7 +10,7 @@ from feltbench.core.registry import game_of
 from feltbench.match.prompts import first_prompt
 from tests.report.test_public import everything_in
 from tests.support.browser import BROWSERS, Served, clean_page, launched, off_the_loop
-from tests.support.pages import words
+from tests.support.pages import read, words
 from tests.support.server import Answer, StandIn
 
 pytestmark = pytest.mark.slow
@@ -58,6 +58,11 @@ def test_advanced_boards_come_first_and_apart(report):
     front = words(report.index)
     titles = ["Overall mastery", "Blackjack advanced exam", "The basic exam", "Blackjack exam"]
     assert sorted(titles, key=front.index) == titles
+
+
+def test_the_front_page_says_that_a_basic_board_is_at_its_ceiling(tmp_path):
+    index = feltbench.exam("blackjack", "bot:best", out=tmp_path, questions=8).report(tmp_path / "report")
+    assert "<code>feltbench exam --advanced blackjack -p PLAYER</code>" in read(index)
 
 
 def test_mastery_is_drawn_against_cost_and_tokens_with_the_efforts_joined(report):
@@ -108,6 +113,29 @@ def test_a_strategy_stands_beside_the_solvers_with_its_loss_and_remark(browser, 
         assert own["y"] == solvers["y"] and own["x"] < solvers["x"]
         page.set_viewport_size(PHONE)
         assert page.locator(".explained .mix").first.bounding_box()["width"] > 280
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    """This is the first page of a report in which bot:random planned one turn of Deal, and that answer."""
+    folder = tmp_path_factory.mktemp("deal")
+    run = off_the_loop(feltbench.exam, "deal", "bot:random", advanced=True, questions=1, out=folder)
+    return run.report(folder / "report"), run.match(run.match_ids()[0])
+
+
+def test_a_plan_is_told_beside_the_better_one(browser, planned):
+    index, record = planned
+    with clean_page(browser, viewport=PHONE) as page:
+        page.goto(index.as_uri())
+        page.click(".onward a:text-is('Questions')")
+        page.click("text=Question 1")
+        page.wait_for_selector(".decision h2")
+        question = record.spec.question
+        assert game_of(record.spec).label(question, record.steps[0].move).lower() in page.text_content("h2").lower()
+        assert question.best.label.lower() in page.text_content(".verdict").lower()
+        tops = [page.locator(part).first.bounding_box()["y"] for part in (".felt", ".verdict", ".listing", ".prompt")]
+        assert tops == sorted(tops)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 

@@ -22,7 +22,7 @@ def texts_of(chart):
 @pytest.mark.parametrize("spread", [0, 1])
 def test_a_cost_chart_keeps_every_name_whole(players, spread):
     names = [f"provider:a-long-model-name-{at}-70b-instruct" for at in range(players)]
-    points = [(5 + spread * at, Interval(name, spread * at % 7, -9, 9)) for at, name in enumerate(names)]
+    points = {at: (5 + spread * at, Interval(name, spread * at % 7, -9, 9)) for at, name in enumerate(names, 1)}
     texts = texts_of(charts.trade_off_chart(points, "cost", "score", "{:.1f}"))
     assert set(names) <= set(texts)
     if players > 2:
@@ -40,7 +40,7 @@ def test_labels_stay_on_the_chart_and_off_each_other(points):
 
 def test_a_chart_takes_names_as_text_and_colours_from_the_page():
     names = ["$\\frac{$", "<b>&amp;", "#000001", "模型", "a\u202eb"]
-    points = [(10.0**at, Interval(name, at, at - 1, at + 1)) for at, name in enumerate(names)]
+    points = {at: (10.0**at, Interval(name, at, at - 1, at + 1)) for at, name in enumerate(names)}
     chart = charts.trade_off_chart(points, "cost", "score", "{:.1f}").inline
     page = Page(str(chart))
     assert all(name in page.text for name in [*names[:-1], "a\\u202eb"])

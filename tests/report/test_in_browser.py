@@ -16,6 +16,7 @@ from feltbench.store.reader import read_run
 from feltbench.store.writer import write_run
 from tests.support.browser import BROWSERS, clean_page, launched, play_run
 from tests.support.server import Answer, StandIn, legal_move
+from tests.web.playing import LAPTOP
 
 pytestmark = pytest.mark.slow
 
@@ -57,7 +58,7 @@ def report(tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    with clean_page(browser) as page:
+    with clean_page(browser, viewport=LAPTOP) as page:
         yield page
 
 
@@ -88,6 +89,8 @@ def test_a_replay_steps_from_its_first_event_to_its_last(page, report, name):
     assert last_line(page) == lines[-1]
     assert page.locator(".felt :is(.card, .disc)").count() > 0
     assert page.is_disabled("#next")
+    line = page.locator(".log li").first.bounding_box()
+    assert 0 < line["y"] < line["y"] + line["height"] < LAPTOP["height"]
 
 
 def test_a_mistake_in_a_chart_leads_to_its_graded_decision(page, report):
@@ -173,15 +176,6 @@ def test_side_by_side_is_headed_by_what_differs(page, tmp_path):
         page.goto(f"{replay}#match={ids['maniac', 'tight']}&beside={ids[other]}")
         page.wait_for_selector(f"h1:text-is('{title}')")
         assert page.locator(".pair .felt").count() == 2
-
-
-@pytest.mark.parametrize("name", ["blackjack", "roulette", "holdem", "deal"])
-def test_a_laptop_shows_what_just_happened(browser, report, name):
-    with clean_page(browser, viewport={"width": 1280, "height": 800}) as page:
-        open_replay(page, report, name)
-        page.keyboard.press("End")
-        line = page.locator(".log li").first.bounding_box()
-        assert 0 < line["y"] < line["y"] + line["height"] < 800
 
 
 def test_a_phone_keeps_names_by_their_figures_and_cards_readable(browser, report):

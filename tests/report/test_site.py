@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 import feltbench
+from feltbench.analysis.boards.spending import Spending
 from feltbench.core.errors import InputError
 from feltbench.core.registry import load_game
 from feltbench.match.facts import Played, Started, facts_of
@@ -15,7 +16,7 @@ from feltbench.report import write_report
 from feltbench.report.site import Site
 from feltbench.store.writer import write_run
 from tests.support.browser import play_run
-from tests.support.pages import Page, contents, reachable_matches, read, replay_of
+from tests.support.pages import Page, contents, reachable_matches, read, replay_of, words
 
 
 def store(folder, facts):
@@ -50,7 +51,7 @@ def test_every_match_of_every_board_is_reachable_and_no_link_is_broken(tmp_path,
     assert len(matches) == 8
     assert {replay_of(tmp_path, match)["finished"] for match in matches} == {True, False}
     overview = Page(read(index)).text
-    assert all(words in overview for words in ("Kuhn poker (hands=2)", "Kuhn poker (hands=3)", "Across games"))
+    assert all(part in overview for part in ("Kuhn poker (hands=2)", "Kuhn poker (hands=3)", "Across games"))
 
 
 @pytest.mark.slow
@@ -175,3 +176,13 @@ def test_a_replay_holds_each_text_and_area_once(tmp_path):
     assert len(replay["views"]["all"]["frames"]) == len(list(record.events()))
     for table in replay["lexicon"].values():
         assert len(set(map(repr, table))) == len(table)
+
+
+def test_a_verdict_does_not_deny_the_lead_of_a_common_opponent(tmp_path):
+    players = ["one=bot:random", "two=bot:random"]
+    run = feltbench.run("deal", players, against="bot:greedy", seeds=2, options={"max_turns": 4}, out=tmp_path)
+    assert "No ranked player is yet surely better than another." in words(run.report(tmp_path / "report"))
+
+
+def test_a_cost_reads_the_same_whatever_order_its_calls_were_added_in():
+    assert Spending(known_usd=0.04255 + 1e-15).cost == Spending(known_usd=0.04255 - 1e-15).cost

@@ -20,7 +20,7 @@ def test_calls_are_counted_though_no_match_finished(tmp_path, stand_in):
     ((calls, cost),) = sql(tmp_path, "SELECT count(*), total(cost_usd) FROM attempts")
     assert cost > 0.5
     overview = words(index)
-    assert f"Matches 0 of 4 Decisions 0 Calls {calls} Cost {dollars(cost)}" in overview
+    assert f"Matches 0 of 4 Calls {calls} Cost {dollars(cost)}" in overview
     assert "This run is unfinished" in overview
     assert all(f"{name} is not ranked: it has finished none of its 4 matches so far." in overview for name in "ab")
     (board,) = index.parent.glob("site/deal-??????.html")

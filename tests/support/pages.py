@@ -50,4 +50,4 @@ def reachable_matches(index):
 
 def words(path):
     """A page's text, with a space between any two of its elements."""
-    return " ".join(Page(read(path).replace("<", " <")).text.split())
+    return " ".join(Page(read(path).replace("<wbr>", "").replace("<", " <")).text.split())

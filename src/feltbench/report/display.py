@@ -1,12 +1,15 @@
 """This module puts names, moves and losses as a reader sees them."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from feltbench.analysis.formatting import capital as capital
 from feltbench.analysis.formatting import figure
 from feltbench.analysis.formatting import spoken as spoken
+from feltbench.analysis.text.table import Line
 from feltbench.core.scoring import Metric, Scale, SeatScore
 
 
@@ -28,6 +31,20 @@ def amount(scale: Scale, value: float) -> str:
 
 def settings(values: Mapping[str, object]) -> list[tuple[str, str]]:
     return [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in values.items()]
+
+
+def by_name(lines: Iterable[Line]) -> list[tuple[str, list[Line]]]:
+    """Gather each run of a table's lines that have one name, so that the name is written once."""
+    return [(name, list(own)) for name, own in groupby(lines, lambda line: line.name)]
+
+
+def quoted_parts(note: str) -> list[tuple[str, bool]]:
+    """Split a note at the commands that it quotes, and say of each part whether it is one.
+
+    >>> quoted_parts("Try `feltbench demo`.")
+    [('Try ', False), ('feltbench demo', True), ('.', False)]
+    """
+    return [(part, place % 2 == 1) for place, part in enumerate(re.split(r"`(feltbench [^`]*)`", note))]
 
 
 def _value_text(value: Any) -> str:
@@ -53,9 +70,7 @@ def move_text(move: Mapping[str, Any]) -> str:
 
 def _outline(value: Any, indent: str) -> Iterator[str]:
     for name, part in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
-        if isinstance(part, Mapping) and "action" in part:
-            yield f"{indent}{name}: {move_text(part)}"
-        elif part and isinstance(part, Mapping | list):
+        if part and isinstance(part, Mapping | list):
             yield f"{indent}{name}:"
             yield from _outline(part, f"{indent}  ")
         else:
@@ -63,12 +78,12 @@ def _outline(value: Any, indent: str) -> Iterator[str]:
 
 
 def move_outline(move: Mapping[str, Any]) -> str:
-    """Set out the fields of a long answer, such as a strategy or a plan, one to a line.
+    """Set out the fields of a long answer, such as a strategy, one to a line.
 
-    >>> print(move_outline({"action": "plan", "moves": [{"action": "bank", "card": "5M"}], "start": {"bet": "QQ+"}}))
-    moves:
-      1: bank 5M
+    >>> print(move_outline({"action": "strategy", "start": {"bet": "QQ+"}, "sizes": [5]}))
     start:
       bet: QQ+
+    sizes:
+      1: 5
     """
     return "\n".join(_outline({name: part for name, part in move.items() if name != "action"}, ""))

@@ -131,16 +131,20 @@ class Site:
 
     def _overview(self) -> str:
         results, played = self._results, [board for board in self.boards if board.catalogue]
+        sections = overview.sections(self._overall, self.boards)
+        unfinished = results and overview.is_unfinished(results)
+        # A leading board's own notes say who is unranked.
+        lacking = self.boards if unfinished else [board for section in sections for board in section.others]
         return self._page(
             "overview.html",
             up="",
             here=f"{addresses.FOLDER}/",
-            sections=overview.sections(self._overall, self.boards),
+            sections=sections,
             played=played,
             across=overview.across_games(played),
-            totals=overview.totals(results) if results else {},
-            gaps=overview.gaps(results, self.boards) if results else [],
-            unfinished=results and overview.is_unfinished(results),
+            totals=overview.totals(results) if results and self.boards else {},
+            gaps=overview.gaps(results, lacking) if results else [],
+            unfinished=unfinished,
         )
 
     def _exhibits(self, board: BoardView, reader: RunReader, standing: Standing, most: int | None) -> list[Shown]:

@@ -1,16 +1,15 @@
 // Draws a MixGrid, such as a poker range, from the compact form that exhibits.py gives it.
 "use strict";
 {
-  // The tints for so many moves, so that the meekest is always cool and the boldest warm.
-  const TINTS = [[0], [0], [0, 3], [0, 1, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 5]];
+  const TINTS = 6;
 
   customElements.define("felt-mix", class extends HTMLElement {
     connectedCallback() {
       const { el, fill } = Felt;
       const [moves, joined, rows] = JSON.parse(this.dataset.grid);
       const names = joined.split("\n");
-      const tints = TINTS[Math.min(moves.length, TINTS.length - 1)];
-      const tint = (move) => (moves.length ? `tint${tints[Math.min(move, tints.length - 1)]}` : "untinted");
+      // A move's place sets its tint, so that a call looks the same whether or not a raise is open.
+      const tint = (move) => (moves.length ? `tint${move % TINTS}` : "untinted");
 
       function drawCell([marked, weight, ...shares], place) {
         const name = names[place];

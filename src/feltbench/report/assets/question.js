@@ -17,9 +17,9 @@
       return Felt.verdict("bad", "Fallback", "No reply was usable.", charge);
     }
     if (!score) return Felt.drawVerdict(grade, paper);
-    const remark = paper.lexicon.texts[grade.remark];
     if (!grade.lost) return Felt.verdict("good", "As good as the key", "It loses nothing that the grader can measure.");
-    return remark && el("p.verdict.bad", Felt.capital(remark));
+    const { texts } = paper.lexicon;
+    return grade.remark ? el("p.verdict.bad", Felt.capital(texts[grade.remark])) : Felt.verdict("bad", "Better", `${Felt.capital(texts[grade.best])}.`);
   }
 
   /** An answer that comes from no list has a loss and a score of its own. */
@@ -31,8 +31,8 @@
   /** A short answer says it all in its heading, and a long one is set out in full. */
   function drawOutlines({ outline }, { key }, { texts }) {
     return [
-      texts[outline]?.includes("\n") && Felt.drawFolded("The answer, as it was read", texts[outline]),
-      Felt.drawFolded("The key", texts[key]),
+      outline && Felt.drawFolded("The answer, as it was read", texts[outline]),
+      key && Felt.drawFolded("The key", texts[key]),
     ];
   }
 
@@ -74,13 +74,14 @@
     if (!answer.score) {
       return el(".stage.question", table, el("aside.panel.decision", heading, drawListedAnswer(answer, question, paper), texted), exhibits);
     }
-    // The figures come before the long texts, so that a phone shows them soon.
     return el(
       ".stage.question.whole",
-      table,
-      el("aside.panel.decision", heading, drawWholeAnswer(answer, question, paper)),
-      el(".why", exhibits),
-      el("aside.panel.decision.past", drawOutlines(answer, question, lexicon), texted),
+      el(".column", table, exhibits),
+      el(
+        ".column",
+        el("aside.panel.decision", heading, drawWholeAnswer(answer, question, paper)),
+        el("aside.panel.decision.past", drawOutlines(answer, question, lexicon), texted),
+      ),
     );
   };
 }

@@ -5,7 +5,7 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -173,7 +173,7 @@ def _write_label(axes: Axes, text: str, point: tuple[float, float], box: labels.
         axes.add_artist(leader).set_clip_on(False)
 
 
-def _label_points(axes: Axes, names: Sequence[str], spots: Sequence[tuple[float, float]]) -> None:
+def _label_points(axes: Axes, names: Mapping[int, str], spots: Sequence[tuple[float, float]]) -> None:
     """Write each name beside its point. If one does not fit, number the points and list every name under the chart."""
 
     def placed(texts: Sequence[str], reach: int) -> tuple[list[tuple[float, float]], list[labels.Box | None]]:
@@ -181,22 +181,23 @@ def _label_points(axes: Axes, names: Sequence[str], spots: Sequence[tuple[float,
         room = labels.Box(axes.bbox.x0, axes.bbox.y0, _WIDTH, axes.bbox.y1 + _TOP)
         return points, labels.place(texts, points, room, reach)
 
-    points, boxes = placed(names, _NAME_REACH)
+    texts = list(names.values())
+    points, boxes = placed(texts, _NAME_REACH)
     if None in boxes:
         _add_key(axes, names)
-        names = [str(number) for number in range(1, len(names) + 1)]
-        points, boxes = placed(names, _NUMBER_REACH)
-    for name, point, box in zip(names, points, boxes, strict=True):
+        texts = list(map(str, names))
+        points, boxes = placed(texts, _NUMBER_REACH)
+    for text, point, box in zip(texts, points, boxes, strict=True):
         if box:
-            _write_label(axes, name, point, box)
+            _write_label(axes, text, point, box)
 
 
-def _add_key(axes: Axes, names: Sequence[str]) -> None:
+def _add_key(axes: Axes, names: Mapping[int, str]) -> None:
     """Make the figure taller, and fill the new room with the numbered names."""
     figure, box = axes.figure, axes.bbox.frozen()
     assert isinstance(figure, Figure)
-    columns = 2 if max(map(labels.width_of, names)) < _WIDTH / 2 - _KEY_INDENT else 1
-    entries = [(number, textwrap.wrap(name, _KEY_LETTERS) or [""]) for number, name in enumerate(names, 1)]
+    columns = 2 if max(map(labels.width_of, names.values())) < _WIDTH / 2 - _KEY_INDENT else 1
+    entries = [(number, textwrap.wrap(name, _KEY_LETTERS) or [""]) for number, name in names.items()]
     rows = math.ceil(sum(len(lines) for _, lines in entries) / columns)
     extra = (rows + 0.5) * labels.LINE_HEIGHT
     height = figure.bbox.height + extra
@@ -210,20 +211,20 @@ def _add_key(axes: Axes, names: Sequence[str]) -> None:
 
 
 def trade_off_chart(
-    points: Sequence[tuple[float, Interval]],
+    points: Mapping[int, tuple[float, Interval]],
     x_label: str,
     y_label: str,
     pattern: str,
     families: Iterable[Sequence[int]] = (),
 ) -> Chart:
-    """Draw scores, with their intervals, against what each took. A line joins the points at each family's places."""
+    """Draw scores, with their intervals, against what each took. A line joins the points with each family's numbers."""
     label = f"{y_label} against {x_label}"
-    xs, limits = [x for x, _ in points], axis_range([each for _, each in points])
-    spots = [(x, each.within(limits).value) for x, each in points]
+    xs, limits = [x for x, _ in points.values()], axis_range([each for _, each in points.values()])
+    spots = {number: (x, each.within(limits).value) for number, (x, each) in points.items()}
     with _axes(label, 300, left=66) as axes:
         for family in families:
-            axes.plot(*zip(*sorted(spots[place] for place in family), strict=True), color=LUCK, linewidth=1.5)
-        _draw_intervals(axes, points, limits, SKILL, upright=True)
+            axes.plot(*zip(*sorted(spots[number] for number in family), strict=True), color=LUCK, linewidth=1.5)
+        _draw_intervals(axes, list(points.values()), limits, SKILL, upright=True)
         if min(xs) > 0 and max(xs) / min(xs) > _LOG_FROM_RATIO:
             axes.set(xscale="log", xlim=(min(xs) / 2, max(xs) * 2), xlabel=f"{x_label}, log scale")
             axes.xaxis.set(major_locator=LogLocator(numticks=5), minor_locator=NullLocator())
@@ -234,7 +235,7 @@ def trade_off_chart(
         axes.set(ylim=limits, ylabel=y_label)
         axes.yaxis.set(major_locator=_round_ticks(), major_formatter=_ticks(pattern))
         axes.grid()
-        _label_points(axes, [printable(each.name) for _, each in points], spots)
+        _label_points(axes, {number: printable(each.name) for number, (_, each) in points.items()}, [*spots.values()])
         return Chart(axes, label)
 
 

@@ -68,13 +68,13 @@ def _times(value: float | None, factor: float) -> float | None:
     return None if value is None else value * factor
 
 
-def _effort_families(players: Sequence[Entrant]) -> list[list[int]]:
-    """Group the places of the players that differ in nothing but their reasoning effort."""
+def _effort_families(players: Mapping[int, Entrant]) -> list[list[int]]:
+    """Group the numbers of the players that differ in nothing but their reasoning effort."""
     families = defaultdict(list)
-    for place, player in enumerate(players):
+    for number, player in players.items():
         others = {name: value for name, value in player.settings.items() if name != "reasoning_effort"}
-        families[fingerprint([player.name, player.source, others])].append(place)
-    return [places for places in families.values() if len(places) > 1]
+        families[fingerprint([player.name, player.source, others])].append(number)
+    return [numbers for numbers in families.values() if len(numbers) > 1]
 
 
 def _questions(papers: Sequence[Paper]) -> str:
@@ -156,6 +156,9 @@ class BoardView:
     def topic_bar(topic: TopicSkill) -> Interval:
         return _placed(Interval("", topic.skill, topic.low, topic.high), *_TOPIC_AXIS)
 
+    def topic_span(self, topic: TopicSkill) -> str:
+        return tables.topic_span(self.metric.score.format, topic)
+
     @property
     def is_cut(self) -> bool:
         """Say whether some bar runs off the axis."""
@@ -173,7 +176,8 @@ class BoardView:
         if len(ranked) < 2:
             return "Too few players are ranked to compare them."
         if len(first) == len(ranked):
-            return "No player is yet surely better than another."
+            # One without a rank, such as the common opponent, may well be surely ahead.
+            return f"No {'ranked ' * (len(ranked) < len(self.standings))}player is yet surely better than another."
         if len(first) == 1:
             return f"{first[0]} ranks first."
         return f"{listed(first) if len(first) <= _MOST_NAMED else f'{len(first)} players'} share first place."
@@ -208,12 +212,12 @@ class BoardView:
         return self._kept(chart, "luck")
 
     def _against(self, name: str, label: str, taken: Callable[[Row], float | None]) -> Chart | None:
-        rows = self.results.rows
-        known = {key: x for key, row in rows.items() if row in self.callers and (x := taken(row)) is not None}
-        if not known:
+        # A player has the same number on each of a board's charts.
+        callers = dict(enumerate((each for each in self.standings if each.row in self.callers), 1))
+        points = {at: (x, self._score(each.row)) for at, each in callers.items() if (x := taken(each.row)) is not None}
+        if not points:
             return None
-        points = [(x, self._score(rows[key])) for key, x in known.items()]
-        families = _effort_families([self.results.entries[key].player for key in known])
+        families = _effort_families({at: self.results.entries[callers[at].key].player for at in points})
         chart = charts.trade_off_chart(points, label, self.metric.score.label, self.metric.score.format, families)
         notes = ["A line joins the reasoning efforts of one model."] if families else []
         if unknown := [row.display_name for row in self.callers if taken(row) is None]:

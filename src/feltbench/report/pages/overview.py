@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from feltbench.analysis.boards.leaderboard import Board, Results
 from feltbench.analysis.boards.spending import Spending
-from feltbench.analysis.formatting import listed
+from feltbench.analysis.formatting import capital, listed
 from feltbench.report.pages.board import KINDS, BoardView, GameBoardView, Kind, Standing
 
 
@@ -47,13 +47,12 @@ def sections(overall: Sequence[BoardView], boards: Sequence[GameBoardView]) -> l
 
 
 def totals(results: Results) -> dict[str, str]:
-    whole, exams = results.totals, [board.is_exam for board in results.game_boards]
+    whole, nouns = results.totals, sorted({board.words.played for board in results.game_boards}, reverse=True)
     planned = sum(board.progress.planned for board in results.game_boards) + sum(results.not_begun.values())
-    noun = "Answers" if all(exams) else "Matches and answers" if any(exams) else "Matches"
     return {
         "Players": f"{whole.players:,}",
-        noun: f"{whole.matches:,}" + (f" of {planned:,}" if whole.matches < planned else ""),
-        **({} if all(exams) else {"Decisions": f"{whole.decisions:,}"}),
+        capital(listed(nouns)): f"{whole.matches:,}" + (f" of {planned:,}" if whole.matches < planned else ""),
+        **({"Decisions": f"{whole.decisions:,}"} if whole.decisions > whole.matches else {}),
         **({"Calls": f"{whole.calls:,}"} if whole.calls else {}),
         "Cost": whole.cost,
     }

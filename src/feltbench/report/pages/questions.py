@@ -10,7 +10,7 @@ from feltbench.analysis.boards.pools import ScoredMatch, match_score
 from feltbench.analysis.formatting import figure
 from feltbench.core.display.exhibits import Exhibit
 from feltbench.core.exam.exam import Exam
-from feltbench.core.moves import Event
+from feltbench.core.moves import Event, Move
 from feltbench.core.question import Question
 from feltbench.core.records import MatchSpec
 from feltbench.core.scoring import SeatScore
@@ -135,13 +135,18 @@ class Paper:
             "exhibits": _exhibits_data(exam.exhibits(question), lexicon),
             "answers": answers,
         }
-        if exam.is_advanced:
-            data["key"] = lexicon.text(move_outline(question.best.move))
+        if outline := self._outline(question, question.best.move):
+            data["key"] = lexicon.text(outline)
         if not all("attempts" in answer for answer in answers):
             # A bot is sent no prompt, but the reader needs the position in words all the same.
             prompt = first_prompt(exam, question.decision, question.observation)
             data["prompt"] = messages_data(prompt.messages, lexicon)
         return data
+
+    def _outline(self, question: Question, move: Move) -> str:
+        """Set out an advanced answer whose name, such as `strategy`, does not tell what it is."""
+        is_unnamed = self._exam.is_advanced and self._exam.label(question, move) == move["action"]
+        return move_outline(move) if is_unnamed else ""
 
     def _answer(self, question: Question, given: Given, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
         exam, player = self._exam, given.spec.players[0]
@@ -160,8 +165,8 @@ class Paper:
             data["score"] = figure(self._board.metric.score.format, given.score.score)
         # The move that closes an unanswered question is not the player's.
         if not step.fallback:
-            if exam.is_advanced:
-                data["outline"] = lexicon.text(move_outline(step.move))
+            if outline := self._outline(question, step.move):
+                data["outline"] = lexicon.text(outline)
             if explained := exam.explain(question, step.move):
                 data["explained"] = _exhibits_data(explained, lexicon)
         return data
