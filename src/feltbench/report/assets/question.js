@@ -19,7 +19,7 @@
     if (!score) return Felt.drawVerdict(grade, paper);
     if (!grade.lost) return Felt.verdict("good", "As good as the key", "It loses nothing that the grader can measure.");
     const { texts } = paper.lexicon;
-    return grade.remark ? el("p.verdict.bad", Felt.capital(texts[grade.remark])) : Felt.verdict("bad", "Better", `${Felt.capital(texts[grade.best])}.`);
+    return grade.remark ? el("p.verdict.bad", Felt.capital(texts[grade.remark])) : Felt.verdict("bad", "The best answer", `${Felt.capital(texts[grade.best])}.`);
   }
 
   /** An answer that comes from no list has a loss and a score of its own. */
