@@ -5,6 +5,7 @@ import pytest
 import feltbench
 from feltbench.formats import sources
 from feltbench.formats.protocol import Format, load_format
+from feltbench.store.reader import read_run
 from tests.games.holdem.hands import HISTORY
 from tests.support import cli
 
@@ -95,6 +96,14 @@ def test_a_file_that_fails_part_way_is_skipped_whole(tmp_path, monkeypatch):
         feltbench.import_file(tmp_path / "set", tmp_path / "run")
     run = feltbench.import_file(tmp_path / "set", tmp_path / "run", skip_unreadable=True)
     assert (first_names(run), run.imported, run.skipped) == (["a", "c"], 2, {"a whole file that cannot be read": 1})
+
+
+def test_an_imported_run_can_be_read_while_more_is_imported(tmp_path):
+    run = feltbench.import_file(write(tmp_path / "a.phh", HISTORY), tmp_path / "run")
+    with read_run(run.folder) as reader:
+        feltbench.import_file(write(tmp_path / "b.phh", HISTORY.replace("Zoë", "Bo")), run.folder)
+        assert len(reader.finished_ids()) == 1
+    assert first_names(run) == ["Zoë", "Bo"]
 
 
 def test_a_file_is_never_held_in_memory(tmp_path):

@@ -26,9 +26,12 @@ class Versions(NamedTuple):
     request: int
 
 
+_canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
 def fingerprint(value: Any) -> str:
     """Return a short, stable name for a JSON value."""
-    return hash_hex(json.dumps(value, sort_keys=True, separators=(",", ":")))[:20]
+    return hash_hex(_canonical_json(value))[:20]
 
 
 @dataclass(frozen=True)

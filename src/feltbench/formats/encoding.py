@@ -13,10 +13,10 @@ from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from feltbench.core.errors import StorageError
-from feltbench.core.records import MatchRecord
+from feltbench.core.records import Entrant, MatchRecord
 from feltbench.core.registry import game_of
 from feltbench.formats.protocol import Piece, Unreadable
-from feltbench.match.facts import facts_of
+from feltbench.match.facts import Fact, facts_of
 from feltbench.store.writer import RunWriter
 
 T = TypeVar("T")
@@ -36,26 +36,37 @@ class _Recorder(RunWriter):
     """A recorder has no run. It keeps the rows that a writer would store."""
 
     def __init__(self) -> None:
-        self.rows: Rows = defaultdict(list)
+        self._rows: Rows = defaultdict(list)
+        self._players: set[str] = set()
+
+    def rows_of(self, facts: Iterable[Fact]) -> Rows:
+        """Return the rows that these facts add to those that the recorder has returned already."""
+        self._rows = defaultdict(list)
+        self.add(facts)
+        return self._rows
 
     def change(self, sql: str, values: Sequence[Any]) -> None:
-        self.rows[sql].append(values)
+        self._rows[sql].append(values)
+
+    def _add_player(self, player: Entrant) -> None:
+        if player.key not in self._players:
+            self._players.add(player.key)
+            super()._add_player(player)
 
 
 def encode(found: Iterable[MatchRecord | Unreadable], before: int) -> list[Rows | Unreadable]:
     """Return the rows that store each match, with its number raised by `before`."""
     encoded: list[Rows | Unreadable] = []
-    game, setup = None, None
+    game, setup, recorder = None, None, _Recorder()
     for record in found:
         if isinstance(record, Unreadable):
             encoded.append(record)
             continue
-        spec, recorder = record.spec, _Recorder()
+        spec = record.spec
         if game is None or setup != (spec.game, spec.options):
             game, setup = game_of(spec), (spec.game, spec.options)
         numbered = replace(record, spec=replace(spec, seed_number=spec.seed_number + before)) if before else record
-        recorder.add(facts_of(numbered, game))
-        encoded.append(recorder.rows)
+        encoded.append(recorder.rows_of(facts_of(numbered, game)))
     return encoded
 
 

@@ -1,8 +1,9 @@
 """An import reads other people's results into a run. It stores all that can be read, or nothing."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -62,9 +63,15 @@ def _run_kept_only_on_success(folder: Path) -> Iterator[RunWriter]:
             opened = True
             # Ids are hashes, so inserts land all over each index. A small cache would write its pages again and again.
             writer.connection.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+            if not had_run:
+                # A write-ahead log has every page written twice. It serves readers, and a new run has none yet.
+                writer.connection.execute("PRAGMA journal_mode = DELETE")
             writer.connection.execute("BEGIN IMMEDIATE")
             yield writer
             writer.commit()
+            # If a reader is in the way, the next writer makes this change.
+            with suppress(sqlite3.OperationalError):
+                writer.connection.execute("PRAGMA journal_mode = WAL")
     except BaseException:
         if opened and not had_run:
             for file in (*folder.glob(f"{FILE_NAME}*"), folder / LOCK_NAME):

@@ -15,6 +15,7 @@ from feltbench.core.moves import Event
 
 _SHORT_TEXT = 500
 """Up to this many bytes, compressing takes longer than all else that storing a step does, and saves little."""
+_SHORT_GAME_JSON = 800
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -38,6 +39,12 @@ def pack(text: str) -> str | bytes:
     return data.decode() if len(data) <= _SHORT_TEXT else zlib.compress(data, 1)
 
 
+def pack_game_json(value: Any) -> str | bytes:
+    """Pack what a game made. It is stored at every step, so more of it is left as text, which is quicker."""
+    data = pydantic_core.to_json(value)
+    return data.decode() if len(data) <= _SHORT_GAME_JSON else zlib.compress(data, 1)
+
+
 def unpack(packed: str | bytes) -> str:
     return packed if isinstance(packed, str) else zlib.decompress(packed).decode()
 
@@ -47,7 +54,7 @@ def unpack_json(packed: str | bytes) -> Any:
 
 
 def pack_grades(grades: Mapping[int, Grade]) -> str | bytes:
-    return pack(game_json([(step, g.regret, g.best, g.values, g.error, g.remark) for step, g in grades.items()]))
+    return pack_game_json([(step, g.regret, g.best, g.values, g.error, g.remark) for step, g in grades.items()])
 
 
 def unpack_grades(packed: str | bytes) -> dict[int, Grade]:

@@ -38,6 +38,7 @@ from feltbench.store.codec import (
     game_json,
     message_entry,
     pack,
+    pack_game_json,
     pack_grades,
     parts_to_json,
     text_hash,
@@ -157,7 +158,7 @@ class RunWriter:
         self._insert(
             "steps",
             *(fact.match_id, step.number, step.seat, step.kind, game_json(step.actions), game_json(step.move)),
-            *(step.fallback, events_to_json(step.events), pack(game_json(step.observation))),
+            *(step.fallback, events_to_json(step.events), pack_game_json(step.observation)),
         )
 
     def _add_text(self, text: str) -> str:
@@ -186,7 +187,7 @@ class RunWriter:
             self._insert(
                 "scores",
                 *(fact.match_id, fact.version, seat, score.score, score.raw, score.weight),
-                *(game_json(fact.counts[seat]), game_json(score.tallies), pack(game_json(score.detail))),
+                *(game_json(fact.counts[seat]), game_json(score.tallies), pack_game_json(score.detail)),
             )
 
     def set_planned(self, planned: Iterable[Planned]) -> None:

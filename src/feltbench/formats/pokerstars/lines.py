@@ -13,6 +13,7 @@ from feltbench.formats.hands.matches import located
 from feltbench.formats.hands.notation import read_cards
 from feltbench.formats.hands.replay import LONGEST_NAME, MALFORMED, UNFINISHED
 from feltbench.formats.protocol import Unreadable
+from feltbench.store.codec import game_json
 
 HEADING = re.compile(
     r"""(?:[^\s:"]+ +){0,5}(?:Hand|Game) +#[A-Z]{0,3}(\d{1,18}): +(?!posts|shows|folds).*[(/]""", re.IGNORECASE
@@ -98,7 +99,7 @@ class HandText:
         """Return a name for the hand that is the same in any file that holds it, whatever the chat and the spacing."""
         # Each player's own file shows only that player's cards, so they tell hands apart only where all are listed.
         deeds = [deed[1:] for deed in self.deeds if deed.verb != "dealt" or self._seats_dealt_to > 1]
-        return hash_hex(repr([label, self.number, self.seats, deeds]))
+        return hash_hex(game_json([label, self.number, self.seats, deeds]))
 
     def _read_heading(self, line: str) -> None:
         if not (heading := HEADING.match(line)):

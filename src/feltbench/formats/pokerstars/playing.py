@@ -8,7 +8,7 @@ from feltbench.formats.hands.notation import write_cards
 from feltbench.formats.hands.replay import IMPOSSIBLE, Replay
 from feltbench.formats.pokerstars.lines import Deed, HandText
 from feltbench.formats.protocol import Unreadable
-from feltbench.games.holdem.engine.rules import Setup
+from feltbench.games.holdem.engine.rules import Hand, Setup
 from feltbench.games.holdem.options import MOST_SEATS
 from feltbench.games.holdem.text.narration import chips
 
@@ -75,6 +75,10 @@ def _setup(text: HandText, seats: dict[str, int], unit: int) -> Setup:
     return Setup(text.number, [*seats.values()], stacks, forced, blinds, big, big, is_dead)
 
 
+def _has_the_only_chips(hand: Hand, seat: int) -> bool:
+    return [other for other in hand.live if hand.stacks[other]] == [seat]
+
+
 class _Playing:
     def __init__(self, text: HandText) -> None:
         self.text = text
@@ -110,11 +114,10 @@ class _Playing:
     def _call(self, seat: int, amount: int) -> None:
         hand = self.replay.hand
         # The room may ask for a check, or for a full blind, where no one has the chips for that to matter.
-        is_moot = seat in hand.live and sum(hand.stacks[other] > 0 for other in hand.live) == 1
-        if is_moot and not hand.waiting and not amount:
+        if not hand.waiting and not amount and _has_the_only_chips(hand, seat):
             return
         owed = self.replay.turn_of(seat).to_call()
-        if amount != owed and not (is_moot and amount > owed and not hand.board):
+        if amount != owed and not (amount > owed and not hand.board and _has_the_only_chips(hand, seat)):
             raise Unreadable(f"it is {self._chips(owed)} to call", _WRONG_AMOUNT)
         self.replay.act(seat, "call")
 
