@@ -1,6 +1,7 @@
 """The report of an advanced exam, with two reasoning efforts and two samples, beside a basic exam."""
 
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -82,6 +83,11 @@ def test_a_public_report_gives_no_part_of_the_paper_away(report, tmp_path):
         assert any(secret in full for secret in secrets)
         assert not any(secret in public for secret in secrets)
     assert "Leanings" in public
+
+
+def test_a_leaning_gives_no_count_of_fractions(report):
+    boards = " ".join(map(words, report.index.parent.glob("site/holdem-*.html")))
+    assert "Folds to a bet mean of " in boards and not re.search(r"\.\d of \d", boards)
 
 
 def test_the_table_offers_no_advanced_paper(report):

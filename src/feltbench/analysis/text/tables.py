@@ -68,6 +68,12 @@ def mistakes(board: Board) -> TextTable | None:
     return tabulate("What was played, what was best, and what that cost", lines, columns, note=note)
 
 
+def _count_of_chances(found: HabitRate) -> str:
+    """Write how often a habit showed. A share of a range or of a balance is no count, so its mean is named instead."""
+    count = f"{found.count:,.0f}" if float(found.count).is_integer() else "mean"
+    return f"{count} of {found.chances:,.0f}"
+
+
 def habits(board: Board) -> TextTable | None:
     """Return a line for each habit that each player had a chance to show."""
     shown = [
@@ -82,7 +88,7 @@ def habits(board: Board) -> TextTable | None:
 
     columns: Columns[tuple[str, HabitRate]] = {
         Heading("habit", "Habit", in_words=True): lambda line: text.capital(line[0]),
-        Heading("count", "Count"): of_rate(lambda found: f"{round(found.count, 1):,g} of {round(found.chances, 1):,g}"),
+        Heading("count", "Count"): of_rate(_count_of_chances),
         Heading("rate", "Rate"): of_rate(lambda found: Cell(text.share(found.rate), tone="flagged" * found.flagged)),
         Heading("interval", "95% interval"): of_rate(lambda found: text.span("{:.1%}", found.low, found.high)),
         Heading("expected", "Expected"): of_rate(lambda found: text.share(found.expected)),
