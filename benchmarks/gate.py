@@ -4,6 +4,7 @@ Each figure comes from sittings of the default length, drawn from the shipped qu
 measure only that exam. Equal players must pass the default exam, which has all the games, four times in five.
 """
 
+import math
 import random
 import sys
 from statistics import fmean
@@ -46,6 +47,13 @@ def pass_rate(papers, player, falls, experiments=EXPERIMENTS):
     return None if None in (*old, *new) else fmean(passes(papers, new, old, dice) for _ in range(experiments))
 
 
+def false_pass_rate(papers, player, falls, experiments):
+    """Return `pass_rate`, from five times the sittings if it is within two standard errors of its target."""
+    rate, error = pass_rate(papers, player, falls, experiments), math.sqrt(MOST_WORSE * (1 - MOST_WORSE) / experiments)
+    is_close = rate is not None and abs(rate - MOST_WORSE) < 2 * error
+    return pass_rate(papers, player, falls, 5 * experiments) if is_close else rate
+
+
 def pass_rates(papers, player, experiments=EXPERIMENTS):
     """Return how often an equal player passes, one that is just over some margin worse, and one that has fallen by 20.
 
@@ -56,7 +64,7 @@ def pass_rates(papers, player, experiments=EXPERIMENTS):
     others = [0] * (games - 1)
     ways = [[JUST_OVER * default_margin(metric, games), *others]]
     ways += [[JUST_OVER * default_margin(metric, games, is_overall=True)] * games] if others else []
-    worse = [rate for falls in ways if (rate := pass_rate(papers, player, falls, experiments)) is not None]
+    worse = [rate for falls in ways if (rate := false_pass_rate(papers, player, falls, experiments)) is not None]
     equal, fallen = (pass_rate(papers, player, [fall, *others], experiments) for fall in (0, FALL))
     return equal, max(worse, default=None), fallen
 

@@ -136,7 +136,7 @@ def test_intervals_cover_the_truth_and_the_gate_seldom_errs():
     assert min(shares) >= 0.93 and fmean(shares) <= 0.99
     for always_agree in (True, False):
         assert exam_calibration.sampled_coverage(paper, players[1], 50, always_agree, experiments=500) >= 0.93
-    equal, worse, _ = gate.pass_rates([paper], ("blunder", 85, "best"), experiments=400)
+    equal, worse = (gate.pass_rate([paper], ("blunder", 85, "best"), [fall], 500) for fall in (0, gate.FALL))
     assert equal >= 0.8 and worse <= 0.07
 
 
