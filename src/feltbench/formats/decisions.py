@@ -214,6 +214,7 @@ def _rows_in(path: Path) -> list[Any]:
         return list(pyarrow.parquet.ParquetFile(path).read_row_group(0).slice(0, 2).to_pylist())
     text = read_text_file(path, _LARGEST_ROW_FILE).strip()
     if path.suffix.lower() == ".csv":
+        csv.field_size_limit(max(csv.field_size_limit(), _LARGEST_ROW_FILE))
         return list(csv.DictReader(io.StringIO(text)))
     if not text:
         return []
@@ -225,6 +226,8 @@ def read_decision(path: Path) -> Row:
     """Read a file that holds one row of this export. It is JSON, unless its name ends in .csv or .parquet."""
     try:
         rows = _rows_in(path)
+    except InputError:
+        raise
     except (OSError, ValueError, RecursionError, csv.Error) as error:
         raise InputError(f"Cannot read a decision from {path}: {error}") from None
     if len(rows) != 1 or not isinstance(rows[0], dict):

@@ -76,6 +76,11 @@ def test_a_file_must_hold_one_row(tmp_path, text, words):
         read_decision(tmp_path / "row.jsonl")
 
 
+def test_a_csv_row_may_hold_a_models_long_thinking(tmp_path):
+    (tmp_path / "row.csv").write_text(f"kind,thinking\nplay,{'x' * 200_000}\n")
+    assert read_decision(tmp_path / "row.csv")["kind"] == "play"
+
+
 @pytest.mark.slow
 def test_advice_gives_the_values_of_a_stored_grade():
     game = feltbench.load_game("deal", {"max_turns": 12})

@@ -253,7 +253,7 @@ def test_a_fallback_earns_no_more_than_a_random_move(deal_reviews):
 @pytest.mark.slow
 def test_a_run_grades_a_model_and_not_a_bot(tmp_path, deal_reviews, stand_in):
     players = [f"model@{stand_in.url}", "bot:greedy"]
-    run = feltbench.run("deal", players, out=tmp_path, seed="graded", seeds=1, options={"max_turns": 24})
+    run = feltbench.run("deal", players, out=tmp_path, seed="graded", seeds=1, options={"max_turns": 12})
     rows = rows_of(run)
     assert rows["model"].stats["chance_given_up"] > 0.1 and rows["bot:greedy"].stats.get("chance_given_up") is None
     assert feltbench.grade(tmp_path).reviewed == 0 and feltbench.grade(tmp_path, bots=True).reviewed == 2

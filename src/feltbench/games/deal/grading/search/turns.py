@@ -228,7 +228,7 @@ def whole_turn(table: Table) -> list[Search]:
     """Return several searches of a turn, from the best down. A move is worth the most that any of them finds for it.
 
     Scouts find good lines, and a last search tries their moves in every order, and may take back a free move. So any
-    move that can begin a good line is known to, however little the quick policy thinks of it.
+    move that can begin a good line gets its value, however little the quick policy thinks of it.
     """
     scouts = _scouts(table)
     favourites: list[int] = []
