@@ -16,8 +16,8 @@ order, free moves included. Choose the plan that gives you the best chance to wi
 last move, so end_turn is not needed, and a move may leave out a field that has only one possible value. Your \
 opponent may answer with just_say_no, and chooses what to pay. A later move may rely on a card that you hope to take \
 or be paid. One that the opponent's reply has made impossible is skipped, and nothing is played in its \
-place. A just_say_no that you hold is played for you where that is best. If you end with more than 7 cards, the best \
-discard is made for you, unless your last move is a discard."""
+place, so list no more plays than you have left. A just_say_no that you hold is played for you where that is best. \
+If you end with more than 7 cards, the best discard is made for you, unless your last move is a discard."""
 _PLAN_REQUEST = "Give your whole turn as one plan."
 
 
