@@ -10,7 +10,7 @@ from feltbench.core.records import MatchSpec
 from feltbench.store import sittings as stored
 from feltbench.store.batches import awaited_lines
 from feltbench.store.reader import Planned, RunReader
-from feltbench.store.sittings import Sitting
+from feltbench.store.sittings import SittingState
 from feltbench.store.versions import same_table
 from feltbench.store.writer import RunWriter
 
@@ -28,7 +28,7 @@ def _keys(spec: MatchSpec) -> set[str]:
 def _resumed(reader: RunReader, held: Mapping[_Place, set[str]], asked: Counter[_Place]) -> set[_Place]:
     """Return the sittings that a command resumes. It resumes none unless one of its own was left with work to do."""
     before, graded = stored.sittings(reader), {match_id for match_id, _ in reader.grades.versions()}
-    still_open = {place for place in held if before.get(place, Sitting()).state == "open"}
+    still_open = {place for place in held if before.get(place, SittingState()).state == "open"}
     return still_open if any(len(held[place] & graded) < asked[place] for place in still_open) else set()
 
 
@@ -49,11 +49,11 @@ def begin_sittings(writer: RunWriter, games: Sequence[AnyGame], planned: Sequenc
     resumed = _resumed(reader, held, asked)
 
     for place, own in held.items():
-        state, longest = before.get(place, Sitting())
+        state, longest = before.get(place, SittingState())
         # A completed plan goes on setting the board's length, unless the command only closes a run that was stopped.
         if state == "ended" or (len(own) >= asked[place] and len(resumed) < len(held)):
             longest = max(longest, min(len(own), asked[place]))
-        stored.set_sitting(writer, *place, Sitting("open", longest))
+        stored.set_sitting(writer, *place, SittingState("open", longest))
 
     for key in named:
         taken = [own for place, own in held.items() if place[1] == key and place not in resumed]

@@ -31,7 +31,7 @@ def withdraw_player(folder: Path, name: str) -> int:
         if not any(left.values()):
             raise InputError(f"{name} has nothing unfinished to withdraw. What it has finished always counts.")
         for setup in (setup for setup, matches in left.items() if matches):
-            sitting = before.get((setup, key), stored.Sitting())
+            sitting = before.get((setup, key), stored.SittingState())
             stored.set_sitting(writer, setup, key, sitting._replace(state="withdrawn"))
         writer.commit()
     return sum(left.values())

@@ -18,7 +18,7 @@ _ACCOUNT_FAULTS = ("auth", "quota", "not_found", "unreachable")
 _MOST_RATE_LIMITS = 3
 
 
-class Sitting(NamedTuple):
+class SittingState(NamedTuple):
     """A sitting is a player's work on one setup. A player of whom none is stored counts as having ended one."""
 
     state: State = "ended"
@@ -26,13 +26,13 @@ class Sitting(NamedTuple):
     """An earlier sitting was planned to have this many matches, so a shorter plan does not shorten the board."""
 
 
-def sittings(reader: RunReader) -> dict[tuple[str, str], Sitting]:
+def sittings(reader: RunReader) -> dict[tuple[str, str], SittingState]:
     """Return the sittings by setup and player key."""
     rows = reader._query("SELECT setup, player, state, longest FROM sittings")
-    return {(setup, player): Sitting(state, longest) for setup, player, state, longest in rows}
+    return {(setup, player): SittingState(state, longest) for setup, player, state, longest in rows}
 
 
-def set_sitting(writer: RunWriter, setup: str, player: str, sitting: Sitting) -> None:
+def set_sitting(writer: RunWriter, setup: str, player: str, sitting: SittingState) -> None:
     writer.change("REPLACE INTO sittings VALUES (?, ?, ?, ?)", (setup, player, *sitting))
 
 

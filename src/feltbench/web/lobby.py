@@ -28,7 +28,7 @@ class GameChoice(BaseModel):
     options: dict[str, Any] = {}
 
 
-class Seating(GameChoice):
+class SeatChoice(GameChoice):
     name: str = ""
     opponents: list[str] = []
     """Each is the name of a player that the server was given, or a player as `-p` takes it."""
@@ -126,7 +126,7 @@ class Lobby:
         if isinstance(sitting, MatchSitting):
             self._typists = self._typists | dict.fromkeys(sitting.typed, sitting)
 
-    def match(self, seating: Seating) -> MatchSitting:
+    def match(self, seating: SeatChoice) -> MatchSitting:
         game = load_game(seating.game, seating.options)
         opponents = [self._players.get(text) or parse_player(text) for text in seating.opponents]
         if any(opponent.kind == "human" for opponent in opponents):

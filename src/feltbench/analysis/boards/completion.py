@@ -60,8 +60,8 @@ class Completions:
         self._sittings, self._set_aside = stored.sittings(reader), stored.set_aside(reader)
         self._failed = stored.failed_at(reader)
 
-    def _sitting(self, setup: str, key: str) -> stored.Sitting:
-        return self._sittings.get((setup, key), stored.Sitting())
+    def _sitting(self, setup: str, key: str) -> stored.SittingState:
+        return self._sittings.get((setup, key), stored.SittingState())
 
     def is_withdrawn(self, setup: str, key: str) -> bool:
         return self._sitting(setup, key).state == "withdrawn"

@@ -26,7 +26,7 @@ class Gap(NamedTuple):
     lines: list[str]
 
 
-class Section(NamedTuple):
+class BoardGroup(NamedTuple):
     """These are the boards of one kind. The `leading` ones are shown in full, and the others in brief."""
 
     kind: Kind
@@ -34,7 +34,7 @@ class Section(NamedTuple):
     others: Sequence[GameBoardView]
 
 
-def sections(overall: Sequence[BoardView], boards: Sequence[GameBoardView]) -> list[Section]:
+def sections(overall: Sequence[BoardView], boards: Sequence[GameBoardView]) -> list[BoardGroup]:
     """An exam leads with its overall boards, or else with its only board."""
     found = []
     for kind in KINDS:
@@ -42,7 +42,7 @@ def sections(overall: Sequence[BoardView], boards: Sequence[GameBoardView]) -> l
         exams: list[BoardView] = [board for board in own if board.paper and board.standings]
         leading = [board for board in overall if board.kind is kind] or (exams if len(exams) == 1 else [])
         if own:
-            found.append(Section(kind, leading, [board for board in own if board not in leading]))
+            found.append(BoardGroup(kind, leading, [board for board in own if board not in leading]))
     return found
 
 

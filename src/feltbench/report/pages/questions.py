@@ -30,7 +30,7 @@ _QUESTIONS_A_PAGE = 500
 _COSTLIEST = 8
 
 
-class Given(NamedTuple):
+class ShownAnswer(NamedTuple):
     """This is one answer to one question. A player that was sampled several times has several."""
 
     spec: MatchSpec
@@ -45,7 +45,7 @@ class Asked(NamedTuple):
 
     number: int
     question: Question
-    answers: Sequence[Given]
+    answers: Sequence[ShownAnswer]
 
     @property
     def best_answers(self) -> int:
@@ -68,7 +68,7 @@ class Paper:
         self._board, self._name, self._exam = board, name, board.pool.game
         self._scale = board.metric.grade_scale
         posed: dict[str, tuple[int, Question]] = {}
-        answers: dict[str, list[Given]] = defaultdict(list)
+        answers: dict[str, list[ShownAnswer]] = defaultdict(list)
         by_player: dict[tuple[str, str], list[ScoredMatch]] = defaultdict(list)
         ranks = {key: place for place, key in enumerate(board.rows)}
         shown = [match for match in board.pool.matches if match.spec.players[0].key in ranks]
@@ -78,7 +78,7 @@ class Paper:
                 by_player[question.id, match.spec.players[0].key].append(match)
         for (question_id, _), own in by_player.items():
             for number, (spec, (seat,)) in enumerate(own, int(len(own) > 1)):
-                answers[question_id].append(Given(spec, seat.score, self._loss(seat.score), number))
+                answers[question_id].append(ShownAnswer(spec, seat.score, self._loss(seat.score), number))
         by_seed = reader.questions(board.pool.key).values()
         places = {question.id: place for questions in by_seed for place, question in enumerate(questions)}
         order = sorted(posed, key=lambda each: (posed[each][0], places.get(each, 0)))
@@ -148,7 +148,7 @@ class Paper:
         is_unnamed = self._exam.is_advanced and self._exam.label(question, move) == move["action"]
         return move_outline(move) if is_unnamed else ""
 
-    def _answer(self, question: Question, given: Given, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
+    def _answer(self, question: Question, given: ShownAnswer, reader: RunReader, lexicon: Lexicon) -> dict[str, Any]:
         exam, player = self._exam, given.spec.players[0]
         (step,), grade = reader.record(given.spec.id).steps, match_score(reader, exam, given.spec.id).grades[0]
         data = {

@@ -19,7 +19,7 @@ from feltbench.players.threads import in_daemon_thread
 from feltbench.report.addresses import INDEX
 from feltbench.web.host import Host, OutOfTurn
 from feltbench.web.live_report import LiveReport
-from feltbench.web.lobby import ExamChoice, GameChoice, Lobby, MatchChoice, ReviewChoice, Seating
+from feltbench.web.lobby import ExamChoice, GameChoice, Lobby, MatchChoice, ReviewChoice, SeatChoice
 from feltbench.web.server.guard import TABLE_PATH
 from feltbench.web.table.sitting import Sitting
 
@@ -118,7 +118,7 @@ def application(report: LiveReport, lobby: Lobby, table: Host) -> Starlette:
 
     actions: dict[str, _Endpoint] = {
         "seats": seats,
-        "sit": seating(Seating, lobby.match),
+        "sit": seating(SeatChoice, lobby.match),
         "continue": seating(MatchChoice, lobby.unfinished_match),
         "exam": seating(ExamChoice, lobby.exam),
         "review": seating(ReviewChoice, lobby.review),
