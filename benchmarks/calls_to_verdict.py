@@ -29,6 +29,8 @@ MATCH_TARGETS = {"holdem": 14_000}
 QUESTIONS = 1000
 SITTINGS = 10
 EXPERIMENTS = 400
+MOST_SEEDS = 20_000
+"""Players that need more are as good as level, and resampling exams of that size would take hours."""
 
 
 def _add_rival(game, bot, rival):
@@ -70,7 +72,10 @@ def calls_needed(name, options, bot, rival, opponent, seeds):
 
 
 def exam_calls_needed(exam, bot, rival, questions=QUESTIONS, sittings=SITTINGS, experiments=EXPERIMENTS):
-    """The true gap in skill; the calls needed, projected as for matches; and how often exams of that size settle it."""
+    """Return the true gap in skill, the calls needed, and how often exams of that size settle it.
+
+    The last two are None for players that are as good as level.
+    """
     _add_rival(exam, bot, rival)
     sittings = 1 if isinstance(rival, str) else sittings
     blocks = exam_population(exam, exam_questions(exam, questions), [bot, "rival"], sittings)
@@ -80,6 +85,8 @@ def exam_calls_needed(exam, bot, rival, questions=QUESTIONS, sittings=SITTINGS, 
 
     gap, dice = gap_on(blocks), random.Random(0)
     seeds = gap.seeds_to_resolve(abs(gap.value))
+    if seeds is None or seeds > MOST_SEEDS:
+        return gap.value, None, None
     settled = sum(gap_on(dice.choices(blocks, k=seeds)).sign() * gap.value > 0 for _ in range(experiments))
     return gap.value, 2 * seeds * exam.per_seed, settled / experiments
 
@@ -98,8 +105,9 @@ def main(chosen):
             met &= not is_copy or score <= MATCH_TARGETS.get(name, score)
         if "exam" in ways:
             gap, calls, settled = exam_calls_needed(load_exam(name), bot, rival)
-            print(f"  exam: gap {gap:.1f}; {calls:,} calls, which settled {settled:.0%} of exams", flush=True)
-            met &= not is_copy or calls <= EXAM_TARGETS[name]
+            found = f"{calls:,} calls, which settled {settled:.0%} of exams" if calls else "as good as level"
+            print(f"  exam: gap {gap:.1f}; {found}", flush=True)
+            met &= not is_copy or (calls is not None and calls <= EXAM_TARGETS[name])
     return 0 if met else 1
 
 
